@@ -1,0 +1,21 @@
+# The engine links only libc, OpenMP and the OpenCL loader, so it runs on an offline GPU node.
+find_package(OpenMP REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS core/*.c core/*/*.c)
+add_library(irb_engine STATIC ${sources})
+target_link_libraries(irb_engine PUBLIC OpenMP::OpenMP_C m)
+add_subdirectory(cpu)
+add_subdirectory(opencl)
+if(IRB_ENGINE_ONLY)
+    return()
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET GLOBAL glib-2.0)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
+file(GLOB sources CONFIGURE_DEPENDS report/*.c report/*/*.c)
+add_library(irb_files STATIC ${sources})
+target_link_libraries(irb_files PUBLIC irb_engine PkgConfig::GLIB PkgConfig::JANSSON)
+add_subdirectory(io)
+add_subdirectory(encode)
+
+add_subdirectory(cli)

@@ -1,0 +1,53 @@
+/* What the commands share. Only this folder prints or exits. */
+#ifndef IRB_CLI_H
+#define IRB_CLI_H
+
+#include <glib.h>
+
+#include "core/error.h"
+#include "irisbatch.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_gallery, irb_gallery_free)
+
+/* Groups of options that several commands take. */
+enum { CLI_INPUT = 1, CLI_DEVICE = 2, CLI_THREADS = 4, CLI_JSON = 8 };
+
+/* One invocation: its shared options and the arguments that are not options. */
+typedef struct cli {
+    irb_load_options load;
+    irb_run_options run;
+    gboolean json, quiet;
+    char **arguments;
+    int argument_count;
+    const char *command_line; /* as typed, quoted for a shell */
+    const char *work_unit;    /* what progress counts, such as "pairs" */
+} cli;
+
+typedef struct cli_command {
+    const char *name;
+    const char *usage;    /* its arguments, such as "GALLERY [PROBES]" */
+    const char *summary;  /* one line */
+    const char *examples; /* ends its help */
+    int least_arguments, most_arguments;
+    int groups;
+    const GOptionEntry *options; /* its own, or NULL */
+    /* A failure is printed by the caller, and decides the exit status. */
+    irb_status (*run)(cli *invocation, irb_error *error);
+} cli_command;
+
+extern const cli_command cli_match, cli_train, cli_reconstruct, cli_study, cli_encode, cli_import,
+    cli_info, cli_synth, cli_devices;
+
+/* The options of CLI_INPUT, which fill `load`. */
+GOptionGroup *cli_input_options(irb_load_options *load);
+
+/* Shows notes, and progress if standard error is a terminal. Cancels on SIGINT and SIGTERM. */
+irb_observer cli_observer(cli *invocation);
+
+/* Wipes the progress line, as anything must that prints while one may be showing. */
+void cli_end_progress(void);
+
+/* Prints a result and a newline, and frees it. NULL means that making it ran out of memory. */
+irb_status cli_print(char *text, irb_error *error);
+
+#endif

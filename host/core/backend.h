@@ -1,0 +1,67 @@
+/* What the core asks of a back end: to score a rectangle of pairs.
+ *
+ * Nearly all pairs are unremarkable impostors, and a back end only counts them, by grid step. The
+ * few notable ones it hands back whole, and does not count. Everything that looks at single pairs
+ * (genuine statistics, audits, candidates, score files) is thus written once, in the core. */
+#ifndef IRB_CORE_BACKEND_H
+#define IRB_CORE_BACKEND_H
+
+#include "core/plan.h"
+
+enum {
+    /* A run is cut into tiles of this many members of A and of B. A worker with a large appetite
+     * is given several at once, as one taller tile. */
+    IRB_TILE_HEIGHT = 128,
+    IRB_TILE_WIDTH = 8192,
+    IRB_GATE_ALL = IRB_GRID + 1,
+};
+
+/* Members [a_begin, a_end) of the plan's A against [b_begin, b_end) of its B, less the pairs that
+ * tags_compared excludes. It has fewer than 2^31 pairs, and may have any height and width.
+ *
+ * A pair is notable if it is genuine, if it failed, or if a step of its lies below a gate. */
+typedef struct irb_tile {
+    size_t a_begin, a_end, b_begin, b_end;
+    bool triangle; /* leave out pairs with a >= b */
+    int gate[IRB_COMPARATORS];
+    /* Gates on the first comparator for each member of A and of B, or NULL. Other threads may
+     * lower them meanwhile, and any value that one has had will do. */
+    const _Atomic int *a_gates, *b_gates;
+} irb_tile;
+
+typedef struct irb_sink {
+    /* [comparator_count + 1][IRB_BINS], to be added to: the steps of each comparator, then those
+     * of HD(0). The core empties them before they can overflow. */
+    uint32_t *bins;
+    /* Takes notable pairs, in any order and any number of calls. Their a and b are members. */
+    void (*take)(void *context, const irb_scored_pair *pairs, size_t count);
+    void *context;
+} irb_sink;
+
+/* One thread's handle on a back end, for one plan, which must outlive it. */
+typedef struct irb_worker irb_worker;
+struct irb_worker {
+    /* All or nothing: after a failure the sink is as it was. */
+    irb_status (*score)(irb_worker *worker, const irb_tile *tile, const irb_sink *sink,
+                        irb_error *error);
+    void (*close)(irb_worker *worker);
+    uint64_t appetite; /* pairs that it would like in its next tile; 0 for a single tile */
+    char device[160], kernel[32];
+};
+
+/* `kernel` is irb_run_options.kernel. */
+irb_status irb_cpu_open(const irb_plan *plan, const char *kernel, irb_worker **worker,
+                        irb_error *error);
+
+/* An estimate of the plan's time on one core. */
+double irb_cpu_seconds(const irb_plan *plan);
+
+/* A device gets two workers, so that one's transfers overlap the other's launches. */
+enum { IRB_DEVICE_WORKERS = 2 };
+
+/* Builds the kernels for device `index` of irb_device_list, and fails unless they pass their
+ * self-test. The workers may be closed in any order. */
+irb_status irb_opencl_open(const irb_plan *plan, int index, irb_worker *workers[IRB_DEVICE_WORKERS],
+                           irb_error *error);
+
+#endif

@@ -1,0 +1,28 @@
+# A file is built for the instruction set that ends its name, and only where that set exists.
+set(flags_avx2 -mavx2 -mbmi -mbmi2 -mpopcnt)
+set(flags_avx512 ${flags_avx2} -mavx512f -mavx512bw)
+set(flags_avx512_popcount ${flags_avx512} -mavx512vpopcntdq)
+if(IRB_EMULATE_AVX512)
+    target_compile_definitions(irb_engine PUBLIC IRB_EMULATE_AVX512)
+    set(flags_avx512 ${flags_avx2} -Wno-psabi)
+    set(flags_avx512_popcount ${flags_avx512})
+endif()
+
+set(instruction_sets portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND instruction_sets avx2 avx512 avx512_popcount)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+    list(APPEND instruction_sets neon)
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+foreach(source ${sources})
+    if(source MATCHES "(avx512_popcount|avx512|avx2|neon|portable)\\.c$")
+        if(NOT CMAKE_MATCH_1 IN_LIST instruction_sets)
+            continue()
+        endif()
+        set_source_files_properties(${source} TARGET_DIRECTORY irb_engine
+                                    PROPERTIES COMPILE_OPTIONS "${flags_${CMAKE_MATCH_1}}")
+    endif()
+    target_sources(irb_engine PRIVATE ${source})
+endforeach()

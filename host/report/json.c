@@ -1,0 +1,19 @@
+#include "report/json.h"
+
+#include <math.h>
+
+json_t *irb_json_figure(double value) {
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *irb_json_run(const irb_run_info *run) {
+    return json_pack("{ss ss si sf}", "device", run->device, "kernel", run->kernel, "threads",
+                     run->threads, "seconds", run->seconds);
+}
+
+char *irb_json_finish(json_t *root) {
+    /* Fifteen digits print a threshold as 0.3 rather than 0.29999999999999999. */
+    char *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    json_decref(root);
+    return text;
+}

@@ -1,0 +1,19 @@
+/* What all JSON results have in common. */
+#ifndef IRB_REPORT_JSON_H
+#define IRB_REPORT_JSON_H
+
+#include <jansson.h>
+
+#include "irisbatch/base.h"
+
+/* A number, or null for NaN, which is how the library marks an undefined figure. */
+json_t *irb_json_figure(double value);
+
+/* The "run" object: all that may differ between two runs of the same job. */
+json_t *irb_json_run(const irb_run_info *run);
+
+/* Consumes `root` and returns its text for the caller to free(); NULL if either ran out of memory.
+ */
+char *irb_json_finish(json_t *root);
+
+#endif

@@ -1,0 +1,73 @@
+/* What every job shares: statuses, errors, devices and the options that say where it runs. */
+#ifndef IRISBATCH_BASE_H
+#define IRISBATCH_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+#define IRB_API extern "C" __attribute__((visibility("default")))
+#else
+#define IRB_API __attribute__((visibility("default")))
+#endif
+
+IRB_API const char *irb_version(void);
+
+typedef enum irb_status {
+    IRB_OK,
+    IRB_ERROR_USAGE,  /* an option or argument that cannot be honoured */
+    IRB_ERROR_INPUT,  /* data that is missing, damaged or unfit for the job */
+    IRB_ERROR_OUTPUT, /* a file that could not be written whole */
+    IRB_ERROR_MEMORY,
+    IRB_ERROR_DEVICE,
+    IRB_CANCELLED, /* the progress callback asked to stop */
+} irb_status;
+
+typedef struct irb_error {
+    char message[1024]; /* names the file or value at fault and, where there is one, the remedy */
+} irb_error;
+
+/* How a job talks to its caller. Both callbacks are optional and run on the calling thread. */
+typedef struct irb_observer {
+    /* Called many times a second with the work done so far. Return false to cancel. */
+    bool (*progress)(void *context, uint64_t done, uint64_t total);
+    /* Something the user should know, such as an assumption made on their behalf. */
+    void (*note)(void *context, const char *message);
+    void *context;
+} irb_observer;
+
+/* Where a job runs. Nothing here changes a result. All zero is the default. */
+typedef struct irb_run_options {
+    const char *device; /* "auto", "cpu", "opencl" or "opencl:N[,M...]" */
+    const char *kernel; /* "auto", a CPU instruction set ("avx2") or one kernel ("avx2-runs") */
+    int threads;        /* CPU threads; 0 for one per core */
+    irb_observer observer;
+} irb_run_options;
+
+/* Where a job ran, and for how long. */
+typedef struct irb_run_info {
+    char device[256]; /* starts with "cpu" or "opencl" */
+    char kernel[64];
+    int threads;
+    double seconds;
+} irb_run_info;
+
+enum { IRB_MAX_DEVICES = 32 };
+
+/* An OpenCL device. Its place in the list is the N of "opencl:N". */
+typedef struct irb_device {
+    char name[128], platform[128], driver[64];
+    bool is_gpu; /* false for drivers that run on the CPU */
+    int compute_units;
+    uint64_t memory; /* bytes */
+} irb_device;
+
+/* Lists the OpenCL devices. Having no driver is not an error: *count is then 0. */
+IRB_API irb_status irb_device_list(irb_device devices[IRB_MAX_DEVICES], int *count,
+                                   irb_error *error);
+
+/* The index-th CPU instruction set that this machine can run, best first; NULL past the last. */
+IRB_API const char *irb_cpu_instruction_set(int index);
+
+#endif

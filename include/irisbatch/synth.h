@@ -1,0 +1,17 @@
+/* Synthetic galleries, with the run lengths, masks, tilt and genuine spread of real codes. */
+#ifndef IRISBATCH_SYNTH_H
+#define IRISBATCH_SYNTH_H
+
+#include "gallery.h"
+
+typedef struct irb_synth_options {
+    const char *like;     /* "ising", "masek" or "open-iris" */
+    size_t eyes, samples; /* samples per eye */
+    uint64_t seed;
+} irb_synth_options;
+
+/* The same options give the same gallery on every machine. `run` may be NULL. */
+IRB_API irb_status irb_synth(const irb_synth_options *options, const irb_run_options *run,
+                             irb_gallery **gallery, irb_error *error);
+
+#endif

@@ -1,0 +1,55 @@
+"""Fixtures for the tests that drive the command line as a user would."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("IRB_BUILD", ROOT / "build")).resolve()
+
+
+class Irisbatch:
+    """Runs the program in the test's own folder and checks its exit status."""
+
+    program = BUILD / "irisbatch"
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self, *arguments, status=0, env=None):
+        done = subprocess.run(
+            [self.program, *map(str, arguments)],
+            cwd=self.folder,
+            env={**os.environ, **(env or {})},
+            capture_output=True,
+            text=True,
+            timeout=600,
+        )
+        assert done.returncode == status, done.stderr
+        return done
+
+    def json(self, *arguments, env=None):
+        return json.loads(self(*arguments, "--json", env=env).stdout)
+
+    def error(self, *arguments, status=1, env=None):
+        """The message of a command that must fail and print no result."""
+        done = self(*arguments, status=status, env=env)
+        assert done.stdout == ""
+        return done.stderr
+
+
+@pytest.fixture
+def irisbatch(tmp_path):
+    return Irisbatch(tmp_path)
+
+
+@pytest.fixture
+def peers():
+    """Files written and scored by other tools, which are kept beside the project."""
+    folder = ROOT.parent / "shared" / "peers"
+    if not folder.is_dir():
+        pytest.skip("../shared/peers is absent")
+    return folder
