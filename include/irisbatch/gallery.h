@@ -11,6 +11,14 @@ typedef struct irb_shape {
     int planes, rings, angles;
 } irb_shape;
 
+typedef enum irb_rotation {
+    IRB_ROTATE_RINGS, /* each ring turns on its own */
+    IRB_ROTATE_WHOLE, /* all bits turn as one ring, ordered by ring, plane and angle, as in USIT */
+} irb_rotation;
+
+/* For a numeric option whose default depends on the data. */
+enum { IRB_DEFAULT = -1 };
+
 /* The text that a gallery can hold for each template. A label names the eye, not the person. */
 typedef enum irb_field { IRB_NAME, IRB_LABEL, IRB_SIDE, IRB_SESSION, IRB_FIELDS } irb_field;
 

@@ -5,13 +5,6 @@
 #include "gallery.h"
 #include "model.h"
 
-typedef enum irb_rotation {
-    IRB_ROTATE_RINGS, /* each ring turns on its own */
-    IRB_ROTATE_WHOLE, /* all bits turn as one ring, ordered by ring, plane and angle, as in USIT */
-} irb_rotation;
-
-enum { IRB_DEFAULT = -1 };
-
 /* Start from irb_match_defaults(). What the pointers point to is needed only during the call. */
 typedef struct irb_match_options {
     int shifts;   /* K; by default the gallery's own */
@@ -31,5 +24,111 @@ IRB_API irb_match_options irb_match_defaults(void);
 
 /* The index-th comparator's name; NULL past the last. */
 IRB_API const char *irb_comparator_name(int index);
+
+/* Whether one of the comparators needs options.model. */
+IRB_API bool irb_match_needs_model(const irb_match_options *options);
+
+/* Every call below compares all pairs within `gallery`, A being the earlier template, or else each
+ * of `probes` (as A) with each of `gallery`. `probes`, `options` and `run` may be NULL. */
+
+/* The scores of one kind of pair. Failed pairs are in `count` but not in the mean and deviation.
+ * Here and below, a figure that is undefined is NaN. */
+typedef struct irb_distribution {
+    uint64_t count, failed;
+    double mean, std;
+    const uint64_t *bins; /* [IRB_SCORE_STEPS + 1]: bin i holds scores in (i - 1, i] steps */
+} irb_distribution;
+
+enum { IRB_SCORE_STEPS = 100000, IRB_MAX_COMPARATORS = 16, IRB_MAX_TARGETS = 18 };
+
+/* The errors at one threshold. Where the threshold is NaN, the counts mean nothing. */
+typedef struct irb_operating_point {
+    double threshold, fmr, fnmr;
+    uint64_t false_matches, false_non_matches;
+} irb_operating_point;
+
+/* One comparator's figures. Without labels, `impostor` describes all pairs and the rates are NaN.
+ */
+typedef struct irb_evaluation {
+    const char *comparator;
+    irb_distribution genuine, impostor;
+    double d_prime, eer;
+    irb_operating_point at_eer;
+    int target_count; /* target i is an FMR of 10^-(i + 2) */
+    irb_operating_point at_fmr[IRB_MAX_TARGETS];
+    irb_operating_point *at_threshold; /* [threshold_count] */
+} irb_evaluation;
+
+/* The options as resolved against the data. */
+typedef struct irb_match_settings {
+    irb_shape shape;
+    int shifts, min_bits;
+    irb_rotation rotation;
+    bool same_side, cross_session;
+    double typical_bits; /* NaN unless a comparator used it */
+    bool has_model;      /* if so, its parameters: */
+    double baseline, sigma, residual_min, residual_max;
+    size_t training_eyes;
+} irb_match_settings;
+
+typedef struct irb_match_result {
+    irb_match_settings settings;
+    size_t templates, probes; /* as evaluated; no probes for a run within one gallery */
+    size_t left_out;          /* templates of the model's training eyes */
+    bool labelled;
+    size_t eyes;
+
+    int comparator_count;
+    size_t threshold_count;
+    irb_evaluation evaluations[IRB_MAX_COMPARATORS];
+
+    /* Of HD(0). A pair counts as failed here if shift 0 is not eligible. */
+    irb_distribution unshifted_genuine, unshifted_impostor;
+    double degrees_of_freedom;
+    const uint64_t *genuine_shifts; /* [2K + 1]: genuine pairs by best shift, from -K */
+    double genuine_at_shift_limit;
+
+    irb_run_info run;
+    struct irb_tally *tally; /* private */
+} irb_match_result;
+
+/* Scores every pair and tallies the scores, in memory that does not grow with the pairs. */
+IRB_API irb_status irb_match(const irb_gallery *gallery, const irb_gallery *probes,
+                             const irb_match_options *options, const irb_run_options *run,
+                             irb_match_result **result, irb_error *error);
+IRB_API void irb_match_result_free(irb_match_result *result);
+
+/* One pair under the first comparator. If it failed, its score is NaN and `valid` is 0. */
+typedef struct irb_pair {
+    uint32_t a, b;               /* indices into the probes (or the gallery) and the gallery */
+    int genuine;                 /* 1, 0, or -1 without labels */
+    int shift, differing, valid; /* at the shift with the least HD */
+    double score;
+} irb_pair;
+
+/* Receives the next items of a stream, on the calling thread. A failure ends the stream. */
+typedef irb_status irb_pair_consumer(void *context, const irb_pair *pairs, size_t count,
+                                     irb_error *error);
+typedef irb_status irb_row_consumer(void *context, const float *rows, size_t count,
+                                    irb_error *error);
+
+/* Streams every pair's score, ordered by a and then by b. */
+IRB_API irb_status irb_match_pairs(const irb_gallery *gallery, const irb_gallery *probes,
+                                   const irb_match_options *options, const irb_run_options *run,
+                                   irb_pair_consumer *consume, void *context, irb_error *error);
+
+/* Streams the first comparator's scores as a matrix, with a row for every probe (or template) and
+ * a column for every template. A pair that failed or is not part of the run is NaN. */
+IRB_API irb_status irb_match_matrix(const irb_gallery *gallery, const irb_gallery *probes,
+                                    const irb_match_options *options, const irb_run_options *run,
+                                    irb_row_consumer *consume, void *context, irb_error *error);
+
+/* The counts behind the scores, on the CPU, for `count` probes (or templates) from `first` against
+ * the whole gallery. Both outputs are [count][templates][2K + 1], from shift -K. Of the options
+ * only `shifts` and `rotation` matter. */
+IRB_API irb_status irb_count_shifts(const irb_gallery *gallery, const irb_gallery *probes,
+                                    const irb_match_options *options, const irb_run_options *run,
+                                    size_t first, size_t count, int32_t *differing, int32_t *valid,
+                                    irb_error *error);
 
 #endif

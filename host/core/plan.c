@@ -1,0 +1,90 @@
+#include "core/plan.h"
+
+#include <stdlib.h>
+
+#include "core/comparators.h"
+#include "core/error.h"
+#include "core/sets.h"
+#include "core/util.h"
+
+irb_match_options irb_match_defaults(void) {
+    return (irb_match_options){
+        .shifts = IRB_DEFAULT, .min_bits = IRB_DEFAULT, .typical_bits = IRB_DEFAULT};
+}
+
+static irb_status resolve_shifts(const irb_gallery *gallery, const irb_match_options *options,
+                                 irb_rules *rules, irb_error *error) {
+    int angles = gallery->shape.angles, bits = irb_shape_bits(gallery->shape);
+    rules->shifts = options->shifts == IRB_DEFAULT ? gallery->shifts : options->shifts;
+    rules->min_bits =
+        options->min_bits == IRB_DEFAULT ? (int)irb_divide_up(bits, 10) : options->min_bits;
+    rules->narrow = bits < 1 << 15;
+    if (rules->shifts < 0 || rules->shifts > angles / 2)
+        return IRB_FAIL(error, IRB_ERROR_USAGE,
+                        "--shifts is %d; with %d angles it must be from 0 to %d", rules->shifts,
+                        angles, angles / 2);
+    if (rules->min_bits < 1 || rules->min_bits > bits)
+        return IRB_FAIL(error, IRB_ERROR_USAGE,
+                        "--min-bits is %d; it must be from 1 to the template's %d bits",
+                        rules->min_bits, bits);
+    return IRB_OK;
+}
+
+static irb_status check_model(const irb_plan *plan, const irb_model *model, irb_error *error) {
+    if (!irb_shape_equal(model->shape, plan->shape))
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "the model's geometry is " IRB_SHAPE_FORMAT
+                        " and the gallery's is " IRB_SHAPE_FORMAT "; train one on such templates",
+                        IRB_SHAPE_VALUES(model->shape), IRB_SHAPE_VALUES(plan->shape));
+    if (model->shifts != plan->rules.shifts)
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "the model was trained with %d shifts each way and this run has %d; "
+                        "give --shifts %d or train again",
+                        model->shifts, plan->rules.shifts, model->shifts);
+    return IRB_OK;
+}
+
+static irb_status fill_plan(irb_plan *plan, const irb_gallery *gallery, const irb_gallery *probes,
+                            const irb_match_options *options, irb_error *error) {
+    if (probes && !irb_shape_equal(probes->shape, gallery->shape))
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "the probes' shape is " IRB_SHAPE_FORMAT
+                        " and the gallery's is " IRB_SHAPE_FORMAT
+                        "; they must come from one encoder",
+                        IRB_SHAPE_VALUES(probes->shape), IRB_SHAPE_VALUES(gallery->shape));
+    plan->shape = gallery->shape;
+    plan->rotation = options->rotation;
+    IRB_TRY(resolve_shifts(gallery, options, &plan->rules, error));
+    if (options->model) IRB_TRY(check_model(plan, options->model, error));
+    IRB_TRY(irb_sets_create(plan, gallery, probes, options, error));
+    if (plan->left_out && irb_plan_pairs(plan) == 0)
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "no pair is left once the model's %zu training eyes are set aside; "
+                        "train on fewer with --train-eyes",
+                        options->model ? options->model->training_eye_count : 0);
+    return irb_comparators_prepare(plan, options, error);
+}
+
+irb_status irb_plan_create(const irb_gallery *gallery, const irb_gallery *probes,
+                           const irb_match_options *options, irb_plan **plan, irb_error *error) {
+    irb_match_options defaults = irb_match_defaults();
+    if (!(*plan = calloc(1, sizeof **plan))) return IRB_OUT_OF_MEMORY(error);
+    irb_status status = fill_plan(*plan, gallery, probes, options ? options : &defaults, error);
+    if (status != IRB_OK) {
+        irb_plan_free(*plan);
+        *plan = NULL;
+    }
+    return status;
+}
+
+void irb_plan_free(irb_plan *plan) {
+    if (!plan) return;
+    irb_sets_free(plan);
+    free(plan->tables);
+    free(plan);
+}
+
+uint64_t irb_plan_pairs(const irb_plan *plan) {
+    uint64_t a = plan->a.count, b = plan->b.count;
+    return plan->triangle ? (a * b - a) / 2 : a * b;
+}

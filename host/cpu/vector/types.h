@@ -1,0 +1,30 @@
+/* Vectors of VECTOR_BYTES bytes, over GCC's vector extensions.
+ *
+ * A kernel is written once and included after one instruction set's header from this folder. Each
+ * of those supplies what the extensions lack or compile badly: the functions of rules/lanes.h, and
+ *
+ *   truth_bits(t)         bit i is set where lane i is true
+ *   lanes_product(a, b)   a b, for factors in 0..2^15 - 1
+ *   ones_partial(bits)    a population count per lane, in a form that adds PARTIAL_SUMS times
+ *   ones_finish(sum)      such a sum as plain lanes
+ *   bits_ternary(a, b, c, table)   only where it is one instruction */
+#ifndef IRB_CPU_VECTOR_TYPES_H
+#define IRB_CPU_VECTOR_TYPES_H
+
+#include <stdint.h>
+
+#include "rules/types.h"
+
+#define INLINE static inline __attribute__((always_inline))
+
+enum { LANES = VECTOR_BYTES / 4, VECTOR_BITS = VECTOR_BYTES * 8, PARTIAL_SUMS = 31 };
+
+typedef uint32_t irb_bits __attribute__((vector_size(VECTOR_BYTES)));
+typedef int32_t irb_lanes __attribute__((vector_size(VECTOR_BYTES)));
+typedef float irb_floats __attribute__((vector_size(VECTOR_BYTES)));
+
+INLINE irb_lanes lanes_all(int value) {
+    return (irb_lanes){0} + value;
+}
+
+#endif
