@@ -1,12 +1,26 @@
 /* The options that say how galleries are read. */
 #include "cli/cli.h"
 
+static char *describe_choices(const char *lead, const char *(*choice)(int)) {
+    GString *text = g_string_new(lead);
+    for (int i = 0; choice(i); i++)
+        g_string_append_printf(text, "%s%s", i ? ", " : ": ", choice(i));
+    return g_string_free(text, FALSE);
+}
+
 GOptionGroup *cli_input_options(irb_load_options *load) {
+    GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(texts, describe_choices("Read eyes as a dataset names them", irb_naming_name));
     const GOptionEntry entries[] = {
-        {"format", 0, 0, G_OPTION_ARG_FILENAME, &load->format, "The templates' format", "NAME"},
+        {"labels", 0, 0, G_OPTION_ARG_FILENAME, &load->labels,
+         "A table with the columns name and eye, and optionally side and session", "TABLE.csv"},
+        {"eye-pattern", 0, 0, G_OPTION_ARG_FILENAME, &load->eye_pattern,
+         "Its groups, joined, are the eye in a template's name", "REGEX"},
+        {"naming", 0, 0, G_OPTION_ARG_FILENAME, &load->naming, texts->pdata[0], "DATASET"},
         G_OPTION_ENTRY_NULL,
     };
-    GOptionGroup *group = g_option_group_new("input", "Input:", "Show input options", NULL, NULL);
+    GOptionGroup *group = g_option_group_new("input", "Input:", "Show input options", texts,
+                                             (GDestroyNotify)g_ptr_array_unref);
     g_option_group_add_entries(group, entries);
     return group;
 }

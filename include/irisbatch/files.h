@@ -6,10 +6,24 @@
 
 /* All zero is the default. */
 typedef struct irb_load_options {
-    const char *format;      /* NULL to recognise it */
+    const char *format; /* one of irb_format_name(); NULL to recognise it */
+
+    /* At most one source of labels. It replaces any that the gallery holds. */
+    const char *labels;      /* a table with columns name and eye, and perhaps side and session */
     const char *eye_pattern; /* a regular expression whose groups, joined, give a name's label */
+    const char *naming;      /* one of irb_naming_name(): a dataset's own pattern */
+
+    /* For formats that keep a code and its mask in two files. */
+    const char *masks;       /* the masks' folder, if it is not the codes' */
+    const char *code_suffix; /* what follows a template's name in its code's file, as "_code" */
+    const char *mask_suffix; /* the same for its mask */
+
     irb_observer observer;
 } irb_load_options;
+
+/* The index-th format or dataset that the options can name; NULL past the last. */
+IRB_API const char *irb_format_name(int index);
+IRB_API const char *irb_naming_name(int index);
 
 /* Reads a gallery file or a folder of templates. `options` may be NULL. */
 IRB_API irb_status irb_gallery_load(const char *path, const irb_load_options *options,
@@ -17,5 +31,16 @@ IRB_API irb_status irb_gallery_load(const char *path, const irb_load_options *op
 
 /* Writes a packed .npz, whole or not at all, readable by its owner alone. */
 IRB_API irb_status irb_gallery_save(const irb_gallery *gallery, const char *path, irb_error *error);
+
+/* Call before any work: refuses an output that cannot be written, that is another of the outputs,
+ * or that would replace an input. Inputs are files or folders, and include those that `options`
+ * names. `options` and any entry of either list may be NULL. */
+IRB_API irb_status irb_outputs_check(const char *const *outputs, size_t output_count,
+                                     const char *const *inputs, size_t input_count,
+                                     const irb_load_options *options, irb_error *error);
+
+/* A gallery's size, labels and mask coverage, for the caller to free(); NULL if out of memory. */
+IRB_API char *irb_gallery_info_text(const irb_gallery *gallery);
+IRB_API char *irb_gallery_info_json(const irb_gallery *gallery);
 
 #endif

@@ -1,0 +1,23 @@
+/* Moves NumPy arrays of templates into a gallery's packed rows. */
+#ifndef IRB_IO_BIT_ARRAY_H
+#define IRB_IO_BIT_ARRAY_H
+
+#include "core/gallery.h"
+#include "io/npy.h"
+
+/* The templates in an array of [N, planes, rings, angles] or [N, rings, angles]. */
+irb_status irb_bit_array_shape(const irb_npy_type *type, irb_shape *shape, size_t *count,
+                               irb_error *error);
+
+/* Reads `count` templates, a bit an item, into `rows`, which must be zero. */
+irb_status irb_bit_array_read(irb_array *array, irb_shape shape, size_t count, uint8_t *rows,
+                              const irb_observer *observer, irb_error *error);
+
+/* The same for an array of bytes that numpy.packbits made. */
+irb_status irb_bit_array_read_packed(irb_array *array, irb_shape shape, size_t count, uint8_t *rows,
+                                     const irb_observer *observer, irb_error *error);
+
+/* Sets every bit of `count` templates: the mask of those that have none. */
+void irb_bit_rows_fill(irb_shape shape, size_t count, uint8_t *rows);
+
+#endif

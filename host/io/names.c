@@ -1,0 +1,107 @@
+#include "io/names.h"
+
+#include <string.h>
+
+#include "io/folder.h"
+#include "io/image.h"
+
+/* Only these, since the dot in "2004.1" starts no extension. */
+#define EXTENSIONS IRB_IMAGE_EXTENSIONS " .jp2 .json .jsonl .mat .npy .npz .txt"
+
+/* Maps text to a template's index, or to IRB_NAME_AMBIGUOUS. */
+typedef struct path_index {
+    GHashTable *whole; /* "a/b/c" */
+    GHashTable *tails; /* "b/c" and "c" */
+} path_index;
+
+struct irb_names {
+    GStringChunk *keys;
+    GHashTable *exact;
+    path_index stems, folded_stems;
+};
+
+char *irb_name_fold(const char *text) {
+    if (text[strspn(text, "0123456789")] == '\0')
+        while (text[0] == '0' && text[1]) text++;
+    if (g_str_is_ascii(text)) return g_ascii_strdown(text, -1);
+    g_autofree char *folded = g_utf8_casefold(text, -1);
+    return g_utf8_normalize(folded, -1, G_NORMALIZE_NFC);
+}
+
+/* The name with forward slashes, less its extensions and ending. */
+static char *stem_of(const char *name) {
+    g_autofree char *path = g_strdelimit(g_strdup(name), "\\", '/');
+    while (irb_path_has_extension(path, EXTENSIONS)) *strrchr(path, '.') = '\0';
+    g_autofree char *file = g_strconcat(path + (g_str_has_prefix(path, "./") ? 2 : 0), ".", NULL);
+    return irb_template_name(file);
+}
+
+static void add(GHashTable *table, char *key, size_t index) {
+    if (g_hash_table_contains(table, key)) index = IRB_NAME_AMBIGUOUS;
+    g_hash_table_insert(table, key, GSIZE_TO_POINTER(index)); /* NOLINT(*-no-int-to-ptr) */
+}
+
+static size_t look_up(GHashTable *table, const char *key) {
+    void *index;
+    return g_hash_table_lookup_extended(table, key, NULL, &index) ? GPOINTER_TO_SIZE(index)
+                                                                  : IRB_NAME_UNKNOWN;
+}
+
+static void add_path(path_index *paths, char *path, size_t index) {
+    add(paths->whole, path, index);
+    while ((path = strchr(path, '/'))) add(paths->tails, ++path, index);
+}
+
+static size_t look_up_path(const path_index *paths, const char *path) {
+    size_t index = look_up(paths->whole, path);
+    if (index == IRB_NAME_UNKNOWN) index = look_up(paths->tails, path);
+    while (index == IRB_NAME_UNKNOWN && (path = strchr(path, '/')))
+        index = look_up(paths->whole, ++path);
+    return index;
+}
+
+static GHashTable *new_table(void) {
+    return g_hash_table_new(g_str_hash, g_str_equal);
+}
+
+irb_names *irb_names_new(const irb_gallery *gallery) {
+    irb_names *names = g_new(irb_names, 1);
+    *names = (irb_names){.keys = g_string_chunk_new(1 << 16),
+                         .exact = new_table(),
+                         .stems = {new_table(), new_table()},
+                         .folded_stems = {new_table(), new_table()}};
+    for (size_t i = 0; i < irb_gallery_count(gallery); i++) {
+        irb_name_buffer buffer;
+        const char *name = irb_gallery_name(gallery, i, &buffer);
+        g_autofree char *stem = stem_of(name), *folded = irb_name_fold(stem);
+        add(names->exact, g_string_chunk_insert(names->keys, name), i);
+        add_path(&names->stems, g_string_chunk_insert(names->keys, stem), i);
+        add_path(&names->folded_stems, g_string_chunk_insert(names->keys, folded), i);
+    }
+    return names;
+}
+
+void irb_names_free(irb_names *names) {
+    if (!names) return;
+    GHashTable *tables[] = {names->exact, names->stems.whole, names->stems.tails,
+                            names->folded_stems.whole, names->folded_stems.tails};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) g_hash_table_unref(tables[i]);
+    g_string_chunk_free(names->keys);
+    g_free(names);
+}
+
+size_t irb_names_find(const irb_names *names, const char *name) {
+    size_t index = look_up(names->exact, name);
+    if (index != IRB_NAME_UNKNOWN) return index;
+    g_autofree char *stem = stem_of(name);
+    if ((index = look_up_path(&names->stems, stem)) != IRB_NAME_UNKNOWN) return index;
+    g_autofree char *folded = irb_name_fold(stem);
+    return look_up_path(&names->folded_stems, folded);
+}
+
+bool irb_name_fits_path(const char *name, const char *folder, const char *found) {
+    g_autofree char *given = g_strdelimit(g_build_filename("/", name, NULL), "\\", '/');
+    g_autofree char *actual = g_build_filename(folder, found, NULL);
+    *strrchr(given, '/') = *strrchr(actual, '/') = '\0';
+    return g_str_has_suffix(actual, given);
+}

@@ -1,0 +1,30 @@
+/* Finds the template that someone means by a name in a table. */
+#ifndef IRB_IO_NAMES_H
+#define IRB_IO_NAMES_H
+
+#include <glib.h>
+
+#include "irisbatch/gallery.h"
+
+#define IRB_NAME_UNKNOWN SIZE_MAX
+#define IRB_NAME_AMBIGUOUS (SIZE_MAX - 1)
+
+typedef struct irb_names irb_names;
+
+irb_names *irb_names_new(const irb_gallery *gallery);
+void irb_names_free(irb_names *names);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_names, irb_names_free)
+
+/* A template's index, IRB_NAME_UNKNOWN or IRB_NAME_AMBIGUOUS. An exact name wins. Otherwise either
+ * may have extensions, an ending such as _code, or leading folders that the other lacks; and
+ * failing that, they may differ as irb_name_fold() allows. `name` is UTF-8. */
+size_t irb_names_find(const irb_names *names, const char *name);
+
+/* Whether all the folders in `name` agree with those of the template `found` under `folder`. */
+bool irb_name_fits_path(const char *name, const char *folder, const char *found);
+
+/* Drops what spreadsheets and file systems do not preserve: letter case, how accents are composed,
+ * and a number's leading zeros. For the caller to g_free(). */
+char *irb_name_fold(const char *text);
+
+#endif
