@@ -53,6 +53,9 @@ struct irb_worker {
 irb_status irb_cpu_open(const irb_plan *plan, const char *kernel, irb_worker **worker,
                         irb_error *error);
 
+/* Stores the counts of a tile that is not a triangle, as [its a][its b][2K + 1], from shift -K. */
+void irb_cpu_count(irb_worker *worker, const irb_tile *tile, int32_t *differing, int32_t *valid);
+
 /* An estimate of the plan's time on one core. */
 double irb_cpu_seconds(const irb_plan *plan);
 

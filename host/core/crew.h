@@ -1,0 +1,37 @@
+/* The workers of one run, a thread each, and the loop that hands them tiles as they finish. */
+#ifndef IRB_CORE_CREW_H
+#define IRB_CORE_CREW_H
+
+#include "core/backend.h"
+
+typedef struct irb_crew {
+    const irb_plan *plan;
+    int count;
+    struct irb_hand *hands;
+    irb_run_info info; /* `seconds` is the caller's to fill */
+} irb_crew;
+
+/* Starts the workers that `run` asks for. Call irb_crew_close even after a failure. */
+irb_status irb_crew_open(irb_crew *crew, const irb_plan *plan, const irb_run_options *run,
+                         irb_error *error);
+void irb_crew_close(irb_crew *crew);
+
+/* A stretch of a region's tiles, and where their results go. The crew makes one call at a time to
+ * the three functions, from any of its threads. */
+typedef struct irb_job {
+    irb_tile region;
+    uint64_t next, end; /* the numbers of the tiles still to hand out */
+
+    void (*set_gates)(void *context, irb_tile *tile); /* optional; else the region's apply */
+    void (*take)(void *context, const irb_scored_pair *pairs, size_t count);
+    void (*add_bins)(void *context, const uint32_t *bins); /* optional; as irb_sink.bins */
+    void *context;
+
+    uint64_t pairs_done, pairs_total; /* for progress; the crew adds to the first */
+} irb_job;
+
+/* Works through the job. If it is cancelled, exactly the tiles before job->next are delivered. */
+irb_status irb_crew_run(irb_crew *crew, irb_job *job, const irb_observer *observer,
+                        irb_error *error);
+
+#endif
