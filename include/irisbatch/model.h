@@ -25,9 +25,37 @@ typedef struct irb_model {
     double baseline, sigma, residual_min, residual_max;
     bool has_learned;
     double bias, weights[IRB_FEATURES]; /* log odds of an impostor = bias + weights . features */
-    double *profile;      /* genuine pairs' mean 1 - HD at -K..K from the best shift, or NULL */
+    /* Genuine pairs' mean 1 - HD at -K..K from the best shift, NaN where none reached; or NULL. */
+    double *profile;
     char **training_eyes; /* their labels, in bytewise order */
     size_t training_eye_count;
+    uint64_t genuine_pairs, impostor_pairs; /* of those eyes, with a score; 0 if unknown */
 } irb_model;
+
+/* Start from irb_train_defaults(), which sets each number to IRB_DEFAULT. */
+typedef struct irb_train_options {
+    int train_eyes;         /* the first, in the bytewise order of their labels; by default 20 */
+    double baseline, sigma; /* by default fitted */
+    int shifts, min_bits;   /* as for matching */
+    irb_rotation rotation;
+} irb_train_options;
+
+IRB_API irb_train_options irb_train_defaults(void);
+
+/* Fits the Gaussian, the residual's range and the learned weights to a labelled gallery, on the
+ * CPU. The model does not depend on `run`. `options` and `run` may be NULL. */
+IRB_API irb_status irb_train(const irb_gallery *gallery, const irb_train_options *options,
+                             const irb_run_options *run, irb_model **model, irb_error *error);
+
+/* A model file is JSON, and gives back every number exactly. It appears whole or not at all. */
+IRB_API irb_status irb_model_save(const irb_model *model, const char *path, irb_error *error);
+IRB_API irb_status irb_model_load(const char *path, irb_model **model, irb_error *error);
+
+/* For a model that irb_train or irb_model_load made. */
+IRB_API void irb_model_free(irb_model *model);
+
+/* The text of a model's file, and a summary for people. Free with free(); NULL if out of memory. */
+IRB_API char *irb_model_json(const irb_model *model);
+IRB_API char *irb_model_text(const irb_model *model);
 
 #endif

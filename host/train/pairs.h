@@ -1,0 +1,34 @@
+/* The training eyes, and a walk over the shift profiles of all their pairs. */
+#ifndef IRB_TRAIN_PAIRS_H
+#define IRB_TRAIN_PAIRS_H
+
+#include "irisbatch/match.h"
+
+typedef struct irb_training_set {
+    irb_gallery *gallery; /* the eyes' templates, copied in the order that they had */
+    size_t *eye;          /* [templates]: an index into `labels` */
+    const char **labels;  /* in bytewise order; the source gallery owns the text */
+    size_t eye_count;
+    int shifts, min_bits;
+    irb_rotation rotation;
+} irb_training_set;
+
+/* Call irb_training_set_free even after a failure. */
+irb_status irb_training_set_create(const irb_gallery *gallery, const irb_train_options *options,
+                                   irb_training_set *set, irb_error *error);
+void irb_training_set_free(irb_training_set *set);
+
+typedef struct irb_training_pair {
+    bool genuine, failed;
+    int shifts, best_shift;
+    int least_step;         /* the grid step at which MinHD is tallied */
+    const double *distance; /* HD, indexed by shift from -K to K; NaN where it is not eligible */
+} irb_training_pair;
+
+typedef void irb_training_visitor(void *context, const irb_training_pair *pair);
+
+/* Visits each pair in order on the calling thread, so that sums do not depend on the threads. */
+irb_status irb_training_set_visit(const irb_training_set *set, const irb_run_options *run,
+                                  irb_training_visitor *visit, void *context, irb_error *error);
+
+#endif
