@@ -1,3 +1,6 @@
+add_executable(kernel_check kernel_check.c)
+target_link_libraries(kernel_check PRIVATE irb_engine)
+add_test(NAME cpu_kernels COMMAND kernel_check cpu)
 if(IRB_ENGINE_ONLY)
     return()
 endif()

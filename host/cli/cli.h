@@ -41,6 +41,11 @@ extern const cli_command cli_match, cli_train, cli_reconstruct, cli_study, cli_e
 /* The options of CLI_INPUT, which fill `load`. */
 GOptionGroup *cli_input_options(irb_load_options *load);
 
+/* Each leaves the value alone if `text` is NULL, which stands for an option that was not given. */
+irb_status cli_count(const char *option, const char *text, int *value, irb_error *error);
+irb_status cli_number(const char *option, const char *text, double *value, irb_error *error);
+irb_status cli_rotation(const char *text, irb_rotation *rotation, irb_error *error);
+
 /* Shows notes, and progress if standard error is a terminal. Cancels on SIGINT and SIGTERM. */
 irb_observer cli_observer(cli *invocation);
 

@@ -1,9 +1,149 @@
 #include "cli/cli.h"
+#include "cli/train.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_match_result, irb_match_result_free)
+
+static struct {
+    char *shifts, *min_bits, *rotate, *typical_bits, *model, *scores, *matrix;
+    char **thresholds, **comparators;
+    gboolean same_side, cross_session;
+} given;
+
+static const GOptionEntry entries[] = {
+    {"shifts", 0, 0, G_OPTION_ARG_FILENAME, &given.shifts,
+     "Largest shift each way (default: the gallery's, usually 8)", "K"},
+    {"min-bits", 0, 0, G_OPTION_ARG_FILENAME, &given.min_bits,
+     "Shared valid bits that a shift needs (default: a tenth of all)", "N"},
+    {"rotate", 0, 0, G_OPTION_ARG_FILENAME, &given.rotate,
+     "Turn each ring (the default), or all bits as one ring like USIT", "rings|whole"},
+    {"threshold", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.thresholds,
+     "Count the errors at this distance (repeatable)", "T"},
+    {"comparator", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.comparators,
+     "minhd (the default), gaussfit, minhd+gaussfit, learned, ssf, daugman or open-iris-linear "
+     "(repeatable)",
+     "NAME"},
+    {"typical-bits", 0, 0, G_OPTION_ARG_FILENAME, &given.typical_bits,
+     "The overlap that daugman normalises to (default: the gallery's mean)", "N"},
+    {"model", 0, 0, G_OPTION_ARG_FILENAME, &given.model,
+     "From 'irisbatch train' (default: trained on the spot if needed)", "FILE.json"},
+    CLI_TRAINING_ENTRIES,
+    {"same-side", 0, 0, G_OPTION_ARG_NONE, &given.same_side,
+     "Compare left eyes only with left, and right with right", NULL},
+    {"cross-session", 0, 0, G_OPTION_ARG_NONE, &given.cross_session,
+     "Compare only templates of different sessions", NULL},
+    {"scores", 0, 0, G_OPTION_ARG_FILENAME, &given.scores, "Write every pair's score", "FILE.csv"},
+    {"matrix", 0, 0, G_OPTION_ARG_FILENAME, &given.matrix, "Write the scores as a matrix",
+     "FILE.npy"},
+    G_OPTION_ENTRY_NULL,
+};
+
+/* Everything that one invocation owns. */
+typedef struct {
+    irb_match_options options;
+    double *thresholds;
+    irb_gallery *gallery, *probes;
+    irb_model *model;
+} request;
+
+static void request_clear(request *r) {
+    g_free(r->thresholds);
+    irb_gallery_free(r->gallery);
+    irb_gallery_free(r->probes);
+    irb_model_free(r->model);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(request, request_clear)
+
+static irb_status read_options(request *r, irb_error *error) {
+    irb_match_options *options = &r->options;
+    *options = irb_match_defaults();
+    IRB_TRY(cli_count("--shifts", given.shifts, &options->shifts, error));
+    IRB_TRY(cli_count("--min-bits", given.min_bits, &options->min_bits, error));
+    IRB_TRY(cli_number("--typical-bits", given.typical_bits, &options->typical_bits, error));
+    IRB_TRY(cli_rotation(given.rotate, &options->rotation, error));
+    options->same_side = given.same_side;
+    options->cross_session = given.cross_session;
+    options->comparators = (const char *const *)given.comparators;
+    options->comparator_count = given.comparators ? g_strv_length(given.comparators) : 0;
+
+    options->threshold_count = given.thresholds ? g_strv_length(given.thresholds) : 0;
+    options->thresholds = r->thresholds = g_new0(double, options->threshold_count);
+    for (size_t i = 0; i < options->threshold_count; i++)
+        IRB_TRY(cli_number("--threshold", given.thresholds[i], &r->thresholds[i], error));
+
+    if (cli_training_given() && (given.model || !irb_match_needs_model(options)))
+        return IRB_FAIL(error, IRB_ERROR_USAGE,
+                        "--train-eyes, --baseline and --sigma are for training on the spot, which "
+                        "happens only for a comparator that needs a model and without --model");
+    return irb_match_check(options, error);
+}
+
+static irb_status check_outputs(const cli *invocation, irb_error *error) {
+    const char *outputs[] = {given.scores, given.matrix};
+    const char *inputs[] = {invocation->arguments[0], given.model,
+                            invocation->argument_count > 1 ? invocation->arguments[1] : NULL};
+    return irb_outputs_check(outputs, G_N_ELEMENTS(outputs), inputs, G_N_ELEMENTS(inputs),
+                             &invocation->load, error);
+}
+
+static irb_status train_on_the_spot(const cli *invocation, request *r, irb_error *error) {
+    irb_train_options training;
+    IRB_TRY(cli_training_options(&training, error));
+    training.shifts = r->options.shifts;
+    training.min_bits = r->options.min_bits;
+    training.rotation = r->options.rotation;
+    IRB_TRY(irb_train(r->gallery, &training, &invocation->run, &r->model, error));
+    irb_note(&invocation->run.observer,
+             "no --model was given, so one was trained on the first %zu eyes (sigma %.3f, baseline "
+             "%.5f)",
+             r->model->training_eye_count, r->model->sigma, r->model->baseline);
+    return IRB_OK;
+}
+
+static irb_status load_inputs(cli *invocation, request *r, irb_error *error) {
+    if (given.model) IRB_TRY(irb_model_load(given.model, &r->model, error));
+    IRB_TRY(irb_gallery_load(invocation->arguments[0], &invocation->load, &r->gallery, error));
+    if (invocation->argument_count > 1)
+        IRB_TRY(irb_gallery_load(invocation->arguments[1], &invocation->load, &r->probes, error));
+    if (!r->model && irb_match_needs_model(&r->options))
+        IRB_TRY(train_on_the_spot(invocation, r, error));
+    r->options.model = r->model;
+    return IRB_OK;
+}
+
+static irb_status write_scores(const cli *invocation, const request *r, irb_error *error) {
+    const irb_run_options *run = &invocation->run;
+    if (given.scores)
+        IRB_TRY(irb_write_scores(given.scores, r->gallery, r->probes, &r->options, run, error));
+    if (given.matrix)
+        IRB_TRY(irb_write_matrix(given.matrix, r->gallery, r->probes, &r->options, run, error));
+    return IRB_OK;
+}
 
 static irb_status run(cli *invocation, irb_error *error) {
-    (void)invocation;
-    return IRB_FAIL(error, IRB_ERROR_USAGE, "match is not built yet");
+    g_auto(request) r = {0};
+    IRB_TRY(read_options(&r, error));
+    IRB_TRY(check_outputs(invocation, error));
+    IRB_TRY(load_inputs(invocation, &r, error));
+
+    invocation->work_unit = "pairs";
+    g_autoptr(irb_match_result) result = NULL;
+    IRB_TRY(irb_match(r.gallery, r.probes, &r.options, &invocation->run, &result, error));
+    IRB_TRY(write_scores(invocation, &r, error));
+    return cli_print(invocation->json ? irb_match_json(result) : irb_match_text(result), error);
 }
 
 const cli_command cli_match = {
-    .name = "match", .usage = "", .summary = "Not built yet", .run = run};
+    .name = "match",
+    .usage = "GALLERY [PROBES]",
+    .summary = "Compare all pairs in a gallery, or probes with a gallery, and give error rates",
+    .examples = "Examples:\n"
+                "  irisbatch match gallery.npz --threshold 0.32 --json\n"
+                "  irisbatch match templates --naming casia-interval --scores scores.csv\n"
+                "  irisbatch match gallery.npz probes.npz --matrix distances.npy\n"
+                "  irisbatch match gallery.npz --comparator minhd --comparator minhd+gaussfit\n",
+    .least_arguments = 1,
+    .most_arguments = 2,
+    .groups = CLI_INPUT | CLI_DEVICE | CLI_JSON,
+    .options = entries,
+    .run = run,
+};

@@ -46,17 +46,14 @@ static irb_status unknown_comparator(const char *name, irb_error *error) {
     return IRB_FAIL(error, IRB_ERROR_USAGE, "unknown comparator '%s'; use one of %s", name, known);
 }
 
-/* Lists the comparators asked for, each once, and gathers their needs. */
-static irb_status list_comparators(const irb_match_options *options, irb_rules *rules, int *needs,
-                                   irb_error *error) {
+irb_status irb_comparators_list(const irb_match_options *options, irb_rules *rules,
+                                irb_error *error) {
     unsigned listed = 0;
-    *needs = 0;
     for (size_t i = 0; i < options->comparator_count; i++) {
         int index = find_comparator(options->comparators[i]);
         if (index == IRB_COMPARATORS) return unknown_comparator(options->comparators[i], error);
         if (!(listed >> index & 1)) rules->comparator[rules->comparator_count++] = index;
         listed |= 1u << index;
-        *needs |= comparators[index].needs;
     }
     if (!listed) rules->comparator[rules->comparator_count++] = IRB_MINHD;
     return IRB_OK;
@@ -210,8 +207,10 @@ static irb_status prepare_linear_gain(irb_plan *plan, irb_error *error) {
 
 irb_status irb_comparators_prepare(irb_plan *plan, const irb_match_options *options,
                                    irb_error *error) {
-    int needs;
-    IRB_TRY(list_comparators(options, &plan->rules, &needs, error));
+    IRB_TRY(irb_comparators_list(options, &plan->rules, error));
+    int needs = 0;
+    for (int c = 0; c < plan->rules.comparator_count; c++)
+        needs |= comparators[plan->rules.comparator[c]].needs;
     IRB_TRY(prepare_means(plan, error));
     if (needs & IRB_NEEDS_GAUSSIAN) {
         if (!options->model)

@@ -71,19 +71,13 @@ static void describe_plan(const irb_plan *plan, const irb_match_options *options
     settings->training_eyes = model->training_eye_count;
 }
 
-static irb_status check_thresholds(const irb_match_options *options, irb_error *error) {
-    for (size_t i = 0; i < options->threshold_count; i++)
-        if (!(options->thresholds[i] >= 0 && options->thresholds[i] <= 1))
-            return IRB_FAIL(error, IRB_ERROR_USAGE,
-                            "--threshold is %g; it is a distance from 0 to 1",
-                            options->thresholds[i]);
-    return IRB_OK;
-}
-
 static irb_status match_plan(const irb_plan *plan, const irb_match_options *options,
                              const irb_run_options *run, irb_match_result *result,
                              irb_error *error) {
     describe_plan(plan, options, result);
+    if (options->model && plan->left_out)
+        irb_note(&run->observer, "%zu templates of the model's training eyes are left out",
+                 plan->left_out);
     if (!plan->triangle && !plan->b.gallery->text[IRB_LABEL] != !plan->a.gallery->text[IRB_LABEL])
         irb_note(&run->observer, "only the %s labels, so no pair is known to be genuine",
                  plan->b.gallery->text[IRB_LABEL] ? "gallery has" : "probes have");
@@ -99,7 +93,6 @@ irb_status irb_match(const irb_gallery *gallery, const irb_gallery *probes,
     if (!options) options = &defaults;
     *result = NULL;
     irb_plan *plan;
-    IRB_TRY(check_thresholds(options, error));
     IRB_TRY(irb_plan_create(gallery, probes, options, &plan, error));
 
     irb_match_result *made = calloc(1, sizeof *made);

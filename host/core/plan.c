@@ -12,6 +12,15 @@ irb_match_options irb_match_defaults(void) {
         .shifts = IRB_DEFAULT, .min_bits = IRB_DEFAULT, .typical_bits = IRB_DEFAULT};
 }
 
+irb_status irb_match_check(const irb_match_options *options, irb_error *error) {
+    for (size_t i = 0; i < options->threshold_count; i++)
+        if (!(options->thresholds[i] >= 0 && options->thresholds[i] <= 1))
+            return IRB_FAIL(error, IRB_ERROR_USAGE,
+                            "--threshold is %g; it is a distance from 0 to 1",
+                            options->thresholds[i]);
+    return irb_comparators_list(options, &(irb_rules){0}, error);
+}
+
 static irb_status resolve_shifts(const irb_gallery *gallery, const irb_match_options *options,
                                  irb_rules *rules, irb_error *error) {
     int angles = gallery->shape.angles, bits = irb_shape_bits(gallery->shape);
@@ -52,6 +61,7 @@ static irb_status fill_plan(irb_plan *plan, const irb_gallery *gallery, const ir
                         " and the gallery's is " IRB_SHAPE_FORMAT
                         "; they must come from one encoder",
                         IRB_SHAPE_VALUES(probes->shape), IRB_SHAPE_VALUES(gallery->shape));
+    IRB_TRY(irb_match_check(options, error));
     plan->shape = gallery->shape;
     plan->rotation = options->rotation;
     IRB_TRY(resolve_shifts(gallery, options, &plan->rules, error));

@@ -25,6 +25,9 @@ IRB_API irb_match_options irb_match_defaults(void);
 /* The index-th comparator's name; NULL past the last. */
 IRB_API const char *irb_comparator_name(int index);
 
+/* Finds the mistakes that show without data, which a caller may want to know before loading it. */
+IRB_API irb_status irb_match_check(const irb_match_options *options, irb_error *error);
+
 /* Whether one of the comparators needs options.model. */
 IRB_API bool irb_match_needs_model(const irb_match_options *options);
 

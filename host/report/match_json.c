@@ -1,0 +1,116 @@
+/* A match's result as JSON. docs/matching.md describes the keys. */
+#include <math.h>
+
+#include "report/json.h"
+#include "report/match.h"
+
+static json_t *count_if(bool defined, uint64_t count) {
+    return defined ? json_integer((json_int_t)count) : json_null();
+}
+
+static json_t *moments_json(bool defined, const irb_distribution *scores) {
+    return json_pack("{so so}", "mean", irb_json_figure(defined ? scores->mean : NAN), "std",
+                     irb_json_figure(defined ? scores->std : NAN));
+}
+
+/* Adds the point's figures to `object`, and returns it. */
+static json_t *with_point(json_t *object, const irb_operating_point *point, bool labelled) {
+    bool counted = labelled && !isnan(point->threshold);
+    json_object_update_new(
+        object, json_pack("{so so so so so}", "threshold", irb_json_figure(point->threshold), "fmr",
+                          irb_json_figure(point->fmr), "fnmr", irb_json_figure(point->fnmr),
+                          "false_matches", count_if(counted, point->false_matches),
+                          "false_non_matches", count_if(counted, point->false_non_matches)));
+    return object;
+}
+
+static json_t *targets_json(const irb_match_result *result, const irb_evaluation *e) {
+    json_t *list = json_array();
+    for (int i = 0; i < e->target_count; i++)
+        json_array_append_new(list, with_point(json_pack("{sf}", "target", irb_target_fmr(i)),
+                                               &e->at_fmr[i], result->labelled));
+    return list;
+}
+
+static json_t *thresholds_json(const irb_match_result *result, const irb_evaluation *e) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < result->threshold_count; i++) {
+        const irb_operating_point *point = &e->at_threshold[i];
+        uint64_t matches = point->false_matches + e->genuine.count - point->false_non_matches;
+        json_t *entry = with_point(json_object(), point, result->labelled);
+        json_object_set_new(entry, "matches", count_if(true, matches));
+        json_array_append_new(list, entry);
+    }
+    return list;
+}
+
+static json_t *evaluation_json(const irb_match_result *result, const irb_evaluation *e) {
+    bool labelled = result->labelled;
+    json_t *unshifted = moments_json(labelled, &result->unshifted_impostor);
+    json_object_set_new(unshifted, "dof", irb_json_figure(result->degrees_of_freedom));
+
+    json_t *root = json_object();
+    json_object_set_new(root, "pairs",
+                        json_pack("{so so so}", "genuine", count_if(labelled, e->genuine.count),
+                                  "impostor", count_if(labelled, e->impostor.count), "failed",
+                                  count_if(true, irb_result_failed(result))));
+    if (!labelled) {
+        json_t *all = json_pack("{so}", "count", count_if(true, e->impostor.count));
+        json_object_update_new(all, moments_json(true, &e->impostor));
+        json_object_set_new(root, "all", all);
+    }
+    json_object_set_new(root, "genuine", moments_json(labelled, &e->genuine));
+    json_object_set_new(root, "impostor", moments_json(labelled, &e->impostor));
+    json_object_set_new(root, "d_prime", irb_json_figure(e->d_prime));
+    json_object_set_new(root, "unshifted_genuine",
+                        moments_json(labelled, &result->unshifted_genuine));
+    json_object_set_new(root, "unshifted_impostor", unshifted);
+    json_object_set_new(root, "genuine_at_shift_limit",
+                        irb_json_figure(result->genuine_at_shift_limit));
+    json_object_set_new(
+        root, "eer",
+        with_point(json_pack("{so}", "rate", irb_json_figure(e->eer)), &e->at_eer, labelled));
+    json_object_set_new(root, "at_fmr", targets_json(result, e));
+    json_object_set_new(root, "at_threshold", thresholds_json(result, e));
+    return root;
+}
+
+static json_t *settings_json(const irb_match_result *result) {
+    const irb_match_settings *s = &result->settings;
+    json_t *names = json_array();
+    for (int c = 0; c < result->comparator_count; c++)
+        json_array_append_new(names, json_string(result->evaluations[c].comparator));
+    json_t *model = !s->has_model
+                        ? json_null()
+                        : json_pack("{sf sf sf sf sI}", "baseline", s->baseline, "sigma", s->sigma,
+                                    "residual_min", s->residual_min, "residual_max",
+                                    s->residual_max, "training_eyes", (json_int_t)s->training_eyes);
+    return json_pack("{si si si si si ss so so sb sb so}", "planes", s->shape.planes, "rings",
+                     s->shape.rings, "angles", s->shape.angles, "shifts", s->shifts, "min_bits",
+                     s->min_bits, "rotate", s->rotation == IRB_ROTATE_WHOLE ? "whole" : "rings",
+                     "comparators", names, "typical_bits", irb_json_figure(s->typical_bits),
+                     "same_side", s->same_side, "cross_session", s->cross_session, "model", model);
+}
+
+char *irb_match_json(const irb_match_result *result) {
+    json_t *root = json_pack(
+        "{so so so so so}", "templates", count_if(true, result->templates), "probes",
+        count_if(result->probes, result->probes), "left_out", count_if(true, result->left_out),
+        "eyes", count_if(result->labelled, result->eyes), "settings", settings_json(result));
+    json_object_update_new(root, evaluation_json(result, &result->evaluations[0]));
+    if (result->comparator_count > 1) {
+        json_t *each = json_object();
+        for (const irb_evaluation *e = result->evaluations;
+             e < result->evaluations + result->comparator_count; e++)
+            json_object_set_new(each, e->comparator, evaluation_json(result, e));
+        json_object_set_new(root, "comparators", each);
+    }
+
+    g_autofree char *digest = irb_result_digest(result);
+    json_object_set_new(root, "digest", json_string(digest));
+    json_t *run = irb_json_run(&result->run);
+    json_object_set_new(run, "pairs_per_second",
+                        irb_json_figure(irb_result_pairs(result) / result->run.seconds));
+    json_object_set_new(root, "run", run);
+    return irb_json_finish(root);
+}
