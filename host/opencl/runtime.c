@@ -101,6 +101,13 @@ irb_status irb_cl_read(cl_command_queue queue, cl_mem buffer, size_t offset, siz
                        NULL, NULL);
 }
 
+irb_status irb_cl_zero(cl_command_queue queue, cl_mem buffer, size_t bytes, irb_error *error) {
+    const cl_uint zero = 0;
+    IRB_TRY(IRB_CL_CALL(error, clEnqueueFillBuffer, queue, buffer, &zero, sizeof zero, 0, bytes, 0,
+                        NULL, NULL));
+    return IRB_CL_CALL(error, clFinish, queue);
+}
+
 irb_status irb_cl_launch(cl_command_queue queue, cl_kernel kernel, const irb_cl_argument *arguments,
                          size_t argument_count, size_t groups, size_t group_size,
                          irb_error *error) {

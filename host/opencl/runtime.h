@@ -28,7 +28,7 @@ void irb_cl_close(irb_cl *cl);
 irb_status irb_cl_check(cl_int code, const char *call, irb_error *error);
 #define IRB_CL_CALL(error, function, ...) irb_cl_check(function(__VA_ARGS__), #function, error)
 
-/* Builds OpenCL C 1.2, or loads what an earlier build left in the cache. */
+/* Builds OpenCL C 1.2, or for a GPU loads what an earlier build left in the cache. */
 irb_status irb_cl_build(const irb_cl *cl, const char *source, const char *options,
                         cl_program *program, irb_error *error);
 
@@ -51,6 +51,8 @@ irb_status irb_cl_write(cl_command_queue queue, cl_mem buffer, size_t offset, si
                         const void *from, irb_error *error);
 irb_status irb_cl_read(cl_command_queue queue, cl_mem buffer, size_t offset, size_t bytes, void *to,
                        irb_error *error);
+/* Clears the start of a buffer: a whole number of 32-bit words, and at least one. */
+irb_status irb_cl_zero(cl_command_queue queue, cl_mem buffer, size_t bytes, irb_error *error);
 
 /* A kernel's argument. With no value, it is that many bytes of local memory. */
 typedef struct irb_cl_argument {
