@@ -26,6 +26,22 @@ irb_status irb_bit_array_shape(const irb_npy_type *type, irb_shape *shape, size_
     return IRB_OK;
 }
 
+irb_status irb_bit_array_template_shape(const irb_npy_type *type, irb_shape *shape,
+                                        irb_error *error) {
+    irb_npy_type stack = *type;
+    if (type->rank == 2 || type->rank == 3)
+        stack = IRB_NPY_TYPE(type->kind, type->item_bytes, 1, type->shape[0], type->shape[1],
+                             type->shape[2]);
+    stack.rank = type->rank + (type->rank < 4);
+    size_t count;
+    if (irb_bit_array_shape(&stack, shape, &count, NULL) == IRB_OK && count == 1) return IRB_OK;
+    g_autofree char *text = irb_npy_shape_text(type);
+    return IRB_FAIL(error, IRB_ERROR_INPUT,
+                    "its shape is %s, not one template's (planes, rings, angles) or (rings, "
+                    "angles); to read a stack of templates, name its file, not its folder",
+                    text);
+}
+
 static size_t row_bytes_of(irb_shape shape) {
     return irb_divide_up(shape.angles, 8);
 }
@@ -37,10 +53,24 @@ static uint8_t pack_eight(const uint8_t *bits) {
     return GUINT64_FROM_LE(word) * 0x8040201008040201u >> 56;
 }
 
-static void pack_row(const uint8_t *bits, size_t angles, uint8_t *row) {
-    for (size_t byte = 0; byte < angles / 8; byte++) row[byte] = pack_eight(bits + 8 * byte);
-    for (size_t angle = angles & ~7u; angle < angles; angle++)
-        row[angle / 8] |= bits[angle] << (7 - angle % 8);
+void irb_bit_rows_pack(irb_shape shape, const uint8_t *bits, uint8_t *rows) {
+    for (int row = 0; row < irb_shape_rows(shape); row++) {
+        for (int byte = 0; byte < shape.angles / 8; byte++, bits += 8) *rows++ = pack_eight(bits);
+        if (shape.angles % 8 == 0) continue;
+        uint8_t last[8] = {0};
+        *rows++ = pack_eight(memcpy(last, bits, shape.angles % 8));
+        bits += shape.angles % 8;
+    }
+}
+
+uint64_t irb_bit_rows_ones(const uint8_t *rows, size_t size) {
+    uint64_t ones = 0, word;
+    for (; size >= sizeof word; size -= sizeof word, rows += sizeof word) {
+        memcpy(&word, rows, sizeof word);
+        ones += __builtin_popcountll(word);
+    }
+    while (size--) ones += __builtin_popcount(*rows++);
+    return ones;
 }
 
 static void clear_spare_bits(irb_shape shape, size_t count, uint8_t *rows) {
@@ -57,6 +87,7 @@ static irb_status read_transposed(irb_array *array, bool packed, irb_shape shape
     size_t positions = array->count / count;
     g_autofree uint8_t *items = g_try_malloc(count);
     if (!items) return IRB_OUT_OF_MEMORY(error);
+    memset(rows, 0, count * template_bytes);
     for (size_t position = 0; position < positions; position++) {
         IRB_TRY(irb_progress(observer, position * count / positions, count, error));
         IRB_TRY(packed ? irb_array_read(array, items, count, error)
@@ -82,8 +113,9 @@ irb_status irb_bit_array_read(irb_array *array, irb_shape shape, size_t count, u
         size_t batch = IRB_MIN(most, count - done) * bits;
         IRB_TRY(irb_progress(observer, done, count, error));
         IRB_TRY(irb_array_read_bits(array, items, batch, error));
-        for (size_t at = 0; at < batch; at += shape.angles, rows += row_bytes_of(shape))
-            pack_row(items + at, shape.angles, rows);
+        for (size_t at = 0; at < batch;
+             at += bits, rows += row_bytes_of(shape) * irb_shape_rows(shape))
+            irb_bit_rows_pack(shape, items + at, rows);
     }
     return IRB_OK;
 }

@@ -87,18 +87,28 @@ bool irb_path_has_extension(const char *path, const char *extensions) {
     return false;
 }
 
-char *irb_path_before(const char *path, const char *suffix) {
-    size_t stem = irb_path_extension(path) - path, length = strlen(suffix);
-    if (stem < length || g_ascii_strncasecmp(path + stem - length, suffix, length) != 0)
+/* If the first `length` bytes end in `suffix`, what comes before it. */
+static char *before(const char *text, size_t length, const char *suffix) {
+    size_t ending = strlen(suffix);
+    if (length < ending || g_ascii_strncasecmp(text + length - ending, suffix, ending) != 0)
         return NULL;
-    return g_strndup(path, stem - length);
+    return g_strndup(text, length - ending);
+}
+
+char *irb_path_before(const char *path, const char *suffix) {
+    return before(path, irb_path_extension(path) - path, suffix);
+}
+
+char *irb_stem_name(const char *stem) {
+    static const char *const endings[] = {"_code", "_tmpl", "_template", ""};
+    g_autofree char *name = NULL;
+    for (size_t i = 0; !name; i++) name = before(stem, strlen(stem), endings[i]);
+    return g_utf8_make_valid(name, -1);
 }
 
 char *irb_template_name(const char *file) {
-    static const char *const endings[] = {"_code", "_tmpl", "_template", ""};
-    g_autofree char *name = NULL;
-    for (size_t i = 0; !name; i++) name = irb_path_before(file, endings[i]);
-    return g_utf8_make_valid(name, -1);
+    g_autofree char *stem = irb_path_before(file, "");
+    return irb_stem_name(stem);
 }
 
 irb_status irb_file_read(const char *path, size_t limit, char **bytes, size_t *size,

@@ -31,8 +31,11 @@ bool irb_path_has_extension(const char *path, const char *extensions);
  * the caller to g_free(). Otherwise NULL. */
 char *irb_path_before(const char *path, const char *suffix);
 
-/* The name of the template in a file: the path less its extension and any _code, _tmpl or _template
- * ending, as valid UTF-8. For the caller to g_free(). */
+/* A path that has lost its extension, less any _code, _tmpl or _template ending, as valid UTF-8.
+ * For the caller to g_free(). */
+char *irb_stem_name(const char *stem);
+
+/* The same of a path with its extension: the name of the template in that file. */
 char *irb_template_name(const char *file);
 
 /* Reads a whole file of at most `limit` bytes, and ends it with a zero. The caller g_free()s it.

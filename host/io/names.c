@@ -6,7 +6,7 @@
 #include "io/image.h"
 
 /* Only these, since the dot in "2004.1" starts no extension. */
-#define EXTENSIONS IRB_IMAGE_EXTENSIONS " .jp2 .json .jsonl .mat .npy .npz .txt"
+#define EXTENSIONS IRB_IMAGE_EXTENSIONS " .jp2 .json .jsonl .ndjson .mat .npy .npz .txt"
 
 /* Maps text to a template's index, or to IRB_NAME_AMBIGUOUS. */
 typedef struct path_index {
@@ -32,8 +32,9 @@ char *irb_name_fold(const char *text) {
 static char *stem_of(const char *name) {
     g_autofree char *path = g_strdelimit(g_strdup(name), "\\", '/');
     while (irb_path_has_extension(path, EXTENSIONS)) *strrchr(path, '.') = '\0';
-    g_autofree char *file = g_strconcat(path + (g_str_has_prefix(path, "./") ? 2 : 0), ".", NULL);
-    return irb_template_name(file);
+    if (g_str_has_suffix(path, "_texture") || g_str_has_suffix(path, "_imno"))
+        *strrchr(path, '_') = '\0';
+    return irb_stem_name(path + (g_str_has_prefix(path, "./") ? 2 : 0));
 }
 
 static void add(GHashTable *table, char *key, size_t index) {

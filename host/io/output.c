@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "io/folder.h"
-#include "irisbatch/files.h"
+#include "io/foreign.h"
 
 enum { MAX_LINKS = 40 };
 
@@ -185,8 +185,12 @@ static bool is_file(const char *path, const struct stat *file) {
     return stat(path, &other) == 0 && same_file(file, &other);
 }
 
-static bool holds_file(const char *input, const struct stat *file) {
-    if (!g_file_test(input, G_FILE_TEST_IS_DIR)) return is_file(input, file);
+static bool holds_file(const char *input, const irb_load_options *options,
+                       const struct stat *file) {
+    if (!g_file_test(input, G_FILE_TEST_IS_DIR)) {
+        g_autofree char *mask = options ? irb_foreign_mask_of(input, options) : NULL;
+        return is_file(input, file) || (mask && is_file(mask, file));
+    }
     g_auto(irb_folder) folder = {0};
     if (irb_folder_list(&folder, input, NULL) != IRB_OK) return false; /* loading it will say why */
     for (size_t i = 0; i < folder.count; i++) {
@@ -197,15 +201,14 @@ static bool holds_file(const char *input, const struct stat *file) {
 }
 
 static irb_status check_spares_inputs(const char *output, const char *const *inputs, size_t count,
-                                      irb_error *error) {
+                                      const irb_load_options *options, irb_error *error) {
     struct stat file;
     if (stat(output, &file) != 0 || !S_ISREG(file.st_mode)) return IRB_OK;
     for (size_t i = 0; i < count; i++)
-        if (inputs[i] && holds_file(inputs[i], &file))
+        if (inputs[i] && holds_file(inputs[i], options, &file))
             return IRB_FAIL(error, IRB_ERROR_USAGE,
                             "writing %s would replace %sthe input %s; choose another name", output,
-                            g_file_test(inputs[i], G_FILE_TEST_IS_DIR) ? "a file in " : "",
-                            inputs[i]);
+                            is_file(inputs[i], &file) ? "" : "a file of ", inputs[i]);
     return IRB_OK;
 }
 
@@ -226,8 +229,8 @@ irb_status irb_outputs_check(const char *const *outputs, size_t output_count,
     const char *named[] = {options ? options->labels : NULL, options ? options->masks : NULL};
     for (size_t i = 0; i < output_count; i++) {
         if (!outputs[i]) continue;
-        IRB_TRY(check_spares_inputs(outputs[i], inputs, input_count, error));
-        IRB_TRY(check_spares_inputs(outputs[i], named, G_N_ELEMENTS(named), error));
+        IRB_TRY(check_spares_inputs(outputs[i], inputs, input_count, options, error));
+        IRB_TRY(check_spares_inputs(outputs[i], named, G_N_ELEMENTS(named), NULL, error));
         IRB_TRY(check_writable(outputs[i], error));
         for (size_t j = 0; j < i; j++)
             if (outputs[j] && same_destination(outputs[j], outputs[i]))

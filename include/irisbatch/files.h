@@ -14,9 +14,12 @@ typedef struct irb_load_options {
     const char *naming;      /* one of irb_naming_name(): a dataset's own pattern */
 
     /* For formats that keep a code and its mask in two files. */
-    const char *masks;       /* the masks' folder, if it is not the codes' */
+    const char *masks;       /* the masks' folder, or the mask of a single file */
     const char *code_suffix; /* what follows a template's name in its code's file, as "_code" */
     const char *mask_suffix; /* the same for its mask */
+
+    int scales;      /* the filter scales in Masek's files, which do not store it; 0 for 1 */
+    int trust_input; /* non-zero to accept a gallery that looks misread */
 
     irb_observer observer;
 } irb_load_options;

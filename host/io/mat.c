@@ -1,0 +1,163 @@
+#include "io/mat.h"
+
+#include <dlfcn.h>
+#include <matio.h>
+#include <string.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include "io/folder.h"
+#include "irisbatch/gallery.h"
+
+enum { MAX_FILE_BYTES = 1 << 30, HEADER_BYTES = 128, TAG_BYTES = 8 };
+
+/* matio is loaded on demand; CMakeLists.txt says why. */
+struct irb_mat {
+    mat_t *file;
+    void *library;
+    __typeof__(Mat_LogInitFunc) *set_log;
+    __typeof__(Mat_Open) *open;
+    __typeof__(Mat_Close) *close;
+    __typeof__(Mat_VarReadInfo) *describe;
+    __typeof__(Mat_VarRead) *read;
+    __typeof__(Mat_VarFree) *release;
+};
+
+static irb_status load_matio(irb_mat *mat, irb_error *error) {
+    void *library = mat->library = dlopen(IRB_MATIO_SONAME, RTLD_LAZY | RTLD_NODELETE);
+    if (library && (mat->set_log = dlsym(library, "Mat_LogInitFunc")) &&
+        (mat->open = dlsym(library, "Mat_Open")) && (mat->close = dlsym(library, "Mat_Close")) &&
+        (mat->describe = dlsym(library, "Mat_VarReadInfo")) &&
+        (mat->read = dlsym(library, "Mat_VarRead")) &&
+        (mat->release = dlsym(library, "Mat_VarFree")))
+        return IRB_OK;
+    return IRB_FAIL(error, IRB_ERROR_INPUT, "MATLAB files need matio installed: %s", dlerror());
+}
+
+static irb_status damaged(const char *cause, irb_error *error) {
+    return IRB_FAIL(error, IRB_ERROR_INPUT, "the MATLAB file is damaged (%s)", cause);
+}
+
+static bool inflates(const char *bytes, uint32_t size) {
+    z_stream stream = {.next_in = (const Bytef *)bytes, .avail_in = size};
+    int state = inflateInit(&stream);
+    while (state == Z_OK) {
+        Bytef discarded[1 << 15];
+        stream.next_out = discarded;
+        stream.avail_out = sizeof discarded;
+        state = inflate(&stream, Z_NO_FLUSH);
+    }
+    inflateEnd(&stream);
+    return state == Z_STREAM_END;
+}
+
+/* matio can miss both a short file and a bad checksum, so each variable's frame is checked first.
+ */
+static irb_status check_variables(const char *bytes, size_t size, bool big_endian,
+                                  irb_error *error) {
+    size_t at = HEADER_BYTES;
+    do {
+        uint32_t tag[2];
+        if (size - at < TAG_BYTES) return damaged("cut short", error);
+        memcpy(tag, bytes + at, TAG_BYTES);
+        at += TAG_BYTES;
+        uint32_t type = big_endian ? GUINT32_FROM_BE(tag[0]) : GUINT32_FROM_LE(tag[0]);
+        uint32_t length = big_endian ? GUINT32_FROM_BE(tag[1]) : GUINT32_FROM_LE(tag[1]);
+        if (length > size - at) return damaged("cut short", error);
+        if (type == MAT_T_COMPRESSED ? !inflates(bytes + at, length) : type != MAT_T_MATRIX)
+            return damaged("a variable cannot be decoded", error);
+        at += length;
+    } while (at < size);
+    return IRB_OK;
+}
+
+static irb_status check_file(const char *path, irb_error *error) {
+    g_autofree char *bytes = NULL;
+    size_t size;
+    IRB_TRY(irb_file_read(path, MAX_FILE_BYTES, &bytes, &size, error));
+    /* The header ends with the version and "MI", as 16-bit numbers in the writer's byte order. */
+    const char *mark = size >= HEADER_BYTES ? bytes + HEADER_BYTES - 4 : "none";
+    if (memcmp(mark, "\0\1IM", 4) == 0) return check_variables(bytes, size, false, error);
+    if (memcmp(mark, "\1\0MI", 4) == 0) return check_variables(bytes, size, true, error);
+    if (memcmp(mark, "\0\2IM", 4) == 0) return IRB_OK; /* v7.3, which HDF5 checks */
+    return IRB_FAIL(error, IRB_ERROR_INPUT,
+                    "not a MATLAB file of version 5 to 7.3; from Octave, save with -v7");
+}
+
+static void ignore_log(int level, char *message) {
+    (void)level, (void)message;
+}
+
+irb_status irb_mat_open(const char *path, irb_mat **mat, irb_error *error) {
+    *mat = NULL;
+    IRB_TRY(check_file(path, error));
+    g_autoptr(irb_mat) made = g_new0(irb_mat, 1);
+    IRB_TRY(load_matio(made, error));
+    made->set_log("irisbatch", (void *)ignore_log); /* later releases make `message` const */
+    if (!(made->file = made->open(path, MAT_ACC_RDONLY)))
+        return damaged("it cannot be opened", error);
+    *mat = g_steal_pointer(&made);
+    return IRB_OK;
+}
+
+void irb_mat_close(irb_mat *mat) {
+    if (!mat) return;
+    if (mat->file) mat->close(mat->file);
+    if (mat->library) dlclose(mat->library);
+    g_free(mat);
+}
+
+static irb_status check_matrix(const matvar_t *variable, irb_error *error) {
+    bool numeric = variable->class_type >= MAT_C_DOUBLE && variable->class_type <= MAT_C_UINT64;
+    if (!numeric || variable->isComplex || variable->rank != 2 || !variable->dims)
+        return IRB_FAIL(error, IRB_ERROR_INPUT, "not a full, real, two-dimensional matrix");
+    double bits = (double)variable->dims[0] * variable->dims[1];
+    if (bits >= 1 && bits <= IRB_MAX_BITS) return IRB_OK;
+    return IRB_FAIL(error, IRB_ERROR_INPUT, "it is %zu x %zu, but a template has 1 to %d bits",
+                    variable->dims[0], variable->dims[1], IRB_MAX_BITS);
+}
+
+static double item_at(const matvar_t *variable, size_t index) {
+    const void *data = variable->data;
+    if (variable->class_type == MAT_C_DOUBLE) return ((const double *)data)[index];
+    if (variable->class_type == MAT_C_SINGLE) return ((const float *)data)[index];
+    switch (variable->data_size) {
+    case 1: return ((const uint8_t *)data)[index];
+    case 2: return ((const int16_t *)data)[index];
+    case 4: return ((const int32_t *)data)[index];
+    default: return ((const int64_t *)data)[index];
+    }
+}
+
+static irb_status take_bits(const matvar_t *variable, irb_mat_bits *matrix, irb_error *error) {
+    if (!variable || !variable->data) return damaged("its values cannot be read", error);
+    size_t count = variable->dims[0] * variable->dims[1];
+    *matrix = (irb_mat_bits){variable->dims[0], variable->dims[1], g_malloc(count)};
+    for (size_t i = 0; i < count; i++) {
+        double value = item_at(variable, i);
+        if (value != 0 && value != 1)
+            return IRB_FAIL(error, IRB_ERROR_INPUT, "it holds %g where 0 or 1 belongs", value);
+        matrix->bits[i] = value == 1;
+    }
+    return IRB_OK;
+}
+
+irb_status irb_mat_read_bits(irb_mat *mat, const char *name, irb_mat_bits *matrix,
+                             irb_error *error) {
+    *matrix = (irb_mat_bits){0};
+    matvar_t *variable = mat->describe(mat->file, name);
+    if (!variable) return IRB_OK;
+    irb_status status = check_matrix(variable, error);
+    mat->release(variable);
+    if (status == IRB_OK) {
+        variable = mat->read(mat->file, name);
+        status = take_bits(variable, matrix, error);
+        mat->release(variable);
+    }
+    return irb_blame(name, status, error);
+}
+
+void irb_mat_bits_clear(irb_mat_bits *matrix) {
+    g_free(matrix->bits);
+    *matrix = (irb_mat_bits){0};
+}
