@@ -14,12 +14,14 @@ enum { MAX_FILE_BYTES = 1 << 30, HEADER_BYTES = 128, TAG_BYTES = 8 };
 /* matio is loaded on demand; CMakeLists.txt says why. */
 struct irb_mat {
     mat_t *file;
+    bool is_hdf5;
     void *library;
     __typeof__(Mat_LogInitFunc) *set_log;
     __typeof__(Mat_Open) *open;
     __typeof__(Mat_Close) *close;
+    __typeof__(Mat_VarReadNextInfo) *describe_next;
     __typeof__(Mat_VarReadInfo) *describe;
-    __typeof__(Mat_VarRead) *read;
+    __typeof__(Mat_VarReadDataAll) *read;
     __typeof__(Mat_VarFree) *release;
 };
 
@@ -27,8 +29,9 @@ static irb_status load_matio(irb_mat *mat, irb_error *error) {
     void *library = mat->library = dlopen(IRB_MATIO_SONAME, RTLD_LAZY | RTLD_NODELETE);
     if (library && (mat->set_log = dlsym(library, "Mat_LogInitFunc")) &&
         (mat->open = dlsym(library, "Mat_Open")) && (mat->close = dlsym(library, "Mat_Close")) &&
+        (mat->describe_next = dlsym(library, "Mat_VarReadNextInfo")) &&
         (mat->describe = dlsym(library, "Mat_VarReadInfo")) &&
-        (mat->read = dlsym(library, "Mat_VarRead")) &&
+        (mat->read = dlsym(library, "Mat_VarReadDataAll")) &&
         (mat->release = dlsym(library, "Mat_VarFree")))
         return IRB_OK;
     return IRB_FAIL(error, IRB_ERROR_INPUT, "MATLAB files need matio installed: %s", dlerror());
@@ -71,7 +74,7 @@ static irb_status check_variables(const char *bytes, size_t size, bool big_endia
     return IRB_OK;
 }
 
-static irb_status check_file(const char *path, irb_error *error) {
+static irb_status check_file(const char *path, bool *is_hdf5, irb_error *error) {
     g_autofree char *bytes = NULL;
     size_t size;
     IRB_TRY(irb_file_read(path, MAX_FILE_BYTES, &bytes, &size, error));
@@ -79,7 +82,7 @@ static irb_status check_file(const char *path, irb_error *error) {
     const char *mark = size >= HEADER_BYTES ? bytes + HEADER_BYTES - 4 : "none";
     if (memcmp(mark, "\0\1IM", 4) == 0) return check_variables(bytes, size, false, error);
     if (memcmp(mark, "\1\0MI", 4) == 0) return check_variables(bytes, size, true, error);
-    if (memcmp(mark, "\0\2IM", 4) == 0) return IRB_OK; /* v7.3, which HDF5 checks */
+    if ((*is_hdf5 = memcmp(mark, "\0\2IM", 4) == 0)) return IRB_OK; /* v7.3: HDF5 checks it */
     return IRB_FAIL(error, IRB_ERROR_INPUT,
                     "not a MATLAB file of version 5 to 7.3; from Octave, save with -v7");
 }
@@ -90,12 +93,15 @@ static void ignore_log(int level, char *message) {
 
 irb_status irb_mat_open(const char *path, irb_mat **mat, irb_error *error) {
     *mat = NULL;
-    IRB_TRY(check_file(path, error));
     g_autoptr(irb_mat) made = g_new0(irb_mat, 1);
+    IRB_TRY(check_file(path, &made->is_hdf5, error));
     IRB_TRY(load_matio(made, error));
     made->set_log("irisbatch", (void *)ignore_log); /* later releases make `message` const */
-    if (!(made->file = made->open(path, MAT_ACC_RDONLY)))
-        return damaged("it cannot be opened", error);
+    made->file = made->open(path, MAT_ACC_RDONLY);
+    /* A broken v7.3 file opens all the same, and seems empty. */
+    matvar_t *first = made->file ? made->describe_next(made->file) : NULL;
+    if (!first) return damaged("no variable can be read", error);
+    made->release(first);
     *mat = g_steal_pointer(&made);
     return IRB_OK;
 }
@@ -130,7 +136,6 @@ static double item_at(const matvar_t *variable, size_t index) {
 }
 
 static irb_status take_bits(const matvar_t *variable, irb_mat_bits *matrix, irb_error *error) {
-    if (!variable || !variable->data) return damaged("its values cannot be read", error);
     size_t count = variable->dims[0] * variable->dims[1];
     *matrix = (irb_mat_bits){variable->dims[0], variable->dims[1], g_malloc(count)};
     for (size_t i = 0; i < count; i++) {
@@ -147,13 +152,17 @@ irb_status irb_mat_read_bits(irb_mat *mat, const char *name, irb_mat_bits *matri
     *matrix = (irb_mat_bits){0};
     matvar_t *variable = mat->describe(mat->file, name);
     if (!variable) return IRB_OK;
-    irb_status status = check_matrix(variable, error);
-    mat->release(variable);
-    if (status == IRB_OK) {
-        variable = mat->read(mat->file, name);
-        status = take_bits(variable, matrix, error);
-        mat->release(variable);
+    /* matio 1.5.23 cannot read the class that h5py writes. HDF5 converts any number to double. */
+    if (variable->class_type == MAT_C_EMPTY && mat->is_hdf5) {
+        variable->class_type = MAT_C_DOUBLE;
+        variable->data_type = MAT_T_DOUBLE;
     }
+    irb_status status = check_matrix(variable, error);
+    if (status == IRB_OK)
+        status = mat->read(mat->file, variable) == 0 && variable->data
+                     ? take_bits(variable, matrix, error)
+                     : damaged("its values cannot be read", error);
+    mat->release(variable);
     return irb_blame(name, status, error);
 }
 

@@ -21,11 +21,15 @@ struct irb_names {
 };
 
 char *irb_name_fold(const char *text) {
-    if (text[strspn(text, "0123456789")] == '\0')
-        while (text[0] == '0' && text[1]) text++;
-    if (g_str_is_ascii(text)) return g_ascii_strdown(text, -1);
-    g_autofree char *folded = g_utf8_casefold(text, -1);
-    return g_utf8_normalize(folded, -1, G_NORMALIZE_NFC);
+    g_autofree char *lower = g_utf8_casefold(text, -1);
+    g_autofree char *folded = g_str_is_ascii(lower) ? g_steal_pointer(&lower)
+                                                    : g_utf8_normalize(lower, -1, G_NORMALIZE_NFKC);
+    char *start = folded, *end = folded + strspn(folded, "0123456789");
+    if (end > start && (!*end || (*end == '.' && !end[1 + strspn(end + 1, "0")]))) {
+        *end = '\0';
+        while (start[0] == '0' && start[1]) start++;
+    }
+    return g_strdup(start);
 }
 
 /* The name with forward slashes, less its extensions and ending. */
