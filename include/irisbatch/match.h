@@ -2,6 +2,7 @@
 #ifndef IRISBATCH_MATCH_H
 #define IRISBATCH_MATCH_H
 
+#include "findings.h"
 #include "gallery.h"
 #include "model.h"
 
@@ -18,6 +19,19 @@ typedef struct irb_match_options {
     bool cross_session;       /* compare only templates of different sessions */
     const double *thresholds; /* at which to count errors */
     size_t threshold_count;
+
+    /* If not NULL, only these pairs are compared: [pair_count][2] indices, into the probes (or the
+     * gallery) and the gallery. A repeated pair counts once. So does a reversed one within one
+     * gallery, where a template paired with itself is left out. */
+    const uint32_t *pairs;
+    size_t pair_count;
+
+    int top;             /* candidates to keep for each probe; 0 for no identification */
+    const double *fpirs; /* at which to give the FNIR; with none, 0.1, 0.01 and 0.001 */
+    size_t fpir_count;
+    int audit_length; /* of the lists of closest impostors and worst genuine pairs */
+    int resamples;    /* behind the confidence intervals; 0 for none */
+    uint64_t seed;    /* of the resampling */
 } irb_match_options;
 
 IRB_API irb_match_options irb_match_defaults(void);
@@ -44,10 +58,22 @@ typedef struct irb_distribution {
 
 enum { IRB_SCORE_STEPS = 100000, IRB_MAX_COMPARATORS = 16, IRB_MAX_TARGETS = 18 };
 
+/* A 95% confidence interval, from resampling eyes. */
+typedef struct irb_interval {
+    double low, high;
+} irb_interval;
+
+/* A comparator's rate less the first comparator's, both judged on the same resamples. */
+typedef struct irb_difference {
+    double value;
+    irb_interval interval;
+} irb_difference;
+
 /* The errors at one threshold. Where the threshold is NaN, the counts mean nothing. */
 typedef struct irb_operating_point {
     double threshold, fmr, fnmr;
     uint64_t false_matches, false_non_matches;
+    irb_interval fnmr_interval; /* at a target FMR, it allows for the threshold's own uncertainty */
 } irb_operating_point;
 
 /* One comparator's figures. Without labels, `impostor` describes all pairs and the rates are NaN.
@@ -60,6 +86,8 @@ typedef struct irb_evaluation {
     int target_count; /* target i is an FMR of 10^-(i + 2) */
     irb_operating_point at_fmr[IRB_MAX_TARGETS];
     irb_operating_point *at_threshold; /* [threshold_count] */
+    irb_interval eer_interval;
+    irb_difference eer_difference, fnmr_difference[IRB_MAX_TARGETS]; /* NaN for the first */
 } irb_evaluation;
 
 /* The options as resolved against the data. */
@@ -72,6 +100,9 @@ typedef struct irb_match_settings {
     bool has_model;      /* if so, its parameters: */
     double baseline, sigma, residual_min, residual_max;
     size_t training_eyes;
+    bool listed; /* whether only a list of pairs was compared */
+    int top, audit_length, resamples;
+    uint64_t seed;
 } irb_match_settings;
 
 typedef struct irb_match_result {
@@ -91,8 +122,17 @@ typedef struct irb_match_result {
     const uint64_t *genuine_shifts; /* [2K + 1]: genuine pairs by best shift, from -K */
     double genuine_at_shift_limit;
 
+    irb_audit audit;
+    irb_identification identification;
+
     irb_run_info run;
-    struct irb_tally *tally; /* private */
+
+    /* Private. */
+    struct irb_tally *tally;
+    struct irb_outline *outline;
+    irb_template *roster;
+    irb_named_pair *candidates;
+    const irb_template **twins;
 } irb_match_result;
 
 /* Scores every pair and tallies the scores, in memory that does not grow with the pairs. */
