@@ -98,7 +98,7 @@ static irb_status label_by_claim(irb_gallery *gallery, size_t index, const irb_t
                         number, cell_text(table, held->rival, held->disputed),
                         irb_table_row_number(table, held->rival));
     for (irb_field field = IRB_LABEL; field < IRB_FIELDS; field++) {
-        if (field >= REQUIRED_COLUMNS && !irb_table_has(table, field)) continue;
+        if (field != IRB_LABEL && !irb_table_has(table, field)) continue;
         const char *text = cell_text(table, held->row, field);
         if (is_missing(text))
             return IRB_FAIL(error, IRB_ERROR_INPUT, "row %zu gives '%s' no %s%s%s", number, name,
