@@ -36,6 +36,9 @@ IRB_RULE int long_fraction(uint part, uint whole) {
 }
 #define lanes_fraction long_fraction
 
+/* Oclgrind cannot run what its compiler makes of the spelled-out form. */
+#define lanes_abs(value) (int)abs(value)
+
 #include "rules/comparators.h"
 
 enum { ONE, ZERO, VALID };

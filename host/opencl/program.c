@@ -57,14 +57,12 @@ irb_status irb_cl_build(const irb_cl *cl, const char *source, const char *option
         (int)sizeof all_options)
         return IRB_FAIL(error, IRB_ERROR_DEVICE, "the build options are too long");
 
-    /* Drivers on the CPU keep their own caches, and PoCL compiles all over again for a binary. */
-    bool caching = cl->about.is_gpu;
     uint64_t key = irb_cl_cache_key(cl, source, all_options);
-    if (caching) *program = load_binary(cl, key, all_options);
+    *program = load_binary(cl, key, all_options);
     if (*program) return IRB_OK;
     irb_status status = compile(cl, source, all_options, program, error);
     if (status == IRB_OK) {
-        if (caching) store_binary(*program, key);
+        store_binary(*program, key);
         return IRB_OK;
     }
     irb_cl_release_program(*program);

@@ -235,7 +235,6 @@ static void any_call_may_fail(void **state) {
     irb_tile tile = whole(plan, IRB_GRID / 3);
     g_autoptr(result) known = on_cpu(plan, tile);
     g_autoptr(result) nothing = result_new();
-    shim.poses_as_gpu = true; /* so that its program is cached */
     int failures = 0;
     for (shim.failing_call = 1; shim.failing_call <= shim.calls + 1; shim.failing_call++) {
         shim.calls = 0;
@@ -277,7 +276,6 @@ static void damage_cache(bool truncating) {
 }
 
 static void the_cache_only_saves_time(void **state) {
-    shim.poses_as_gpu = true;
     check_small_gallery();
     shim.compilations = 0;
     check_small_gallery();

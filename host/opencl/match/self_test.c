@@ -12,6 +12,7 @@ enum { ALTERNATING, RANDOM, PATCHY, MASKED, PROBES, TURNED = PROBES, OPPOSITE, L
 enum {
     MOST_COUNT = IRB_CL_SLICE + 12,
     WORK_BITS = 1 << 27, /* templates times bits times shifts, to keep huge shapes affordable */
+    MAKING_COST = 24,    /* of a template, in shifts */
     EYES = 11,
 };
 
@@ -46,7 +47,7 @@ static void make_template(const irb_plan *plan, int index, uint8_t *code, uint8_
 static irb_status make_set(const irb_plan *plan, irb_gallery **gallery, irb_set *set,
                            irb_error *error) {
     size_t bits = irb_shape_bits(plan->shape);
-    size_t count = WORK_BITS / bits / (2 * plan->rules.shifts + 1);
+    size_t count = WORK_BITS / bits / (2 * plan->rules.shifts + MAKING_COST);
     count = IRB_MIN(IRB_MAX(count, LEAST_COUNT), MOST_COUNT);
     IRB_TRY(irb_gallery_create(plan->shape, count, gallery, error));
     uint8_t *code = malloc(2 * bits);
