@@ -47,5 +47,7 @@ void bench_must(irb_status status, const irb_error *error);
 /* A suite checks every path against the first; then, if all agree, it is called again to time. */
 void bench_match_check(bench *b);
 void bench_match_time(bench *b);
+void bench_ising_check(bench *b);
+void bench_ising_time(bench *b);
 
 #endif

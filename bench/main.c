@@ -172,8 +172,10 @@ int main(int argc, char **argv) {
     }
 
     bench_match_check(&b);
+    bench_ising_check(&b);
     if (!b.differences && b.seconds > 0) {
         bench_match_time(&b);
+        bench_ising_time(&b);
     }
 
     irb_device devices[IRB_MAX_DEVICES];

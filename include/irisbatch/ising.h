@@ -1,7 +1,233 @@
-/* Seeded Ising reconstruction and its studies. */
+/* Seeded Ising reconstruction and its studies, after Kwon, Choi, Lee and Wee, "Seeded Ising Model
+ * and Statistical Natures of Human Iris Templates". */
 #ifndef IRISBATCH_ISING_H
 #define IRISBATCH_ISING_H
 
-#include "gallery.h"
+#include "match.h"
+
+typedef enum irb_ising_method {
+    IRB_ISING_CHECKERBOARD, /* bit-parallel Metropolis sweeps */
+    IRB_ISING_RANDOM_SITE,  /* the paper's algorithm; CPU only */
+    IRB_ISING_EXACT,        /* marginals by transfer matrix; CPU only */
+    IRB_ISING_METHODS
+} irb_ising_method;
+
+enum {
+    IRB_ISING_EXACT_RINGS = 12,  /* the most that the exact method takes */
+    IRB_ISING_MAX_COUPLING = 10, /* of either sign */
+};
+
+/* "checkerboard", "random-site" or "exact"; NULL for any other value. */
+IRB_API const char *irb_ising_method_name(irb_ising_method method);
+
+/* Start from irb_ising_defaults(), which are the paper's. */
+typedef struct irb_ising_options {
+    irb_ising_method method;
+    double fraction; /* of the positions, drawn afresh for each reconstruction */
+    /* Fixed positions instead, or NULL: a byte per bit of a template, non-zero for a seed. It is
+     * needed only during the call that is given it. */
+    const uint8_t *seed_mask;
+    double jv, jh;           /* couplings across the rings and along the angles */
+    int repeats;             /* reconstructions of each template */
+    int snapshots, interval; /* how many states vote, and the proposals between them */
+    uint64_t seed;
+    bool marginals; /* keep each bit's probability of being 1 */
+} irb_ising_options;
+
+IRB_API irb_ising_options irb_ising_defaults(void);
+
+/* The options as they were resolved. */
+typedef struct irb_ising_settings {
+    irb_shape shape;
+    irb_ising_method method;
+    bool from_mask;
+    int seed_bits;   /* positions drawn in all planes, counting any that turn out to be masked */
+    double fraction; /* seed_bits over a template's bits */
+    double jv, jh;
+    int repeats, snapshots, interval;
+    uint64_t sweeps; /* of a checkerboard reconstruction, else 0 */
+    uint64_t seed;
+} irb_ising_settings;
+
+/* Of distances to the originals, as a population. NaN where there are none. */
+typedef struct irb_ising_moments {
+    double mean, std;
+} irb_ising_moments;
+
+typedef struct irb_ising_result {
+    irb_ising_settings settings;
+    uint64_t templates, reconstructions;
+    uint64_t failed;    /* reconstructions of wholly masked templates, which have no distance */
+    uint64_t proposals; /* at free sites; 0 for the exact method */
+    irb_ising_moments initial, reconstructed;
+    irb_run_info run;
+} irb_ising_result;
+
+/* Files to write. Either may be NULL. */
+typedef struct irb_ising_outputs {
+    const char *gallery;  /* a packed .npz, with `seeds` and, if asked for, `probability` */
+    const char *pictures; /* a folder, for one PNG per reconstruction */
+} irb_ising_outputs;
+
+/* Reconstructs a whole gallery in bounded memory. `outputs` and `run` may be NULL. */
+IRB_API irb_status irb_reconstruct(const irb_gallery *gallery, const irb_ising_options *options,
+                                   const irb_ising_outputs *outputs, const irb_run_options *run,
+                                   irb_ising_result *result, irb_error *error);
+
+/* Reads irb_ising_options.seed_mask, for the caller to free(), from a .npy array or an image. */
+IRB_API irb_status irb_ising_load_seed_mask(const char *path, irb_shape shape, uint8_t **seed_mask,
+                                            irb_error *error);
+
+/* The parts of irb_reconstruct, for callers who want the bits in memory or share the work between
+ * processes. Item i is repeat i % repeats of template i / repeats, and comes out the same in any
+ * batch on any device. */
+
+typedef struct irb_ising_job irb_ising_job;
+
+/* Consecutive items. Bits are packed as in a gallery file: [count][planes][rings][angles / 8,
+ * rounded up], angle 0 on top of the first byte. */
+typedef struct irb_ising_batch {
+    uint64_t first;
+    size_t count, capacity;
+    size_t item_bytes;
+    uint8_t *seeds, *starts, *codes; /* the bits held fixed, the first state and the result */
+    float *probability;              /* [count][planes][rings][angles], or NULL without marginals */
+} irb_ising_batch;
+
+/* Nothing but uint64_t counts, so tallies add element by element. Starts as zeros; 1.6 MB. */
+typedef struct irb_ising_tally {
+    uint64_t proposals;
+    /* Distances, binned as scores are. The last bin counts the items that have none. */
+    uint64_t initial[IRB_SCORE_STEPS + 2], reconstructed[IRB_SCORE_STEPS + 2];
+} irb_ising_tally;
+
+/* Checks the options and starts the device. The gallery must outlive the job. */
+IRB_API irb_status irb_ising_job_create(const irb_gallery *gallery,
+                                        const irb_ising_options *options,
+                                        const irb_run_options *run, irb_ising_job **job,
+                                        irb_error *error);
+IRB_API void irb_ising_job_free(irb_ising_job *job);
+IRB_API uint64_t irb_ising_job_items(const irb_ising_job *job);
+
+/* Room for `capacity` items. With 0, for enough to keep a device busy in some tens of megabytes: a
+ * number that depends on the gallery and the options alone. */
+IRB_API irb_status irb_ising_batch_create(const irb_ising_job *job, size_t capacity,
+                                          irb_ising_batch **batch, irb_error *error);
+IRB_API void irb_ising_batch_free(irb_ising_batch *batch);
+
+/* Reconstructs `count` items from `first` into the batch and, if that succeeds, adds them to the
+ * tally, which may be NULL. A job runs one call at a time. */
+IRB_API irb_status irb_ising_job_run(irb_ising_job *job, uint64_t first, size_t count,
+                                     irb_ising_batch *batch, irb_ising_tally *tally,
+                                     irb_error *error);
+
+/* The tally's figures. The time is that since the job was created. */
+IRB_API irb_ising_result irb_ising_job_result(const irb_ising_job *job,
+                                              const irb_ising_tally *tally);
+
+typedef struct irb_ising_writer irb_ising_writer;
+
+/* Takes all the job's items, in order. The gallery file appears only when it is finished. */
+IRB_API irb_status irb_ising_writer_create(const irb_ising_job *job,
+                                           const irb_ising_outputs *outputs,
+                                           irb_ising_writer **writer, irb_error *error);
+IRB_API irb_status irb_ising_writer_add(irb_ising_writer *writer, const irb_ising_batch *batch,
+                                        irb_error *error);
+IRB_API irb_status irb_ising_writer_finish(irb_ising_writer *writer, irb_error *error);
+IRB_API void irb_ising_writer_free(irb_ising_writer *writer);
+
+/* The paper's experiments. Both use `templates` of the gallery's templates, evenly spaced among
+ * those with a valid bit, and reconstruct each as irb_reconstruct would. */
+
+/* Start from irb_coupling_defaults(). */
+typedef struct irb_coupling_options {
+    irb_ising_options ising; /* its couplings are not used */
+    size_t templates;
+    const double *jv, *jh;
+    size_t jv_count, jh_count;
+} irb_coupling_options;
+
+/* Mean distance over a grid of couplings: the paper's Fig. 7. */
+typedef struct irb_coupling_study {
+    irb_ising_settings settings; /* with the best couplings: the first of the least mean */
+    size_t templates;
+    size_t jv_count, jh_count;
+    double *jv, *jh;
+    irb_ising_moments *distance; /* [jv_count][jh_count] */
+    irb_ising_moments initial, best;
+    irb_run_info run;
+} irb_coupling_study;
+
+IRB_API irb_coupling_options irb_coupling_defaults(void);
+IRB_API irb_status irb_study_coupling(const irb_gallery *gallery,
+                                      const irb_coupling_options *options,
+                                      const irb_run_options *run, irb_coupling_study **study,
+                                      irb_error *error);
+IRB_API void irb_coupling_study_free(irb_coupling_study *study);
+
+/* Start from irb_seeds_defaults(). */
+typedef struct irb_seeds_options {
+    irb_ising_options ising; /* its fraction and seed mask are not used */
+    size_t templates;
+    const double *fractions;
+    size_t fraction_count;
+    double threshold; /* at which match rates are compared */
+    int shifts;       /* K for the gallery's genuine pairs; by default its own */
+    bool search;      /* for the effective degrees of freedom */
+} irb_seeds_options;
+
+enum { IRB_CURVE_STEPS = 1000 };
+
+/* A distribution of distances. With a count of 0 it is absent, and its figures are NaN. */
+typedef struct irb_curve {
+    uint64_t count; /* includes pairs that failed, which match at no distance */
+    irb_ising_moments moments;
+    double match_rate;                    /* at the study's threshold */
+    uint64_t within[IRB_CURVE_STEPS + 1]; /* [i]: how many are at most i / IRB_CURVE_STEPS */
+} irb_curve;
+
+/* One row of the paper's Table 3, and its curves in Figs. 8 to 10. */
+typedef struct irb_seeds_row {
+    double fraction; /* as asked for */
+    int seed_bits;
+    irb_curve initial, reconstructed;
+} irb_seeds_row;
+
+typedef struct irb_seeds_trial {
+    int seed_bits;
+    double match_rate;
+} irb_seeds_trial;
+
+typedef struct irb_seeds_study {
+    irb_ising_settings settings; /* those of the first row */
+    size_t templates;
+    double threshold;
+    int shifts;
+    irb_seeds_row *rows;
+    size_t row_count;
+
+    /* The rest needs labels. Genuine pairs are scored by MinHD and impostors by HD(0). */
+    irb_curve genuine, impostor;
+    double binomial_dof; /* N of Fig. 11, whose p is the impostors' mean; else NaN */
+    /* The fewest seed bits whose match rate reaches the genuine one; -1 if there was no search. */
+    int effective_dof;
+    irb_seeds_trial trials[32]; /* the search, in order */
+    size_t trial_count;
+    irb_run_info run;
+} irb_seeds_study;
+
+IRB_API irb_seeds_options irb_seeds_defaults(void);
+IRB_API irb_status irb_study_seeds(const irb_gallery *gallery, const irb_seeds_options *options,
+                                   const irb_run_options *run, irb_seeds_study **study,
+                                   irb_error *error);
+IRB_API void irb_seeds_study_free(irb_seeds_study *study);
+
+/* Results as JSON and as text for people, for the caller to free(); NULL if out of memory. */
+IRB_API char *irb_ising_result_json(const irb_ising_result *result);
+IRB_API char *irb_ising_result_text(const irb_ising_result *result);
+IRB_API char *irb_coupling_study_json(const irb_coupling_study *study);
+IRB_API char *irb_coupling_study_text(const irb_coupling_study *study);
+IRB_API char *irb_seeds_study_json(const irb_seeds_study *study);
+IRB_API char *irb_seeds_study_text(const irb_seeds_study *study);
 
 #endif

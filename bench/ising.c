@@ -1,0 +1,123 @@
+/* The benchmark's reconstruction suite. */
+#include <math.h>
+#include <omp.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "bench.h"
+#include "core/ising/batch.h"
+#include "core/ising/job.h"
+#include "core/util.h"
+
+static const char *const methods[] = {"", NULL};
+
+/* The paper's lattice; odd rings that end within a word; and one too large for a work-group. */
+static const struct check {
+    irb_shape shape;
+    int repeats, snapshots, interval;
+    double jv, jh;
+} checks[] = {
+    {{2, 8, 128}, 9, 10, 3000, 0.2, 0.3},
+    {{3, 5, 77}, 3, 33, 100, -0.7, 0.1},
+    {{1, 2, 133000}, 1, 2, 200000, 0.5, -0.25},
+};
+
+static irb_gallery *patterned_template(irb_shape shape) {
+    irb_error error;
+    irb_gallery *gallery;
+    bench_must(irb_gallery_create(shape, 1, &gallery, &error), &error);
+    for (int row = 0; row < irb_shape_rows(shape); row++)
+        for (int angle = 0; angle < shape.angles; angle++) {
+            irb_row_set(gallery->codes + row * gallery->row_bytes, angle, (angle + row) % 7 < 3);
+            irb_row_set(gallery->masks + row * gallery->row_bytes, angle, angle % 31 != row);
+        }
+    return gallery;
+}
+
+static irb_ising_job *job_on(const bench *b, const irb_gallery *gallery,
+                             const irb_ising_options *options, const bench_path *path) {
+    irb_run_options run = bench_run_options(b, path);
+    irb_ising_job *job;
+    irb_error error;
+    bench_must(irb_ising_job_create(gallery, options, &run, &job, &error), &error);
+    return job;
+}
+
+/* Consumes the job. */
+static irb_ising_batch *all_items(irb_ising_job *job) {
+    irb_ising_batch *batch;
+    irb_error error;
+    size_t items = irb_ising_job_items(job);
+    bench_must(irb_ising_batch_create(job, items, &batch, &error), &error);
+    bench_must(irb_ising_job_run(job, 0, items, batch, NULL, &error), &error);
+    irb_ising_job_free(job);
+    return batch;
+}
+
+void bench_ising_check(bench *b) {
+    bench_path paths[BENCH_MAX_PATHS];
+    int path_count = bench_paths(b, methods, paths);
+    for (const struct check *c = checks; c < checks + IRB_LENGTH(checks); c++) {
+        char name[48];
+        snprintf(name, sizeof name, "reconstruct " IRB_SHAPE_FORMAT, IRB_SHAPE_VALUES(c->shape));
+        irb_gallery *gallery = patterned_template(c->shape);
+        const irb_ising_options options = {.fraction = 1.0 / 6,
+                                           .jv = c->jv,
+                                           .jh = c->jh,
+                                           .repeats = c->repeats,
+                                           .snapshots = c->snapshots,
+                                           .interval = c->interval,
+                                           .marginals = true};
+        irb_ising_batch *first = all_items(job_on(b, gallery, &options, &paths[0]));
+        for (int i = 1; i < path_count; i++) {
+            irb_ising_batch *batch = all_items(job_on(b, gallery, &options, &paths[i]));
+            bench_check(b, name, &paths[i], irb_ising_batches_equal(c->shape, first, batch));
+            irb_ising_batch_free(batch);
+        }
+        irb_ising_batch_free(first);
+        irb_gallery_free(gallery);
+    }
+}
+
+/* Returns the seconds taken. */
+static double time_pass(irb_ising_job *job, int repeats, irb_ising_tally *tally) {
+    irb_ising_options options = irb_ising_defaults();
+    options.repeats = repeats;
+    irb_error error;
+    bench_must(irb_ising_job_replan(job, &options, &error), &error);
+    double start = omp_get_wtime();
+    bench_must(irb_ising_job_pass(job, NULL, NULL, tally, &error), &error);
+    return omp_get_wtime() - start;
+}
+
+/* The paper's settings, repeated until the path is busy long enough. The time includes drawing the
+ * seeds, transfers and statistics. A device's result at full size is checked as well. */
+static void time_path(bench *b, const irb_gallery *gallery, const bench_path *path,
+                      const bench_path *reference) {
+    static const char name[] = "reconstruct ising";
+    static irb_ising_tally tally, expected;
+    const irb_ising_options options = irb_ising_defaults();
+    irb_ising_job *job = job_on(b, gallery, &options, path);
+    int repeats = 1;
+    double seconds;
+    while ((seconds = time_pass(job, repeats, &tally)) < b->seconds && repeats < 1 << 27)
+        repeats = (int)ceil(repeats * fmin(8, 1.2 * b->seconds / seconds));
+    bench_rate(b, name, path, "proposals", (double)tally.proposals / seconds);
+    irb_ising_job_free(job);
+    if (!path->is_device) return;
+
+    job = job_on(b, gallery, &options, reference);
+    time_pass(job, repeats, &expected);
+    bench_check(b, name, path, memcmp(&tally, &expected, sizeof tally) == 0);
+    irb_ising_job_free(job);
+}
+
+void bench_ising_time(bench *b) {
+    irb_gallery *gallery;
+    irb_error error;
+    bench_must(irb_synth(&(irb_synth_options){"ising", 16, 1, 1}, NULL, &gallery, &error), &error);
+    bench_path paths[BENCH_MAX_PATHS];
+    int path_count = bench_paths(b, methods, paths);
+    for (int i = 0; i < path_count; i++) time_path(b, gallery, &paths[i], &paths[0]);
+    irb_gallery_free(gallery);
+}

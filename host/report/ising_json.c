@@ -1,0 +1,109 @@
+/* Reconstructions and their studies, for scripts. */
+#include <inttypes.h>
+
+#include "irisbatch/ising.h"
+#include "report/json.h"
+
+/* Jansson's integers are signed, so a seed past their range is given as text. */
+static json_t *seed_json(uint64_t seed) {
+    return seed <= INT64_MAX ? json_integer((json_int_t)seed) : json_sprintf("%" PRIu64, seed);
+}
+
+static json_t *settings_json(const irb_ising_settings *settings) {
+    irb_shape shape = settings->shape;
+    return json_pack("{ss si si si sb sf si sf sf si si si sI so}", "method",
+                     irb_ising_method_name(settings->method), "planes", shape.planes, "rings",
+                     shape.rings, "angles", shape.angles, "seed_mask", settings->from_mask,
+                     "fraction", settings->fraction, "seed_bits", settings->seed_bits, "jv",
+                     settings->jv, "jh", settings->jh, "repeats", settings->repeats, "snapshots",
+                     settings->snapshots, "interval", settings->interval, "sweeps",
+                     (json_int_t)settings->sweeps, "seed", seed_json(settings->seed));
+}
+
+/* A study's settings, less the keys that it varies. */
+static json_t *fixed_settings_json(const irb_ising_settings *settings, const char *const *varied) {
+    json_t *object = settings_json(settings);
+    for (; *varied; varied++) json_object_del(object, *varied);
+    return object;
+}
+
+static json_t *moments_json(irb_ising_moments moments) {
+    return json_pack("{so so}", "mean", irb_json_figure(moments.mean), "std",
+                     irb_json_figure(moments.std));
+}
+
+/* Consumes `item`. Running out of memory makes the array NULL, which fails whatever packs it. */
+static void append(json_t **array, json_t *item) {
+    if (json_array_append_new(*array, item) == 0) return;
+    json_decref(*array);
+    *array = NULL;
+}
+
+char *irb_ising_result_json(const irb_ising_result *result) {
+    json_t *run = irb_json_run(&result->run);
+    json_object_set_new(run, "proposals_per_second",
+                        irb_json_figure((double)result->proposals / result->run.seconds));
+    return irb_json_finish(json_pack(
+        "{sI so sI sI sI so so so}", "templates", (json_int_t)result->templates, "settings",
+        settings_json(&result->settings), "reconstructions", (json_int_t)result->reconstructions,
+        "failed", (json_int_t)result->failed, "proposals", (json_int_t)result->proposals, "initial",
+        moments_json(result->initial), "reconstructed", moments_json(result->reconstructed), "run",
+        run));
+}
+
+static json_t *point_json(double jv, double jh, irb_ising_moments distance) {
+    return json_pack("{sf sf so so}", "jv", jv, "jh", jh, "mean", irb_json_figure(distance.mean),
+                     "std", irb_json_figure(distance.std));
+}
+
+char *irb_coupling_study_json(const irb_coupling_study *study) {
+    json_t *grid = json_array();
+    const irb_ising_moments *distance = study->distance;
+    for (size_t v = 0; v < study->jv_count; v++)
+        for (size_t h = 0; h < study->jh_count; h++)
+            append(&grid, point_json(study->jv[v], study->jh[h], *distance++));
+    const irb_ising_settings *best = &study->settings;
+    return irb_json_finish(
+        json_pack("{sI so so so so so}", "templates", (json_int_t)study->templates, "settings",
+                  fixed_settings_json(best, (const char *[]){"jv", "jh", NULL}), "initial",
+                  moments_json(study->initial), "best", point_json(best->jv, best->jh, study->best),
+                  "grid", grid, "run", irb_json_run(&study->run)));
+}
+
+static json_t *curve_json(const irb_curve *curve) {
+    if (curve->count == 0) return json_null();
+    json_t *rates = json_array();
+    for (int i = 0; i <= IRB_CURVE_STEPS; i++)
+        append(&rates, json_real((double)curve->within[i] / (double)curve->count));
+    return json_pack("{sI so so sf so}", "count", (json_int_t)curve->count, "mean",
+                     irb_json_figure(curve->moments.mean), "std",
+                     irb_json_figure(curve->moments.std), "match_rate", curve->match_rate, "curve",
+                     rates);
+}
+
+static json_t *freedom_json(const irb_seeds_study *study) {
+    json_t *trials = json_array();
+    for (size_t i = 0; i < study->trial_count; i++)
+        append(&trials, json_pack("{si sf}", "seed_bits", study->trials[i].seed_bits, "match_rate",
+                                  study->trials[i].match_rate));
+    return json_pack("{so so so}", "effective",
+                     study->effective_dof < 0 ? json_null() : json_integer(study->effective_dof),
+                     "binomial", irb_json_figure(study->binomial_dof), "search", trials);
+}
+
+char *irb_seeds_study_json(const irb_seeds_study *study) {
+    json_t *rows = json_array();
+    for (const irb_seeds_row *row = study->rows; row < study->rows + study->row_count; row++)
+        append(&rows, json_pack("{sf si so so}", "fraction", row->fraction, "seed_bits",
+                                row->seed_bits, "initial", curve_json(&row->initial),
+                                "reconstructed", curve_json(&row->reconstructed)));
+    const char *varied[] = {"seed_mask", "fraction", "seed_bits", "sweeps", NULL};
+    json_t *settings = fixed_settings_json(&study->settings, varied);
+    json_object_update_new(settings,
+                           json_pack("{sf si sf}", "threshold", study->threshold, "shifts",
+                                     study->shifts, "curve_step", 1.0 / IRB_CURVE_STEPS));
+    return irb_json_finish(json_pack(
+        "{sI so so so so so so}", "templates", (json_int_t)study->templates, "settings", settings,
+        "dof", freedom_json(study), "fractions", rows, "genuine", curve_json(&study->genuine),
+        "unshifted_impostor", curve_json(&study->impostor), "run", irb_json_run(&study->run)));
+}
