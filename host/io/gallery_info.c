@@ -1,10 +1,8 @@
 /* What `info` says about a gallery. */
-#include <inttypes.h>
-#include <stdio.h>
-
 #include "io/bit_array.h"
 #include "irisbatch/files.h"
 #include "report/json.h"
+#include "report/text.h"
 
 /* How the templates divide by one field's text. */
 typedef struct groups {
@@ -58,37 +56,41 @@ static summary summarise(const irb_gallery *gallery) {
     return made;
 }
 
+static void describe_eyes(GString *text, const summary *about) {
+    const groups *eyes = &about->eyes;
+    if (!eyes->count) {
+        g_string_append_printf(
+            text,
+            "Eyes        unknown; supply them with --labels, --eye-pattern or --naming\n"
+            "Pairs       %s\n",
+            irb_count_figure(about->pairs).text);
+        return;
+    }
+    g_string_append_printf(text, "Eyes        %s, with %zu", irb_count_figure(eyes->count).text,
+                           eyes->smallest);
+    if (eyes->largest > eyes->smallest) g_string_append_printf(text, " to %zu", eyes->largest);
+    g_string_append_printf(text, " template%s each\nPairs       %s genuine, %s impostor\n",
+                           eyes->largest > 1 ? "s" : "", irb_count_figure(eyes->pairs_within).text,
+                           irb_count_figure(about->pairs - eyes->pairs_within).text);
+}
+
 char *irb_gallery_info_text(const irb_gallery *gallery) {
     summary about = summarise(gallery);
     irb_shape shape = gallery->shape;
-    char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    if (!out) return NULL;
-    fprintf(out, "Templates   %zu\n", gallery->count);
-    fprintf(out, "Shape       %d x %d x %d (planes, rings, angles), %d bits\n",
-            IRB_SHAPE_VALUES(shape), irb_shape_bits(shape));
-    fprintf(out, "Shifts      %d each way (%.1f degrees)\n", gallery->shifts,
-            360.0 * gallery->shifts / shape.angles);
-    fprintf(out, "Valid bits  %.1f%% on average, from %.1f%% to %.1f%%; %zu wholly masked\n",
-            100 * about.valid, 100 * about.least_valid, 100 * about.most_valid,
-            about.wholly_masked);
-    if (about.sides.count) fprintf(out, "Sides       %zu\n", about.sides.count);
-    if (about.sessions.count) fprintf(out, "Sessions    %zu\n", about.sessions.count);
-    if (about.eyes.count) {
-        fprintf(out, "Eyes        %zu, with %zu", about.eyes.count, about.eyes.smallest);
-        if (about.eyes.largest > about.eyes.smallest) fprintf(out, " to %zu", about.eyes.largest);
-        fprintf(out, " template%s each\nPairs       %" PRIu64 " genuine, %" PRIu64 " impostor",
-                about.eyes.largest > 1 ? "s" : "", about.eyes.pairs_within,
-                about.pairs - about.eyes.pairs_within);
-    } else {
-        fprintf(out,
-                "Eyes        unknown; supply them with --labels, --eye-pattern or --naming\n"
-                "Pairs       %" PRIu64,
-                about.pairs);
-    }
-    if (fclose(out) != 0) g_clear_pointer(&text, free);
-    return text;
+    GString *text = g_string_new(NULL);
+    g_string_append_printf(text, "Templates   %s\n", irb_count_figure(gallery->count).text);
+    g_string_append_printf(text, "Shape       %d x %d x %d (planes, rings, angles), %s bits\n",
+                           IRB_SHAPE_VALUES(shape), irb_count_figure(irb_shape_bits(shape)).text);
+    g_string_append_printf(text, "Shifts      %d each way (%.1f degrees)\n", gallery->shifts,
+                           360.0 * gallery->shifts / shape.angles);
+    g_string_append_printf(
+        text, "Valid bits  %.1f%% on average, from %.1f%% to %.1f%%; %zu wholly masked\n",
+        100 * about.valid, 100 * about.least_valid, 100 * about.most_valid, about.wholly_masked);
+    if (about.sides.count) g_string_append_printf(text, "Sides       %zu\n", about.sides.count);
+    if (about.sessions.count)
+        g_string_append_printf(text, "Sessions    %zu\n", about.sessions.count);
+    describe_eyes(text, &about);
+    return irb_text_finish(text);
 }
 
 static json_t *count_if(bool known, uint64_t count) {

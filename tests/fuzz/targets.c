@@ -1,0 +1,90 @@
+#include "targets.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <zip.h>
+
+#include "io/folder.h"
+#include "io/labels.h"
+
+static irb_status read_gallery(const char *path, irb_error *error) {
+    irb_gallery *gallery;
+    IRB_TRY(irb_gallery_load(path, NULL, &gallery, error));
+    free(irb_gallery_info_json(gallery));
+    irb_gallery_free(gallery);
+    return IRB_OK;
+}
+
+/* Checksums keep a fuzzer out of an .npz, so this zips up input of the form "~key=ARRAY~key=...".
+ */
+static irb_status read_members(const char *path, irb_error *error) {
+    g_autofree char *bytes = NULL, *archive = g_strconcat(path, ".npz", NULL);
+    size_t size;
+    IRB_TRY(irb_file_read(path, SIZE_MAX, &bytes, &size, error));
+    zip_t *zip = zip_open(archive, ZIP_CREATE | ZIP_TRUNCATE, NULL);
+    const char *end = bytes + size;
+    for (const char *key = bytes + 1, *array; key < end && (array = memchr(key, '=', end - key));) {
+        g_autofree char *name = g_strdup_printf("%.*s.npy", (int)(array++ - key), key);
+        const char *next = memchr(array, '~', end - array);
+        if (!next) next = end;
+        zip_source_t *source = zip_source_buffer(zip, array, next - array, 0);
+        if (zip_file_add(zip, name, source, 0) < 0) zip_source_free(source);
+        key = next < end ? next + 1 : end;
+    }
+    if (zip_close(zip) != 0) abort();
+    irb_status status = read_gallery(archive, error);
+    unlink(archive);
+    return status;
+}
+
+/* The file is its own mask, since two-file formats need one. */
+static irb_status read_with_mask(const char *path, irb_error *error) {
+    irb_gallery *gallery;
+    IRB_TRY(irb_gallery_load(path, &(irb_load_options){.masks = path}, &gallery, error));
+    irb_gallery_free(gallery);
+    return IRB_OK;
+}
+
+static irb_status read_labels(const char *path, irb_error *error) {
+    const char *names[] = {"a/1", "a/2.jpg", "b/1", "007"};
+    irb_gallery *gallery;
+    if (irb_gallery_create((irb_shape){1, 1, 8}, G_N_ELEMENTS(names), &gallery, NULL)) abort();
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (irb_gallery_set_text(gallery, IRB_NAME, i, names[i], NULL)) abort();
+    irb_status status =
+        irb_labels_apply(gallery, "/gallery", &(irb_load_options){.labels = path}, error);
+    irb_gallery_free(gallery);
+    return status;
+}
+
+static irb_status read_model(const char *path, irb_error *error) {
+    irb_model *model;
+    IRB_TRY(irb_model_load(path, &model, error));
+    free(irb_model_text(model));
+    irb_model_free(model);
+    return IRB_OK;
+}
+
+const fuzz_target fuzz_targets[] = {
+    {"npy", "input.npy", read_with_mask},
+    {"npz", "input.npz", read_gallery},
+    {"npz-members", "input", read_members},
+    {"json", "input.jsonl", read_gallery},
+    {"mat", "input.mat", read_gallery},
+    {"image", "input_code.png", read_with_mask},
+    {"sic-gen", "input_template.txt", read_with_mask},
+    {"labels", "input.csv", read_labels},
+    {"model", "input.json", read_model},
+    {0},
+};
+
+irb_status fuzz_run(const fuzz_target *target, const char *folder, const void *bytes, size_t size) {
+    g_autofree char *path = g_build_filename(folder, target->file, NULL);
+    if (!g_file_set_contents_full(path, bytes, size, G_FILE_SET_CONTENTS_NONE, 0600, NULL)) abort();
+    irb_error error = {0};
+    irb_status status = target->read(path, &error);
+    unlink(path);
+    if (status != IRB_OK && !*error.message) abort();
+    return status;
+}
