@@ -40,6 +40,10 @@ irb_status irb_encoder_find(const char *name, const irb_encoder **encoder, irb_e
                     name ? name : "");
 }
 
+irb_shape irb_encoder_shape(const irb_encoder *encoder) {
+    return encoder->shape;
+}
+
 /* An angle is valid where most of the band's rows are. A band without any detail is masked whole,
  * or two blank images would be a perfect match. */
 static void average_band(const irb_texture *texture, int first, int rows, float *signal,
@@ -116,22 +120,18 @@ static irb_status encode_batch(const job *work, size_t first, size_t end, int th
     return status;
 }
 
-irb_status irb_encode_all(const irb_encoder *encoder, size_t count, irb_texture_source *source,
-                          const void *context, const irb_run_options *run, irb_gallery **gallery,
+irb_status irb_encode_all(const irb_encoder *encoder, irb_texture_source *source,
+                          const void *context, const irb_run_options *run, irb_gallery *gallery,
                           irb_error *error) {
-    job work = {.encoder = encoder, .source = source, .context = context};
+    job work = {.encoder = encoder, .source = source, .context = context, .gallery = gallery};
     if (encoder->wavelength) irb_log_gabor_design(&work.filter, encoder->wavelength);
-    irb_status status = irb_gallery_create(encoder->shape, count, &work.gallery, error);
-
     int threads = irb_thread_count(run);
-    for (size_t first = 0, end; status == IRB_OK && first < count; first = end) {
-        end = IRB_MIN(first + (size_t)threads * BATCH_PER_THREAD, count);
-        status = encode_batch(&work, first, end, threads, error);
-        if (status == IRB_OK) status = irb_progress(&run->observer, end, count, error);
+    for (size_t first = 0, end; first < gallery->count; first = end) {
+        end = IRB_MIN(first + (size_t)threads * BATCH_PER_THREAD, gallery->count);
+        IRB_TRY(encode_batch(&work, first, end, threads, error));
+        IRB_TRY(irb_progress(&run->observer, end, gallery->count, error));
     }
-    if (status != IRB_OK) irb_gallery_free(work.gallery);
-    *gallery = status == IRB_OK ? work.gallery : NULL;
-    return status;
+    return IRB_OK;
 }
 
 static irb_status texture_in_memory(const void *context, size_t index, irb_texture *texture,
@@ -147,6 +147,12 @@ irb_status irb_encode(const irb_textures *textures, const char *encoder, const i
     *gallery = NULL;
     const irb_encoder *found;
     IRB_TRY(irb_encoder_find(encoder, &found, error));
-    return irb_encode_all(found, textures->count, texture_in_memory, textures,
-                          irb_run_or_default(run), gallery, error);
+    IRB_TRY(irb_gallery_create(found->shape, textures->count, gallery, error));
+    irb_status status = irb_encode_all(found, texture_in_memory, textures, irb_run_or_default(run),
+                                       *gallery, error);
+    if (status != IRB_OK) {
+        irb_gallery_free(*gallery);
+        *gallery = NULL;
+    }
+    return status;
 }

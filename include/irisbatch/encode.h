@@ -23,9 +23,10 @@ IRB_API irb_status irb_encode(const irb_textures *textures, const char *encoder,
 
 /* The same for the images under a folder, in sorted order. NAME, NAME_texture and NAME_imno are
  * textures, and NAME_mask (for the last, NAME_mano) their optional masks, white where valid.
- * `labelling` gives the templates their labels as it would in irb_gallery_load, and may be NULL. */
+ * `options` gives labels and other places or endings for the files, as it does for templates: its
+ * `code_suffix` is the textures'. It may be NULL. */
 IRB_API irb_status irb_encode_folder(const char *folder, const char *encoder,
-                                     const irb_load_options *labelling, const irb_run_options *run,
+                                     const irb_load_options *options, const irb_run_options *run,
                                      irb_gallery **gallery, irb_error *error);
 
 #endif
