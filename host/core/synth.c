@@ -265,7 +265,7 @@ irb_status irb_synth(const irb_synth_options *options, const irb_run_options *ru
     if (options->eyes < 1 || options->samples < 1 ||
         options->eyes > IRB_MAX_TEMPLATES / options->samples)
         return IRB_FAIL(error, IRB_ERROR_USAGE,
-                        "%zu eyes of %zu samples: a gallery holds from 1 to %d templates",
+                        "--eyes is %zu and --samples %zu; their product must be from 1 to %d",
                         options->eyes, options->samples, IRB_MAX_TEMPLATES);
 
     irb_gallery *made;

@@ -1,11 +1,9 @@
 /* A model as JSON, which is also its file, and as text. */
 #include "report/model.h"
 
-#include <glib.h>
-#include <inttypes.h>
-
 #include "core/gallery.h"
 #include "report/json.h"
+#include "report/text.h"
 
 const char *const irb_feature_names[IRB_FEATURES] = {
     [IRB_FEATURE_LEAST] = "least",       [IRB_FEATURE_GREATEST] = "greatest",
@@ -70,19 +68,20 @@ char *irb_model_json(const irb_model *model) {
 
 char *irb_model_text(const irb_model *model) {
     GString *text = g_string_new(NULL);
-    g_string_append_printf(
-        text, "Trained on  %zu eyes: %" PRIu64 " genuine and %" PRIu64 " impostor pairs\n",
-        model->training_eye_count, model->genuine_pairs, model->impostor_pairs);
+    g_string_append_printf(text, "Trained on  %zu eyes: %s genuine and %s impostor pairs\n",
+                           model->training_eye_count, irb_count_figure(model->genuine_pairs).text,
+                           irb_count_figure(model->impostor_pairs).text);
     g_string_append_printf(text, "Templates   " IRB_SHAPE_FORMAT ", %d shifts each way\n",
                            IRB_SHAPE_VALUES(model->shape), model->shifts);
     g_string_append_printf(text, "Gaussian    baseline %.5f, sigma %.4f\n", model->baseline,
                            model->sigma);
-    g_string_append_printf(text, "Residuals   %.6f to %.6f", model->residual_min,
+    g_string_append_printf(text, "Residuals   %.6f to %.6f\n", model->residual_min,
                            model->residual_max);
     if (model->has_learned) {
-        g_string_append_printf(text, "\nLearned     bias %.2f", model->bias);
+        g_string_append_printf(text, "Learned     bias %.2f", model->bias);
         for (int i = 0; i < IRB_FEATURES; i++)
             g_string_append_printf(text, ", %s %.2f", irb_feature_names[i], model->weights[i]);
+        g_string_append_c(text, '\n');
     }
-    return g_string_free(text, FALSE);
+    return irb_text_finish(text);
 }

@@ -94,10 +94,10 @@ static irb_status fit_gaussian(const irb_training_set *set, const irb_run_option
     if (status != IRB_OK || model->sigma != IRB_DEFAULT) return status;
 
     IRB_TRY(irb_gaussian_fit(model, error));
-    if (model->sigma == IRB_WIDEST_SIGMA)
+    if (model->sigma == IRB_WIDEST_SIGMA || model->profile[set->shifts] <= model->baseline)
         irb_note(&run->observer,
-                 "no Gaussian on the baseline %.5f fits the genuine pairs better than a flat "
-                 "line, so GaussFit will be a poor comparator here; try --baseline or --sigma",
+                 "the genuine pairs' scores form no bell above the baseline %.5f, so GaussFit "
+                 "will be a poor comparator here; check the labels, or try --baseline and --sigma",
                  model->baseline);
     return IRB_OK;
 }
