@@ -36,27 +36,37 @@ IRB_RULE irb_lanes profile_distance(const irb_profile *p, int shift) {
                           lanes_max(profile_valid(p, shift), lanes_all(1)));
 }
 
-IRB_RULE void profile_consider(irb_profile *p, int shift) {
+/* `in_lanes` is the shift again: counting it up in lanes is cheaper than spreading it each time. */
+IRB_RULE void profile_consider(irb_profile *p, int shift, irb_lanes in_lanes, int narrow) {
     irb_lanes differing = profile_differing(p, shift), valid = profile_valid(p, shift);
     irb_truth better =
         profile_eligible(p, shift) &
-        lanes_fraction_less(differing, valid, p->best_differing, p->best_valid, p->rules->narrow);
-    p->best_shift = lanes_pick(better, lanes_all(shift), p->best_shift);
+        lanes_fraction_less(differing, valid, p->best_differing, p->best_valid, narrow);
+    p->best_shift = lanes_pick(better, in_lanes, p->best_shift);
     p->best_differing = lanes_pick(better, differing, p->best_differing);
     p->best_valid = lanes_pick(better, valid, p->best_valid);
 }
 
-/* Finds the best shift. Trying 0, -1, 1, -2, ... and moving only to a strictly better one gives
- * ties to the smaller |s|, then to the negative one. The start, 1 / 0, loses to any eligible shift
- * and is what a failed pair keeps. */
-IRB_RULE void profile_align(irb_profile *p) {
-    p->best_shift = p->best_valid = lanes_all(0);
+/* Trying 0, -1, 1, -2, ... and moving only to a strictly better shift gives ties to the smaller
+ * |s|, then to the negative one. The start, 1 / 0, loses to any eligible shift and is what a failed
+ * pair keeps. */
+IRB_RULE void profile_search(irb_profile *p, int narrow) {
+    irb_lanes in_lanes = p->best_shift = p->best_valid = lanes_all(0);
     p->best_differing = lanes_all(1);
-    profile_consider(p, 0);
+    profile_consider(p, 0, in_lanes, narrow);
     for (int shift = 1; shift <= p->rules->shifts; shift++) {
-        profile_consider(p, -shift);
-        profile_consider(p, shift);
+        in_lanes += lanes_all(1);
+        profile_consider(p, -shift, -in_lanes, narrow);
+        profile_consider(p, shift, in_lanes, narrow);
     }
+}
+
+/* Finds the best shift. */
+IRB_RULE void profile_align(irb_profile *p) {
+    if (p->rules->narrow)
+        profile_search(p, 1);
+    else
+        profile_search(p, 0);
 }
 
 IRB_RULE irb_truth profile_failed(const irb_profile *p) {

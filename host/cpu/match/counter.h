@@ -6,7 +6,10 @@
 /* digit_of(gain, loss) is gain - loss.
  *
  * digits_add(place, x, y) is a carry-save step: it adds x + y to one binary place and returns what
- * carries to the next, which is again a digit. */
+ * carries to the next, which is again a digit.
+ *
+ * settle(place, carry) makes the compiler finish such a step before it starts the next. It would
+ * otherwise reorder a whole tree of them until their values no longer fit the registers. */
 #ifdef bits_ternary
 
 typedef struct {
@@ -32,6 +35,10 @@ INLINE digit digits_add(irb_bits *place, digit x, digit y) {
     return carry;
 }
 
+INLINE void settle(irb_bits *place, digit *carry) {
+    COMPUTE_NOW(*place, carry->gain, carry->loss);
+}
+
 #else
 
 /* With two-input logic this form takes eight operations, where two full adders take ten. */
@@ -49,6 +56,10 @@ INLINE digit digits_add(irb_bits *place, digit x, digit y) {
     irb_bits y_overflows = y.nonzero & ~(y.positive ^ between);
     *place = between ^ y.nonzero;
     return (digit){x_overflows ^ y_overflows, x_overflows ^ between};
+}
+
+INLINE void settle(irb_bits *place, digit *carry) {
+    COMPUTE_NOW(*place, carry->nonzero, carry->positive);
 }
 
 #endif

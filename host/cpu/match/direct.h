@@ -10,7 +10,7 @@
 #include "cpu/match/score.h"
 
 enum {
-    TURNS_AT_ONCE = VECTOR_BYTES == 64 ? 8 : 4, /* two sums each, kept in registers */
+    TURNS_AT_ONCE = VECTOR_REGISTERS / 4, /* two sums each, kept in registers */
     PANEL_BYTES = 1 << 20,
     TURNED_BYTES = 8 << 20,
 };
@@ -118,7 +118,7 @@ static void match_panel(irb_cpu_task *task, const direct_scratch *s, size_t a, s
             if (!all_held) turn_probe(plan, s, done - limit, turns);
             count_held_turns(s, s->panel + g * s->words * 2, turns, s->counts + 2 * done);
         }
-        score_groups(task, a, &s->groups[g], 1, s->counts);
+        use_counts(task, a, &s->groups[g], 1, s->counts);
     }
 }
 

@@ -15,6 +15,7 @@
 
 enum {
     GROUP_PLACES = 4, /* a group of digits settles this many places and carries one digit */
+    SHIFTS_AT_ONCE = VECTOR_REGISTERS / 16, /* each holds some 14 vectors; it must divide 2K */
     STRIP_TERMS = 2 << 20,
     STRIP_COUNTER_BYTES = 3 << 20,
     MOST_GROUPS = IRB_BAND_POSITIONS / IRB_GROUP_DIGITS + 1, /* in one list of one band */
@@ -22,10 +23,6 @@ enum {
 _Static_assert(IRB_GROUP_DIGITS == 1 << GROUP_PLACES, "a group is a full binary tree");
 _Static_assert(sizeof((sliced_block *)0)->differing / IRB_TERM_UNIT <= UINT16_MAX,
                "terms are 16-bit");
-
-#ifndef SHIFTS_AT_ONCE
-#define SHIFTS_AT_ONCE 2
-#endif
 
 typedef struct {
     irb_terms *lists;              /* [band] */
@@ -105,8 +102,11 @@ static size_t list_strip(const irb_plan *plan, const runs_scratch *s, size_t fir
     return count;
 }
 
-INLINE irb_bits term_at(const irb_bits *vectors, uint16_t term) {
-    return *(const irb_bits *)((const char *)vectors + (size_t)term * IRB_TERM_UNIT);
+INLINE const irb_bits *term_at(const irb_bits *vectors, uint16_t term, int ways) {
+    const irb_bits *vector =
+        (const irb_bits *)((const char *)vectors + (size_t)term * IRB_TERM_UNIT);
+    if (ways > 1) __asm__("" : "+r"(vector)); /* one register then serves every way */
+    return vector;
 }
 
 /* The hot loop: adds one group of terms to the low places of `ways` consecutive counters, each
@@ -114,6 +114,9 @@ INLINE irb_bits term_at(const irb_bits *vectors, uint16_t term) {
  * is a + b - 1 rather than a - b. `ways` and `all_gain` are constants. */
 INLINE void add_group(const uint16_t *terms, const irb_bits *vectors, ptrdiff_t step, int ways,
                       bool all_gain, irb_bits *counters, int depth, digit *carries) {
+    /* Left alone, a compiler hoists all the terms' addresses out of the caller's loop, and spills.
+     */
+    __asm__ volatile("" : "+r"(terms), "+r"(vectors));
     irb_bits places[SHIFTS_AT_ONCE][GROUP_PLACES];
     digit waiting[SHIFTS_AT_ONCE][GROUP_PLACES + 1];
 #pragma GCC unroll 16
@@ -122,16 +125,18 @@ INLINE void add_group(const uint16_t *terms, const irb_bits *vectors, ptrdiff_t 
 
 #pragma GCC unroll 16
     for (int i = 0; i < IRB_GROUP_DIGITS; i++) {
+        const irb_bits *a = term_at(vectors, terms[2 * i], ways),
+                       *b = term_at(vectors, terms[2 * i + 1], ways);
 #pragma GCC unroll 4
         for (int way = 0; way < ways; way++) {
-            irb_bits first = term_at(vectors - way * step, terms[2 * i]);
-            irb_bits second = term_at(vectors - way * step, terms[2 * i + 1]);
-            digit carry = digit_of(first, all_gain ? ~second : second);
+            digit carry = digit_of(a[-way * step], all_gain ? ~b[-way * step] : b[-way * step]);
             /* As in counting in binary, digit i completes a pair at each of its trailing ones. */
             int pairs = __builtin_ctz(~i);
 #pragma GCC unroll 4
-            for (int place = 0; place < pairs; place++)
+            for (int place = 0; place < pairs; place++) {
                 carry = digits_add(&places[way][place], waiting[way][place], carry);
+                settle(&places[way][place], &carry);
+            }
             waiting[way][pairs] = carry;
         }
     }
@@ -143,16 +148,16 @@ INLINE void add_group(const uint16_t *terms, const irb_bits *vectors, ptrdiff_t 
     for (int way = 0; way < ways; way++) carries[way] = waiting[way][GROUP_PLACES];
 }
 
-static void add_first_shift(const uint16_t *terms, int groups, const irb_bits *vectors,
-                            irb_bits *counter, int depth, digit *carries) {
+OUT_OF_LINE void add_first_shift(const uint16_t *terms, int groups, const irb_bits *vectors,
+                                 irb_bits *counter, int depth, digit *carries) {
     for (int group = 0; group < groups; group++, terms += IRB_GROUP_TERMS)
         add_group(terms, vectors, 0, 1, true, counter, depth, carries + group);
     counter_add(counter, GROUP_PLACES, depth, carries, groups, 1);
 }
 
 /* A group is taken through all shifts while its vectors are in the first-level cache. */
-static void add_steps(const uint16_t *terms, int groups, const irb_bits *vectors, int kinds,
-                      int limit, irb_bits *counters, int depth, digit *carries) {
+INLINE void add_steps_of(int kinds, const uint16_t *terms, int groups, const irb_bits *vectors,
+                         int limit, irb_bits *counters, int depth, digit *carries) {
     int steps = 2 * limit;
     for (int group = 0; group < groups; group++, terms += IRB_GROUP_TERMS)
         for (int i = 0; i < steps; i += SHIFTS_AT_ONCE)
@@ -160,6 +165,15 @@ static void add_steps(const uint16_t *terms, int groups, const irb_bits *vectors
                       counters + i * depth, depth, carries + group * steps + i);
     for (int i = 0; i < steps; i++)
         counter_add(counters + i * depth, GROUP_PLACES, depth, carries + i, groups, steps);
+}
+
+/* With `kinds` a constant, the next shift's vector is a fixed displacement away. */
+OUT_OF_LINE void add_steps(const uint16_t *terms, int groups, const irb_bits *vectors, int kinds,
+                           int limit, irb_bits *counters, int depth, digit *carries) {
+    if (kinds == 2)
+        add_steps_of(2, terms, groups, vectors, limit, counters, depth, carries);
+    else
+        add_steps_of(1, terms, groups, vectors, limit, counters, depth, carries);
 }
 
 static void count_band(const runs_scratch *s, const listed_probe *probe, int band, int limit) {
@@ -215,7 +229,7 @@ static void match_block(irb_cpu_task *task, const runs_scratch *s, size_t first_
             count_band(s, &s->probes[i], band, limit);
             if (band + 1 < s->bands.count) continue;
             read_counts(s, &s->probes[i], limit);
-            score_groups(task, first_probe + i, s->block->groups, BLOCK_GROUPS, s->counts);
+            use_counts(task, first_probe + i, s->block->groups, BLOCK_GROUPS, s->counts);
         }
     }
 }

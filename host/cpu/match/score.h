@@ -8,6 +8,8 @@
 #include "cpu/match/kernel.h"
 #include "rules/comparators.h"
 
+enum { MOST_GROUPS_SCORED = 32 };
+
 /* LANES consecutive members of B. Lanes past the last have a side that matches none. */
 typedef struct {
     irb_lanes member, eye, side, session, gate;
@@ -81,33 +83,36 @@ static void report_notable(irb_cpu_task *task, size_t a, const lane_group *group
     }
 }
 
-INLINE void count_steps(uint32_t *bins, irb_lanes steps, unsigned lanes) {
-    if (lanes == (1u << LANES) - 1) {
+/* Lanes that are not to be counted go to a bin that has no other use, which spares a branch. */
+enum { SPARE_BIN = IRB_NO_STEP };
+
+/* Apart from the scoring, so that many cache misses can be in flight at once. */
+static void count_bins(uint32_t *bins, const irb_lanes *indices, size_t count) {
+    uint32_t spare = bins[SPARE_BIN];
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t *lanes = (const uint32_t *)&indices[i];
 #pragma GCC unroll 16
-        for (int lane = 0; lane < LANES; lane++) bins[(uint32_t)steps[lane]]++;
-    } else {
-        for (; lanes; lanes &= lanes - 1) bins[steps[__builtin_ctz(lanes)]]++;
+        for (int lane = 0; lane < LANES; lane++) bins[lanes[lane]]++;
     }
+    bins[SPARE_BIN] = spare;
 }
 
-/* Scores member `a` of A against `count` groups. `counts` is [count][2K + 1][differing, valid]. */
-static void score_groups(irb_cpu_task *task, size_t a, const lane_group *groups, size_t count,
-                         const irb_lanes *counts) {
-    const irb_rules rules = task->plan->rules; /* a copy, which stores to the bins cannot alias */
+/* Scores member `a` of A against `count` groups, MOST_GROUPS_SCORED at most. `counts` is
+ * [count][2K + 1][differing, valid]. */
+OUT_OF_LINE void score_groups(irb_cpu_task *task, size_t a, const lane_group *groups, size_t count,
+                              const irb_lanes *counts) {
+    const irb_rules rules = task->plan->rules; /* a copy, which no store can alias */
     const irb_tile *tile = task->tile;
     irb_tags tags = task->plan->a.tags[a];
     irb_lanes last_skipped = lanes_all(tile->triangle ? (int)a : -1);
     irb_lanes a_gate = lanes_all(gate_of(tile->a_gates, a));
+    irb_lanes bins[MOST_GROUPS_SCORED * (IRB_COMPARATORS + 1)], *bin = bins;
 
     for (const lane_group *group = groups; group < groups + count;
          group++, counts += 2 * (2 * rules.shifts + 1)) {
-        if (!task->sink) {
-            store_counts(task, a, group, counts);
-            continue;
-        }
-        unsigned compared = truth_bits(tags_compared(tags, group->side, group->session) &
-                                       lanes_less(last_skipped, group->member));
-        if (!compared) continue;
+        irb_truth compared = tags_compared(tags, group->side, group->session) &
+                             lanes_less(last_skipped, group->member);
+        if (!truth_bits(compared)) continue;
 
         irb_profile profile = {.rules = &rules,
                                .tables = task->plan->tables,
@@ -128,14 +133,26 @@ static void score_groups(irb_cpu_task *task, size_t a, const lane_group *groups,
             if (c == 0) gate = lanes_max(gate, lanes_max(a_gate, group->gate));
             notable |= lanes_less(grid_step(scored.score[c]), gate);
         }
-
-        unsigned ordinary = compared & ~truth_bits(notable);
-        uint32_t *bins = task->sink->bins;
-        for (int c = 0; c < rules.comparator_count; c++, bins += IRB_BINS)
-            count_steps(bins, grid_step(scored.score[c]), ordinary);
-        count_steps(bins, scored.unshifted_step, ordinary);
-        if (ordinary != compared) report_notable(task, a, group, &scored, compared & ~ordinary);
+        for (int c = 0; c <= rules.comparator_count; c++) {
+            irb_lanes step =
+                c < rules.comparator_count ? grid_step(scored.score[c]) : scored.unshifted_step;
+            *bin++ = lanes_pick(compared & ~notable, step + c * IRB_BINS, lanes_all(SPARE_BIN));
+        }
+        unsigned reported = truth_bits(compared & notable);
+        if (reported) report_notable(task, a, group, &scored, reported);
     }
+    count_bins(task->sink->bins, bins, bin - bins);
+}
+
+/* Scores the counts, or stores them if that is the task. */
+static void use_counts(irb_cpu_task *task, size_t a, const lane_group *groups, size_t count,
+                       const irb_lanes *counts) {
+    if (task->sink) {
+        score_groups(task, a, groups, count, counts);
+        return;
+    }
+    for (size_t g = 0; g < count; g++)
+        store_counts(task, a, &groups[g], counts + g * 2 * (2 * task->plan->rules.shifts + 1));
 }
 
 #endif

@@ -8,7 +8,7 @@
 #include "cpu/match/terms.h"
 #include "cpu/match/words.h"
 
-enum { BLOCK_GROUPS = 32, SPAN_WORDS = 16 };
+enum { BLOCK_GROUPS = VECTOR_BITS / LANES, SPAN_WORDS = 16 };
 
 typedef struct {
     irb_bits differing[IRB_BAND_POSITIONS][2]; /* ONE, ZERO */

@@ -4,6 +4,8 @@
 #include <immintrin.h>
 
 #define VECTOR_BYTES 32
+#define VECTOR_REGISTERS 16
+#define COMPUTE_NOW(a, b, c) __asm__ volatile("" : "+x"(a), "+x"(b), "+x"(c))
 #include "cpu/vector/compare.h"
 
 INLINE irb_lanes lanes_pick(irb_truth condition, irb_lanes yes, irb_lanes no) {

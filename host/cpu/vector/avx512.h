@@ -4,11 +4,14 @@
 #ifdef IRB_EMULATE_AVX512
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #include <simde/x86/avx512.h>
+#define COMPUTE_NOW(a, b, c) ((void)(a), (void)(b), (void)(c))
 #else
 #include <immintrin.h>
+#define COMPUTE_NOW(a, b, c) __asm__ volatile("" : "+v"(a), "+v"(b), "+v"(c))
 #endif
 
 #define VECTOR_BYTES 64
+#define VECTOR_REGISTERS 32
 #include "cpu/vector/types.h"
 
 typedef uint16_t irb_truth; /* a mask register */

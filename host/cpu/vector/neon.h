@@ -4,6 +4,8 @@
 #include <arm_neon.h>
 
 #define VECTOR_BYTES 16
+#define VECTOR_REGISTERS 32
+#define COMPUTE_NOW(a, b, c) __asm__ volatile("" : "+w"(a), "+w"(b), "+w"(c))
 #include "cpu/vector/compare.h"
 
 INLINE irb_lanes lanes_pick(irb_truth condition, irb_lanes yes, irb_lanes no) {

@@ -3,6 +3,8 @@
 #define IRB_CPU_VECTOR_PORTABLE_H
 
 #define VECTOR_BYTES 16
+#define VECTOR_REGISTERS 16
+#define COMPUTE_NOW(a, b, c) ((void)(a), (void)(b), (void)(c))
 #include "cpu/vector/compare.h"
 
 INLINE irb_lanes lanes_pick(irb_truth condition, irb_lanes yes, irb_lanes no) {

@@ -3,6 +3,8 @@
  * A kernel is written once and included after one instruction set's header from this folder. Each
  * of those supplies what the extensions lack or compile badly: the functions of rules/lanes.h, and
  *
+ *   VECTOR_REGISTERS      how many there are
+ *   COMPUTE_NOW(a, b, c)  has three vectors in registers at this point, at no cost
  *   truth_bits(t)         bit i is set where lane i is true
  *   lanes_product(a, b)   a b, for factors in 0..2^15 - 1
  *   ones_partial(bits)    a population count per lane, in a form that adds PARTIAL_SUMS times
@@ -16,6 +18,7 @@
 #include "rules/types.h"
 
 #define INLINE static inline __attribute__((always_inline))
+#define OUT_OF_LINE static __attribute__((noinline)) /* to have the registers to itself */
 
 enum { LANES = VECTOR_BYTES / 4, VECTOR_BITS = VECTOR_BYTES * 8, PARTIAL_SUMS = 31 };
 
