@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds irisbatch and runs all its tests. No GPU is needed: PoCL stands
+# in for one, and emulators run the kernels of other instruction sets.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=host/packages.sh
+source host/packages.sh
+
+packages=(
+    libcmocka-dev pocl-opencl-icd mesa-opencl-icd oclgrind
+    python3-venv python3-pytest python3-numpy python3-scipy python3-pil python3-h5py
+)
+x86=$([[ $(uname -m) == x86_64 ]] && echo true || echo false)
+if $x86; then packages+=(qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross libsimde-dev); fi
+install_packages "${build_packages[@]}" "${packages[@]}"
+
+# Compiled kernels are kept with the build. PoCL would otherwise compile one for each launch size.
+export XDG_CACHE_HOME=$PWD/build/cache POCL_WORK_GROUP_SPECIALIZATION=0
+strict=-DIRB_WERROR=${CI:-false}
+
+echo "== C tests"
+build build -DIRB_TESTS=ON "$strict"
+ctest --test-dir build --output-on-failure --parallel "$(nproc)"
+
+if $x86; then
+    engine=(-DIRB_TESTS=ON -DIRB_ENGINE_ONLY=ON -DIRB_OPENCL=OFF "$strict")
+
+    echo "== NEON, under qemu"
+    build build/arm64 "${engine[@]}" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
+        -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc
+    arm=(qemu-aarch64 -L /usr/aarch64-linux-gnu)
+    "${arm[@]}" build/arm64/kernel_check --cases 60 neon-runs neon-direct
+    "${arm[@]}" build/arm64/irisbatch-bench --check
+
+    echo "== An x86-64 without AVX, under qemu"
+    qemu-x86_64 -cpu qemu64 build/kernel_check --small --cases 20 cpu
+
+    # Where the CPU has AVX-512, the C tests ran the real thing.
+    if ! build/irisbatch-bench --check --only avx512-direct >/dev/null 2>&1 && grep -q avx2 /proc/cpuinfo; then
+        echo "== AVX-512, over emulated intrinsics"
+        build build/avx512 "${engine[@]}" -DIRB_EMULATE_AVX512=ON
+        build/avx512/kernel_check --cases 60 avx512-runs avx512-direct
+        build/avx512/irisbatch-bench --check
+    fi
+fi
+
+echo "== Command-line tests"
+[[ -x build/venv/bin/pip ]] || /usr/bin/python3 -m venv --system-site-packages build/venv
+build/venv/bin/pip install --quiet --requirement tests/requirements.txt
+build/venv/bin/python -m pytest -q --numprocesses "$(nproc)" tests
