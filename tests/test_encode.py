@@ -163,7 +163,7 @@ def test_eyes_are_told_apart_through_noise_tilt_and_lighting(encode, captures, e
         least = min(distance(gallery, a, b, shift) for shift in range(-8, 9))
         scores[gallery["labels"][a] == gallery["labels"][b]].append(least)
     assert len(scores[True]) == 36
-    assert max(scores[True]) < 0.3 < 0.38 < min(scores[False])
+    assert max(scores[True]) < 0.3 and min(scores[False]) > 0.38
 
 
 @each_encoder

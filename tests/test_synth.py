@@ -9,7 +9,7 @@ SHIPPED = Path(__file__).parent.parent / "data" / "synthetic.npz"
 
 
 def test_the_shipped_gallery_is_made_again_on_any_machine(irisbatch, tmp_path):
-    irisbatch("synth", *"--like ising --eyes 100 --samples 5 --seed 0 --out g.npz".split())
+    irisbatch("synth", "--like", "ising", "--eyes", 100, "--samples", 5, "--out", "g.npz")
     with np.load(tmp_path / "g.npz") as made, np.load(SHIPPED) as shipped:
         for key in ("codes", "masks", "labels", "names"):
             assert np.array_equal(made[key], shipped[key])
