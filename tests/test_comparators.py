@@ -108,7 +108,11 @@ def test_a_model_written_by_hand(irisbatch, tmp_path):
     model = {
         "format_version": 1,
         "geometry": {"planes": 2, "rings": 8, "angles": 128},
-        **{"shifts": 8, "baseline": 0.6, "sigma": 1.6, "residual_min": 0.05, "residual_max": 0.4},
+        "shifts": 8,
+        "baseline": 0.6,
+        "sigma": 1.6,
+        "residual_min": 0.05,
+        "residual_max": 0.4,
         "training_eyes": [],
     }
     (tmp_path / "model.json").write_text(json.dumps(model))
