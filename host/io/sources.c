@@ -139,6 +139,9 @@ static irb_status pair_in_folder(irb_sources *sources, const char *root, const i
         if (!mask && options->masks) mask = g_hash_table_lookup(by_stem, nested);
         if (!mask && g_hash_table_lookup(codes, name))
             mask = g_hash_table_lookup(by_last_part, name);
+        if (!mask && sources->format->masks_optional &&
+            !g_hash_table_contains(by_stem, source->stem))
+            continue;
         if (!mask) return lacks_mask(sources, source, options, error);
         source->mask = irb_folder_path(masks, mask);
     }

@@ -132,7 +132,7 @@ static irb_status parse_text(parse *reading, const char *text, size_t size, char
     struct csv_parser parser;
     csv_init(&parser, CSV_REPALL_NL);
     csv_set_delim(&parser, separator);
-    g_autoptr(GPtrArray) row = reading->row = g_ptr_array_new_with_free_func(g_free);
+    reading->row = g_ptr_array_new_with_free_func(g_free);
     reading->number = 1;
     for (size_t done = 0; done < size && worth_going_on(reading); done += PARSE_BYTES) {
         size_t part = IRB_MIN(PARSE_BYTES, size - done);
@@ -145,6 +145,7 @@ static irb_status parse_text(parse *reading, const char *text, size_t size, char
         reading->status = IRB_FAIL(reading->error, IRB_ERROR_INPUT,
                                    "row %zu opens a quote that is never closed", reading->number);
     csv_free(&parser);
+    g_ptr_array_unref(reading->row);
     return reading->status;
 }
 

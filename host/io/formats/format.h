@@ -39,6 +39,7 @@ typedef struct irb_format {
     irb_file_kind code, mask;
     /* The tool prescribes no names: codes may lack their suffix, and masks may be absent. */
     bool free_naming;
+    bool masks_optional; /* any one file may lack its mask, whatever its neighbours have */
 
     /* Appends the file's templates. A sound file that is about something else has none. */
     irb_status (*read)(const char *path, irb_collector *templates, irb_error *error);
