@@ -14,6 +14,7 @@
 #include "irisbatch/ising.h"
 #include "irisbatch/match.h"
 #include "irisbatch/model.h"
+#include "irisbatch/pairs.h"
 #include "irisbatch/report.h"
 #include "irisbatch/synth.h"
 

@@ -5,8 +5,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_match_result, irb_match_result_free)
 
 static struct {
     char *shifts, *min_bits, *rotate, *typical_bits, *model, *scores, *matrix;
-    char **thresholds, **comparators;
-    gboolean same_side, cross_session;
+    char *pairs, *top, *candidates, *audit, *resamples, *seed, *pyeer, *bob;
+    char **thresholds, **comparators, **fpirs;
+    gboolean same_side, cross_session, skip_unknown;
 } given;
 
 static const GOptionEntry entries[] = {
@@ -31,27 +32,83 @@ static const GOptionEntry entries[] = {
      "Compare left eyes only with left, and right with right", NULL},
     {"cross-session", 0, 0, G_OPTION_ARG_NONE, &given.cross_session,
      "Compare only templates of different sessions", NULL},
+    {"pairs", 0, 0, G_OPTION_ARG_FILENAME, &given.pairs,
+     "Compare only the pairs named in this table's columns a and b", "FILE.csv"},
+    {"skip-unknown", 0, 0, G_OPTION_ARG_NONE, &given.skip_unknown,
+     "Leave out listed pairs whose templates are missing", NULL},
+    {"top", 0, 0, G_OPTION_ARG_FILENAME, &given.top,
+     "Identify: each probe's K best candidates, the CMC curve and FNIR", "K"},
+    {"fpir", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.fpirs,
+     "Give the FNIR at this FPIR (repeatable; default: 0.1, 0.01 and 0.001)", "F"},
+    {"audit", 0, 0, G_OPTION_ARG_FILENAME, &given.audit,
+     "Closest impostors and worst genuine pairs to list (default: 10)", "N"},
+    {"resamples", 0, 0, G_OPTION_ARG_FILENAME, &given.resamples,
+     "Resamples of the eyes behind the intervals (default: 400; 0 for none)", "N"},
+    {"seed", 0, 0, G_OPTION_ARG_FILENAME, &given.seed, "Of the resampling (default: 0)", "N"},
     {"scores", 0, 0, G_OPTION_ARG_FILENAME, &given.scores, "Write every pair's score", "FILE.csv"},
     {"matrix", 0, 0, G_OPTION_ARG_FILENAME, &given.matrix, "Write the scores as a matrix",
      "FILE.npy"},
+    {"candidates", 0, 0, G_OPTION_ARG_FILENAME, &given.candidates, "Write the candidates of --top",
+     "FILE.csv"},
+    {"pyeer", 0, 0, G_OPTION_ARG_FILENAME, &given.pyeer,
+     "Write the scores for PyEER, to NAME_genuine.txt and NAME_impostor.txt", "NAME"},
+    {"bob", 0, 0, G_OPTION_ARG_FILENAME, &given.bob, "Write the scores for bob.measure",
+     "FILE.txt"},
     G_OPTION_ENTRY_NULL,
 };
 
 /* Everything that one invocation owns. */
 typedef struct {
     irb_match_options options;
-    double *thresholds;
+    double *thresholds, *fpirs;
+    uint32_t *pairs;
+    char *pyeer_genuine, *pyeer_impostor;
     irb_gallery *gallery, *probes;
     irb_model *model;
 } request;
 
 static void request_clear(request *r) {
     g_free(r->thresholds);
+    g_free(r->fpirs);
+    g_free(r->pairs);
+    g_free(r->pyeer_genuine);
+    g_free(r->pyeer_impostor);
     irb_gallery_free(r->gallery);
     irb_gallery_free(r->probes);
     irb_model_free(r->model);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(request, request_clear)
+
+static irb_status read_numbers(const char *option, char **texts, double **values, size_t *count,
+                               irb_error *error) {
+    *count = texts ? g_strv_length(texts) : 0;
+    *values = g_new0(double, *count);
+    for (size_t i = 0; i < *count; i++) IRB_TRY(cli_number(option, texts[i], *values + i, error));
+    return IRB_OK;
+}
+
+static irb_status read_protocol(request *r, irb_error *error) {
+    irb_match_options *options = &r->options;
+    int seed = 0;
+    IRB_TRY(cli_count("--top", given.top, &options->top, error));
+    IRB_TRY(cli_count("--audit", given.audit, &options->audit_length, error));
+    IRB_TRY(cli_count("--resamples", given.resamples, &options->resamples, error));
+    IRB_TRY(cli_count("--seed", given.seed, &seed, error));
+    IRB_TRY(read_numbers("--fpir", given.fpirs, &r->fpirs, &options->fpir_count, error));
+    options->seed = seed;
+    options->fpirs = r->fpirs;
+    if (given.pyeer) {
+        r->pyeer_genuine = g_strconcat(given.pyeer, "_genuine.txt", NULL);
+        r->pyeer_impostor = g_strconcat(given.pyeer, "_impostor.txt", NULL);
+    }
+    if (given.top && !options->top)
+        return IRB_FAIL(error, IRB_ERROR_USAGE, "--top is 0; it must be 1 or more");
+    if (given.candidates && !given.top)
+        return IRB_FAIL(error, IRB_ERROR_USAGE, "--candidates is for identification; add --top K");
+    if (given.skip_unknown && !given.pairs)
+        return IRB_FAIL(error, IRB_ERROR_USAGE, "--skip-unknown is for a list given with --pairs");
+    return IRB_OK;
+}
 
 static irb_status read_options(request *r, irb_error *error) {
     irb_match_options *options = &r->options;
@@ -65,10 +122,10 @@ static irb_status read_options(request *r, irb_error *error) {
     options->comparators = (const char *const *)given.comparators;
     options->comparator_count = given.comparators ? g_strv_length(given.comparators) : 0;
 
-    options->threshold_count = given.thresholds ? g_strv_length(given.thresholds) : 0;
-    options->thresholds = r->thresholds = g_new0(double, options->threshold_count);
-    for (size_t i = 0; i < options->threshold_count; i++)
-        IRB_TRY(cli_number("--threshold", given.thresholds[i], &r->thresholds[i], error));
+    IRB_TRY(read_numbers("--threshold", given.thresholds, &r->thresholds, &options->threshold_count,
+                         error));
+    options->thresholds = r->thresholds;
+    IRB_TRY(read_protocol(r, error));
 
     if (cli_training_given() && (given.model || !irb_match_needs_model(options)))
         return IRB_FAIL(error, IRB_ERROR_USAGE,
@@ -77,9 +134,10 @@ static irb_status read_options(request *r, irb_error *error) {
     return irb_match_check(options, error);
 }
 
-static irb_status check_outputs(const cli *invocation, irb_error *error) {
-    const char *outputs[] = {given.scores, given.matrix};
-    const char *inputs[] = {invocation->arguments[0], given.model,
+static irb_status check_outputs(const cli *invocation, const request *r, irb_error *error) {
+    const char *outputs[] = {given.scores, given.matrix,     given.candidates,
+                             given.bob,    r->pyeer_genuine, r->pyeer_impostor};
+    const char *inputs[] = {invocation->arguments[0], given.model, given.pairs,
                             invocation->argument_count > 1 ? invocation->arguments[1] : NULL};
     return irb_outputs_check(outputs, G_N_ELEMENTS(outputs), inputs, G_N_ELEMENTS(inputs),
                              &invocation->load, error);
@@ -104,6 +162,11 @@ static irb_status load_inputs(cli *invocation, request *r, irb_error *error) {
     IRB_TRY(irb_gallery_load(invocation->arguments[0], &invocation->load, &r->gallery, error));
     if (invocation->argument_count > 1)
         IRB_TRY(irb_gallery_load(invocation->arguments[1], &invocation->load, &r->probes, error));
+    if (given.pairs)
+        IRB_TRY(irb_pairs_load(given.pairs, r->gallery, r->probes, given.skip_unknown,
+                               &invocation->run.observer, &r->pairs, &r->options.pair_count,
+                               error));
+    r->options.pairs = r->pairs;
     if (!r->model && irb_match_needs_model(&r->options))
         IRB_TRY(train_on_the_spot(invocation, r, error));
     r->options.model = r->model;
@@ -112,6 +175,11 @@ static irb_status load_inputs(cli *invocation, request *r, irb_error *error) {
 
 static irb_status write_scores(const cli *invocation, const request *r, irb_error *error) {
     const irb_run_options *run = &invocation->run;
+    if (given.pyeer)
+        IRB_TRY(irb_write_pyeer(r->pyeer_genuine, r->pyeer_impostor, r->gallery, r->probes,
+                                &r->options, run, error));
+    if (given.bob)
+        IRB_TRY(irb_write_bob(given.bob, r->gallery, r->probes, &r->options, run, error));
     if (given.scores)
         IRB_TRY(irb_write_scores(given.scores, r->gallery, r->probes, &r->options, run, error));
     if (given.matrix)
@@ -122,13 +190,14 @@ static irb_status write_scores(const cli *invocation, const request *r, irb_erro
 static irb_status run(cli *invocation, irb_error *error) {
     g_auto(request) r = {0};
     IRB_TRY(read_options(&r, error));
-    IRB_TRY(check_outputs(invocation, error));
+    IRB_TRY(check_outputs(invocation, &r, error));
     IRB_TRY(load_inputs(invocation, &r, error));
 
     invocation->work_unit = "pairs";
     g_autoptr(irb_match_result) result = NULL;
     IRB_TRY(irb_match(r.gallery, r.probes, &r.options, &invocation->run, &result, error));
     IRB_TRY(write_scores(invocation, &r, error));
+    if (given.candidates) IRB_TRY(irb_write_candidates(given.candidates, result, error));
     return cli_print(invocation->json ? irb_match_json(result) : irb_match_text(result), error);
 }
 
@@ -140,6 +209,8 @@ const cli_command cli_match = {
                 "  irisbatch match gallery.npz --threshold 0.32 --json\n"
                 "  irisbatch match templates --naming casia-interval --scores scores.csv\n"
                 "  irisbatch match gallery.npz probes.npz --matrix distances.npy\n"
+                "  irisbatch match gallery.npz probes.npz --top 10 --candidates candidates.csv\n"
+                "  irisbatch match gallery.npz --pairs protocol.csv --pyeer scores\n"
                 "  irisbatch match gallery.npz --comparator minhd --comparator minhd+gaussfit\n",
     .least_arguments = 1,
     .most_arguments = 2,

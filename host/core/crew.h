@@ -17,18 +17,25 @@ irb_status irb_crew_open(irb_crew *crew, const irb_plan *plan, const irb_run_opt
 void irb_crew_close(irb_crew *crew);
 
 /* A stretch of a region's tiles, and where their results go. The crew makes one call at a time to
- * the three functions, from any of its threads. */
+ * the three functions, from any of its threads. `hand` numbers the worker that has the tile. */
 typedef struct irb_job {
-    irb_tile region;
+    irb_tile region;    /* unused if the plan has a list, all of whose pairs are taken */
     uint64_t next, end; /* the numbers of the tiles still to hand out */
 
-    void (*set_gates)(void *context, irb_tile *tile); /* optional; else the region's apply */
-    void (*take)(void *context, const irb_scored_pair *pairs, size_t count);
-    void (*add_bins)(void *context, const uint32_t *bins); /* optional; as irb_sink.bins */
+    void (*set_gates)(void *context, int hand,
+                      irb_tile *tile); /* optional; else the region's apply */
+    void (*take)(void *context, int hand, const irb_scored_pair *pairs, size_t count);
+    /* Takes and zeroes an irb_sink.bins. A job whose gates let every pair through needs none. */
+    void (*drain_bins)(void *context, uint32_t *bins);
     void *context;
 
     uint64_t pairs_done, pairs_total; /* for progress; the crew adds to the first */
 } irb_job;
+
+uint64_t irb_job_tiles(const irb_plan *plan);
+
+/* A job of the plan's tiles [first, end), which lacks only its functions. */
+irb_job irb_job_over(const irb_plan *plan, uint64_t first, uint64_t end);
 
 /* Works through the job. If it is cancelled, exactly the tiles before job->next are delivered. */
 irb_status irb_crew_run(irb_crew *crew, irb_job *job, const irb_observer *observer,

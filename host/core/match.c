@@ -1,88 +1,54 @@
 /* irb_match: from a request to its tally, and from the tally to a result. */
-#include <math.h>
 #include <omp.h>
 #include <stdlib.h>
 
-#include "core/crew.h"
 #include "core/device.h"
 #include "core/error.h"
-#include "core/metrics.h"
-#include "core/tiling.h"
+#include "core/result.h"
+#include "core/tallying.h"
 
-typedef struct {
-    const irb_plan *plan;
-    irb_tally *tally;
-} tallying;
-
-static void take_pairs(void *context, const irb_scored_pair *pairs, size_t count) {
-    const tallying *t = context;
-    irb_tally_add_pairs(t->tally, t->plan, pairs, count);
-}
-
-static void add_bins(void *context, const uint32_t *bins) {
-    const tallying *t = context;
-    irb_tally_add_bins(t->tally, bins);
-}
-
-static irb_status tally_plan(const irb_plan *plan, const irb_run_options *run,
-                             irb_match_result *result, irb_error *error) {
-    if (!(result->tally = irb_tally_create(plan))) return IRB_OUT_OF_MEMORY(error);
-    irb_job job = {.region = irb_whole_region(plan),
-                   .take = take_pairs,
-                   .add_bins = add_bins,
-                   .context = &(tallying){plan, result->tally},
-                   .pairs_total = irb_plan_pairs(plan)};
-    job.end = irb_tile_count(&job.region);
-
-    irb_crew crew;
-    irb_status status = irb_crew_open(&crew, plan, run, error);
-    if (status == IRB_OK) status = irb_crew_run(&crew, &job, &run->observer, error);
-    result->run = crew.info;
-    irb_crew_close(&crew);
-    return status;
-}
-
-static void describe_plan(const irb_plan *plan, const irb_match_options *options,
-                          irb_match_result *result) {
-    result->templates = plan->b.count;
-    result->probes = plan->triangle ? 0 : plan->a.count;
-    result->left_out = plan->left_out;
-    result->labelled = plan->labelled;
-    result->eyes = plan->eye_count;
-    result->comparator_count = plan->rules.comparator_count;
+static bool describe_run(irb_match_result *result) {
+    const irb_outline *outline = result->outline;
+    result->settings = outline->settings;
+    result->templates = outline->templates;
+    result->probes = outline->probes;
+    result->left_out = outline->left_out;
+    result->labelled = outline->labelled;
+    result->eyes = outline->eyes;
+    result->comparator_count = outline->comparator_count;
     for (int c = 0; c < result->comparator_count; c++)
-        result->evaluations[c].comparator = irb_comparator_name(plan->rules.comparator[c]);
+        result->evaluations[c].comparator = irb_comparator_name(outline->comparator[c]);
 
-    irb_match_settings *settings = &result->settings;
-    *settings = (irb_match_settings){.shape = plan->shape,
-                                     .shifts = plan->rules.shifts,
-                                     .min_bits = plan->rules.min_bits,
-                                     .rotation = plan->rotation,
-                                     .same_side = options->same_side,
-                                     .cross_session = options->cross_session,
-                                     .typical_bits = plan->typical_bits ? plan->typical_bits : NAN};
-    const irb_model *model = options->model;
-    if (!model) return;
-    settings->has_model = true;
-    settings->baseline = model->baseline;
-    settings->sigma = model->sigma;
-    settings->residual_min = model->residual_min;
-    settings->residual_max = model->residual_max;
-    settings->training_eyes = model->training_eye_count;
+    size_t count = irb_outline_entries(outline);
+    if (!(result->roster = calloc(count + 1, sizeof *result->roster))) return false;
+    for (size_t i = 0; i < count; i++) {
+        const irb_entry *entry = &outline->entries[i];
+        result->roster[i] =
+            (irb_template){.name = outline->text + entry->name,
+                           .label = outline->labelled ? outline->text + entry->label : NULL,
+                           .index = entry->index,
+                           .is_probe = i >= outline->templates,
+                           .valid_bits = entry->valid_bits};
+    }
+    return true;
 }
 
-static irb_status match_plan(const irb_plan *plan, const irb_match_options *options,
-                             const irb_run_options *run, irb_match_result *result,
+irb_status irb_result_create(irb_outline *outline, irb_tally *tally, irb_match_result **result,
                              irb_error *error) {
-    describe_plan(plan, options, result);
-    if (options->model && plan->left_out)
-        irb_note(&run->observer, "%zu templates of the model's training eyes are left out",
-                 plan->left_out);
-    if (!plan->triangle && !plan->b.gallery->text[IRB_LABEL] != !plan->a.gallery->text[IRB_LABEL])
-        irb_note(&run->observer, "only the %s labels, so no pair is known to be genuine",
-                 plan->b.gallery->text[IRB_LABEL] ? "gallery has" : "probes have");
-    IRB_TRY(tally_plan(plan, run, result, error));
-    return irb_result_evaluate(result, options->thresholds, options->threshold_count, error);
+    irb_match_result *made = *result = calloc(1, sizeof *made);
+    if (!made) {
+        irb_outline_free(outline);
+        irb_tally_free(tally);
+        return IRB_OUT_OF_MEMORY(error);
+    }
+    made->outline = outline;
+    made->tally = tally;
+    if (describe_run(made) && irb_result_evaluate(made) && irb_result_resample(made) &&
+        irb_result_audit(made) && irb_result_identify(made))
+        return IRB_OK;
+    irb_match_result_free(made);
+    *result = NULL;
+    return IRB_OUT_OF_MEMORY(error);
 }
 
 irb_status irb_match(const irb_gallery *gallery, const irb_gallery *probes,
@@ -90,27 +56,40 @@ irb_status irb_match(const irb_gallery *gallery, const irb_gallery *probes,
                      irb_match_result **result, irb_error *error) {
     double start = omp_get_wtime();
     irb_match_options defaults = irb_match_defaults();
-    if (!options) options = &defaults;
+    run = irb_run_or_default(run);
     *result = NULL;
-    irb_plan *plan;
-    IRB_TRY(irb_plan_create(gallery, probes, options, &plan, error));
 
-    irb_match_result *made = calloc(1, sizeof *made);
-    irb_status status = made ? match_plan(plan, options, irb_run_or_default(run), made, error)
-                             : IRB_OUT_OF_MEMORY(error);
-    irb_plan_free(plan);
-    if (status != IRB_OK) {
-        irb_match_result_free(made);
-        return status;
+    irb_tallying t;
+    irb_status status =
+        irb_tallying_open(&t, gallery, probes, options ? options : &defaults, run, error);
+    if (status == IRB_OK)
+        status = irb_tallying_run(&t, &(uint64_t){0}, t.tiles, &run->observer, error);
+    if (status == IRB_OK) {
+        status = irb_result_create(t.outline, t.tally, result, error);
+        t.outline = NULL;
+        t.tally = NULL;
     }
-    made->run.seconds = omp_get_wtime() - start;
-    *result = made;
-    return IRB_OK;
+    irb_run_info info = t.crew.info;
+    irb_tallying_close(&t);
+    info.seconds = omp_get_wtime() - start;
+    if (*result) (*result)->run = info;
+    return status;
 }
 
 void irb_match_result_free(irb_match_result *result) {
     if (!result) return;
     for (int c = 0; c < result->comparator_count; c++) free(result->evaluations[c].at_threshold);
-    free(result->tally);
+    free(result->audit.identical);
+    free(result->audit.closest_impostors);
+    free(result->audit.worst_genuine);
+    free(result->audit.culprits);
+    free(result->identification.searches);
+    free(result->identification.cmc);
+    free(result->identification.at_fpir);
+    free(result->roster);
+    free(result->candidates);
+    free(result->twins);
+    irb_tally_free(result->tally);
+    irb_outline_free(result->outline);
     free(result);
 }

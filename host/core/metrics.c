@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/error.h"
+#include "core/result.h"
 
 _Static_assert((int)IRB_SCORE_STEPS == IRB_GRID && (int)IRB_MAX_COMPARATORS >= IRB_COMPARATORS,
                "the public header must agree with the rules");
@@ -15,7 +15,9 @@ enum {
 
 typedef unsigned __int128 product; /* of two counts of pairs */
 
-static const irb_operating_point no_point = {.threshold = NAN, .fmr = NAN, .fnmr = NAN};
+static const irb_operating_point no_point = {
+    .threshold = NAN, .fmr = NAN, .fnmr = NAN, .fnmr_interval = {NAN, NAN}};
+static const irb_difference no_difference = {NAN, {NAN, NAN}};
 
 static double ratio(double part, double whole) {
     return whole > 0 ? part / whole : NAN;
@@ -43,16 +45,26 @@ irb_distribution irb_distribution_of(const uint64_t *bins) {
                               .bins = bins};
 }
 
+uint64_t irb_whole_part(double fraction, uint64_t whole) {
+    /* Comparing in the fraction's own terms keeps 0.29 of 100 at 29, though it is stored short. */
+    uint64_t part = llround(fraction * whole);
+    return part - (part && (double)part / whole > fraction);
+}
+
+double irb_target_fmr(int index) {
+    double inverse = 100;
+    while (index--) inverse *= 10;
+    return 1 / inverse;
+}
+
 int irb_threshold_step(double threshold) {
-    /* Comparing in the threshold's own terms keeps 0.29 at step 29000, though it is stored short.
-     */
-    int step = (int)lround(threshold * IRB_GRID);
-    return step - ((double)step / IRB_GRID > threshold);
+    return (int)irb_whole_part(threshold, IRB_GRID);
 }
 
 irb_operating_point irb_point_at(const irb_evaluation *e, int step) {
     irb_operating_point point = {.threshold = (double)step / IRB_GRID,
-                                 .false_non_matches = e->genuine.count};
+                                 .false_non_matches = e->genuine.count,
+                                 .fnmr_interval = no_point.fnmr_interval};
     for (int i = 0; i <= step; i++) {
         point.false_matches += e->impostor.bins[i];
         point.false_non_matches -= e->genuine.bins[i];
@@ -80,8 +92,7 @@ static irb_operating_point equal_error_point(const irb_evaluation *e) {
     return irb_point_at(e, best);
 }
 
-/* The highest threshold with at most `allowed` false matches. */
-static irb_operating_point point_allowing(const irb_evaluation *e, uint64_t allowed) {
+irb_operating_point irb_point_allowing(const irb_evaluation *e, uint64_t allowed) {
     if (allowed < LEAST_FALSE_MATCHES) return no_point;
     int step = 0;
     for (uint64_t seen = 0; step <= IRB_GRID && (seen += e->impostor.bins[step]) <= allowed;)
@@ -96,7 +107,10 @@ static void evaluate_rates(irb_evaluation *e, bool labelled) {
     e->eer = (e->at_eer.fmr + e->at_eer.fnmr) / 2;
     for (uint64_t allowed = labelled ? e->impostor.count / 100 : 0;
          e->target_count < ALWAYS_LISTED_TARGETS || allowed >= LEAST_FALSE_MATCHES; allowed /= 10)
-        e->at_fmr[e->target_count++] = point_allowing(e, allowed);
+        e->at_fmr[e->target_count++] = irb_point_allowing(e, allowed);
+    e->eer_interval = no_difference.interval;
+    e->eer_difference = no_difference;
+    for (int i = 0; i < IRB_MAX_TARGETS; i++) e->fnmr_difference[i] = no_difference;
 }
 
 static irb_distribution tallied(const irb_tally *tally, int class, int histogram) {
@@ -116,22 +130,21 @@ static void evaluate_shifts(irb_match_result *result) {
     result->genuine_at_shift_limit = ratio(at_limit, genuine->count - genuine->failed);
 }
 
-irb_status irb_result_evaluate(irb_match_result *result, const double *thresholds,
-                               size_t threshold_count, irb_error *error) {
-    result->threshold_count = threshold_count;
+bool irb_result_evaluate(irb_match_result *result) {
+    const double *thresholds = result->outline->thresholds;
+    size_t threshold_count = result->threshold_count = result->outline->threshold_count;
     for (int c = 0; c < result->comparator_count; c++) {
         irb_evaluation *e = &result->evaluations[c];
         e->genuine = tallied(result->tally, IRB_GENUINE, c);
         e->impostor = tallied(result->tally, IRB_IMPOSTOR, c);
         evaluate_rates(e, result->labelled);
         if (!threshold_count) continue;
-        if (!(e->at_threshold = calloc(threshold_count, sizeof *e->at_threshold)))
-            return IRB_OUT_OF_MEMORY(error);
+        if (!(e->at_threshold = calloc(threshold_count, sizeof *e->at_threshold))) return false;
         for (size_t i = 0; i < threshold_count; i++) {
             e->at_threshold[i] = irb_point_at(e, irb_threshold_step(thresholds[i]));
             if (!result->labelled) e->at_threshold[i].fmr = NAN;
         }
     }
     evaluate_shifts(result);
-    return IRB_OK;
+    return true;
 }

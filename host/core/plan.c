@@ -4,12 +4,39 @@
 
 #include "core/comparators.h"
 #include "core/error.h"
+#include "core/pair_list.h"
 #include "core/sets.h"
 #include "core/util.h"
 
+enum { MOST_AUDIT_LENGTH = 10000, LEAST_RESAMPLES = 100, MOST_RESAMPLES = 100000 };
+
 irb_match_options irb_match_defaults(void) {
-    return (irb_match_options){
-        .shifts = IRB_DEFAULT, .min_bits = IRB_DEFAULT, .typical_bits = IRB_DEFAULT};
+    return (irb_match_options){.shifts = IRB_DEFAULT,
+                               .min_bits = IRB_DEFAULT,
+                               .typical_bits = IRB_DEFAULT,
+                               .audit_length = 10,
+                               .resamples = 400};
+}
+
+static irb_status check_protocol(const irb_match_options *options, irb_error *error) {
+    if (options->top < 0)
+        return IRB_FAIL(error, IRB_ERROR_USAGE, "--top is %d; it must be 1 or more", options->top);
+    if (options->fpir_count && !options->top)
+        return IRB_FAIL(error, IRB_ERROR_USAGE, "--fpir is for identification; add --top K");
+    for (size_t i = 0; i < options->fpir_count; i++)
+        if (!(options->fpirs[i] > 0 && options->fpirs[i] <= 1))
+            return IRB_FAIL(error, IRB_ERROR_USAGE,
+                            "--fpir is %g; it is a fraction above 0, such as 0.01 for 1%%",
+                            options->fpirs[i]);
+    if (options->audit_length < 0 || options->audit_length > MOST_AUDIT_LENGTH)
+        return IRB_FAIL(error, IRB_ERROR_USAGE, "--audit is %d; it must be from 0 to %d",
+                        options->audit_length, MOST_AUDIT_LENGTH);
+    if (options->resamples &&
+        (options->resamples < LEAST_RESAMPLES || options->resamples > MOST_RESAMPLES))
+        return IRB_FAIL(error, IRB_ERROR_USAGE,
+                        "--resamples is %d; it must be from %d to %d, or 0 for no intervals",
+                        options->resamples, LEAST_RESAMPLES, MOST_RESAMPLES);
+    return IRB_OK;
 }
 
 irb_status irb_match_check(const irb_match_options *options, irb_error *error) {
@@ -18,6 +45,7 @@ irb_status irb_match_check(const irb_match_options *options, irb_error *error) {
             return IRB_FAIL(error, IRB_ERROR_USAGE,
                             "--threshold is %g; it is a distance from 0 to 1",
                             options->thresholds[i]);
+    IRB_TRY(check_protocol(options, error));
     return irb_comparators_list(options, &(irb_rules){0}, error);
 }
 
@@ -72,7 +100,8 @@ static irb_status fill_plan(irb_plan *plan, const irb_gallery *gallery, const ir
                         "no pair is left once the model's %zu training eyes are set aside; "
                         "train on fewer with --train-eyes",
                         options->model ? options->model->training_eye_count : 0);
-    return irb_comparators_prepare(plan, options, error);
+    IRB_TRY(irb_comparators_prepare(plan, options, error));
+    return options->pairs ? irb_list_create(plan, options, error) : IRB_OK;
 }
 
 irb_status irb_plan_create(const irb_gallery *gallery, const irb_gallery *probes,
@@ -89,12 +118,14 @@ irb_status irb_plan_create(const irb_gallery *gallery, const irb_gallery *probes
 
 void irb_plan_free(irb_plan *plan) {
     if (!plan) return;
+    irb_list_free(plan->list);
     irb_sets_free(plan);
     free(plan->tables);
     free(plan);
 }
 
 uint64_t irb_plan_pairs(const irb_plan *plan) {
+    if (plan->list) return plan->list->count;
     uint64_t a = plan->a.count, b = plan->b.count;
     return plan->triangle ? (a * b - a) / 2 : a * b;
 }

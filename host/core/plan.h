@@ -27,6 +27,8 @@ typedef struct irb_plan {
     bool labelled;
     size_t eye_count; /* tags' eyes are below this, numbered as they first appear in B, then A */
     size_t left_out;  /* templates of the model's training eyes */
+
+    struct irb_pair_list *list; /* the only pairs to compare, or NULL; back ends never see one */
 } irb_plan;
 
 /* With `probes`, they are A and `gallery` is B. The galleries must outlive the plan. */
@@ -34,7 +36,7 @@ irb_status irb_plan_create(const irb_gallery *gallery, const irb_gallery *probes
                            const irb_match_options *options, irb_plan **plan, irb_error *error);
 void irb_plan_free(irb_plan *plan);
 
-/* How many pairs the plan spans, counting those that sides and sessions exclude. */
+/* How many pairs the plan lists, or else spans, counting those that sides and sessions exclude. */
 uint64_t irb_plan_pairs(const irb_plan *plan);
 
 static inline size_t irb_set_index(const irb_set *set, size_t member) {

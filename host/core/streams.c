@@ -6,6 +6,7 @@
 #include "core/crew.h"
 #include "core/device.h"
 #include "core/error.h"
+#include "core/pair_list.h"
 #include "core/tally.h"
 #include "core/tiling.h"
 #include "core/util.h"
@@ -57,32 +58,58 @@ static irb_status score_region(stream *s, irb_tile region, irb_error *error) {
     return irb_crew_run(&s->crew, &s->job, s->observer, error);
 }
 
-/* MinHD is given exactly, rather than as rounded up to the kernels' unit. */
 static double first_score(const irb_plan *plan, const irb_scored_pair *pair) {
     if (!pair->valid) return NAN;
-    return plan->rules.comparator[0] == IRB_MINHD ? (double)pair->differing / pair->valid
-                                                  : (double)pair->score[0] / IRB_ONE;
+    return irb_shown_score(plan->rules.comparator[0], pair->score[0], pair->differing, pair->valid);
 }
 
-static void place_pairs(void *context, const irb_scored_pair *pairs, size_t count) {
+static irb_pair public_pair(const irb_plan *plan, const irb_scored_pair *pair) {
+    return (irb_pair){.a = irb_set_index(&plan->a, pair->a),
+                      .b = irb_set_index(&plan->b, pair->b),
+                      .genuine = plan->labelled ? irb_pair_genuine(plan, pair) : -1,
+                      .shift = pair->valid ? pair->shift : 0,
+                      .differing = pair->valid ? pair->differing : 0,
+                      .valid = pair->valid,
+                      .score = first_score(plan, pair)};
+}
+
+static void place_pairs(void *context, int hand, const irb_scored_pair *pairs, size_t count) {
+    (void)hand;
     const stream *s = context;
-    const irb_plan *plan = s->plan;
     irb_pair *cells = s->cells;
     for (const irb_scored_pair *pair = pairs; pair < pairs + count; pair++)
-        cells[(pair->a - s->first_row) * s->columns + pair->b] =
-            (irb_pair){.a = irb_set_index(&plan->a, pair->a),
-                       .b = irb_set_index(&plan->b, pair->b),
-                       .genuine = plan->labelled ? irb_pair_genuine(plan, pair) : -1,
-                       .shift = pair->valid ? pair->shift : 0,
-                       .differing = pair->valid ? pair->differing : 0,
-                       .valid = pair->valid,
-                       .score = first_score(plan, pair)};
+        cells[(pair->a - s->first_row) * s->columns + pair->b] = public_pair(s->plan, pair);
+}
+
+static void place_listed(void *context, int hand, const irb_scored_pair *pairs, size_t count) {
+    (void)hand;
+    const stream *s = context;
+    irb_pair *cells = s->cells;
+    for (const irb_scored_pair *pair = pairs; pair < pairs + count; pair++)
+        cells[irb_list_place(s->plan->list, pair) - s->first_row * IRB_LIST_TILE] =
+            public_pair(s->plan, pair);
+}
+
+/* Here a row of the batch is one of the list's tiles. */
+static irb_status stream_list(stream *s, irb_pair_consumer *consume, void *context,
+                              irb_error *error) {
+    size_t tiles = irb_job_tiles(s->plan);
+    IRB_TRY(stream_reserve(s, tiles, IRB_LIST_TILE, sizeof(irb_pair), error));
+    s->job.take = place_listed;
+    for (; s->first_row < tiles; s->first_row += s->rows) {
+        s->job.end = IRB_MIN(s->first_row + s->rows, tiles);
+        IRB_TRY(irb_crew_run(&s->crew, &s->job, s->observer, error));
+        IRB_TRY(
+            consume(context, s->cells, s->job.pairs_done - s->first_row * IRB_LIST_TILE, error));
+    }
+    return IRB_OK;
 }
 
 static irb_status stream_pairs(stream *s, irb_pair_consumer *consume, void *context,
                                irb_error *error) {
     enum { NOT_COMPARED = -1 };
     const irb_plan *plan = s->plan;
+    if (plan->list) return stream_list(s, consume, context, error);
     IRB_TRY(stream_reserve(s, plan->a.count, plan->b.count, sizeof(irb_pair), error));
     s->job.take = place_pairs;
     irb_pair *cells = s->cells;
@@ -117,7 +144,8 @@ static void set_cell(const stream *s, size_t row, size_t column, float score) {
 
 /* Within one gallery only a <= b is used, and mirrored. With the roles swapped a tie between two
  * shifts would fall the other way, and some comparators would then differ from the tally. */
-static void place_scores(void *context, const irb_scored_pair *pairs, size_t count) {
+static void place_scores(void *context, int hand, const irb_scored_pair *pairs, size_t count) {
+    (void)hand;
     const stream *s = context;
     const irb_plan *plan = s->plan;
     for (const irb_scored_pair *pair = pairs; pair < pairs + count; pair++) {
@@ -135,26 +163,37 @@ static size_t member_at(const irb_set *set, size_t member, size_t index) {
     return member;
 }
 
+/* Scores the pairs that members [begin, end) of A are part of. A list is simply scored whole. */
+static irb_status score_rows(stream *s, size_t begin, size_t end, irb_error *error) {
+    const irb_plan *plan = s->plan;
+    if (plan->list) {
+        s->job.next = 0;
+        s->job.end = irb_job_tiles(plan);
+        return irb_crew_run(&s->crew, &s->job, s->observer, error);
+    }
+    irb_tile across = {.a_begin = begin, .a_end = end, .b_end = plan->b.count};
+    if (plan->triangle) {
+        across.b_begin = begin;
+        IRB_TRY(score_region(s, (irb_tile){.a_end = begin, .b_begin = begin, .b_end = end}, error));
+    }
+    return score_region(s, across, error);
+}
+
 static irb_status stream_matrix(stream *s, irb_row_consumer *consume, void *context,
                                 irb_error *error) {
     const irb_plan *plan = s->plan;
     size_t rows = plan->a.gallery->count;
     IRB_TRY(stream_reserve(s, rows, plan->b.gallery->count, sizeof(float), error));
     s->job.take = place_scores;
-    s->job.pairs_total = (uint64_t)plan->a.count * plan->b.count;
+    s->job.pairs_total = plan->list ? plan->list->count * irb_divide_up(rows, s->rows)
+                                    : (uint64_t)plan->a.count * plan->b.count;
     float *cells = s->cells;
     for (size_t begin = 0, end; s->first_row < rows; s->first_row = s->end_row, begin = end) {
         s->end_row = IRB_MIN(s->first_row + s->rows, rows);
         end = member_at(&plan->a, begin, s->end_row);
         for (size_t i = 0; i < (s->end_row - s->first_row) * s->columns; i++) cells[i] = NAN;
 
-        irb_tile across = {.a_begin = begin, .a_end = end, .b_end = plan->b.count};
-        if (plan->triangle) {
-            across.b_begin = begin;
-            IRB_TRY(
-                score_region(s, (irb_tile){.a_end = begin, .b_begin = begin, .b_end = end}, error));
-        }
-        IRB_TRY(score_region(s, across, error));
+        IRB_TRY(score_rows(s, begin, end, error));
         IRB_TRY(consume(context, cells, s->end_row - s->first_row, error));
     }
     return IRB_OK;

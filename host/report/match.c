@@ -6,12 +6,6 @@
 /* Tilt has tails, so once this share of best shifts is at the limit, many lie beyond it. */
 static const double often_at_limit = 0.02;
 
-double irb_target_fmr(int index) {
-    double inverse = 100;
-    while (index--) inverse *= 10;
-    return 1 / inverse;
-}
-
 char *irb_result_digest(const irb_match_result *result) {
     const irb_tally *tally = result->tally;
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);

@@ -4,6 +4,7 @@
 
 #include <glib.h>
 
+#include "core/metrics.h"
 #include "irisbatch/report.h"
 
 static inline uint64_t irb_result_pairs(const irb_match_result *result) {
@@ -14,10 +15,7 @@ static inline uint64_t irb_result_failed(const irb_match_result *result) {
     return result->evaluations[0].genuine.failed + result->evaluations[0].impostor.failed;
 }
 
-/* The FMR that irb_evaluation.at_fmr[index] aims at. */
-double irb_target_fmr(int index);
-
-/* SHA-256 of the whole tally, in hexadecimal, for the caller to g_free(). */
+/* SHA-256 of all the tally's histograms, in hexadecimal, for the caller to g_free(). */
 char *irb_result_digest(const irb_match_result *result);
 
 /* What the user should consider doing about this result, a sentence or two each. */

@@ -1,11 +1,10 @@
-/* A match's result as JSON. docs/matching.md describes the keys. */
+/* A match's result as JSON. docs/matching.md and docs/protocols.md describe the keys. */
 #include <math.h>
 
-#include "report/json.h"
-#include "report/match.h"
+#include "report/match_findings.h"
 
-static json_t *count_if(bool defined, uint64_t count) {
-    return defined ? json_integer((json_int_t)count) : json_null();
+static json_t *interval_json(irb_interval interval) {
+    return isnan(interval.low) ? json_null() : json_pack("[ff]", interval.low, interval.high);
 }
 
 static json_t *moments_json(bool defined, const irb_distribution *scores) {
@@ -19,8 +18,9 @@ static json_t *with_point(json_t *object, const irb_operating_point *point, bool
     json_object_update_new(
         object, json_pack("{so so so so so}", "threshold", irb_json_figure(point->threshold), "fmr",
                           irb_json_figure(point->fmr), "fnmr", irb_json_figure(point->fnmr),
-                          "false_matches", count_if(counted, point->false_matches),
-                          "false_non_matches", count_if(counted, point->false_non_matches)));
+                          "false_matches", irb_count_if(counted, point->false_matches),
+                          "false_non_matches", irb_count_if(counted, point->false_non_matches)));
+    json_object_set_new(object, "fnmr_interval", interval_json(point->fnmr_interval));
     return object;
 }
 
@@ -38,10 +38,26 @@ static json_t *thresholds_json(const irb_match_result *result, const irb_evaluat
         const irb_operating_point *point = &e->at_threshold[i];
         uint64_t matches = point->false_matches + e->genuine.count - point->false_non_matches;
         json_t *entry = with_point(json_object(), point, result->labelled);
-        json_object_set_new(entry, "matches", count_if(true, matches));
+        json_object_set_new(entry, "matches", irb_count_if(true, matches));
         json_array_append_new(list, entry);
     }
     return list;
+}
+
+static json_t *difference_json(const irb_difference *difference) {
+    return json_pack("{so so}", "value", irb_json_figure(difference->value), "interval",
+                     interval_json(difference->interval));
+}
+
+static json_t *differences_json(const irb_match_result *result, const irb_evaluation *e) {
+    json_t *targets = json_array();
+    for (int i = 0; i < e->target_count; i++) {
+        json_t *entry = json_pack("{sf}", "target", irb_target_fmr(i));
+        json_object_update_new(entry, difference_json(&e->fnmr_difference[i]));
+        json_array_append_new(targets, entry);
+    }
+    return json_pack("{ss so so}", "from", result->evaluations[0].comparator, "eer",
+                     difference_json(&e->eer_difference), "fnmr_at_fmr", targets);
 }
 
 static json_t *evaluation_json(const irb_match_result *result, const irb_evaluation *e) {
@@ -51,11 +67,11 @@ static json_t *evaluation_json(const irb_match_result *result, const irb_evaluat
 
     json_t *root = json_object();
     json_object_set_new(root, "pairs",
-                        json_pack("{so so so}", "genuine", count_if(labelled, e->genuine.count),
-                                  "impostor", count_if(labelled, e->impostor.count), "failed",
-                                  count_if(true, irb_result_failed(result))));
+                        json_pack("{so so so}", "genuine", irb_count_if(labelled, e->genuine.count),
+                                  "impostor", irb_count_if(labelled, e->impostor.count), "failed",
+                                  irb_count_if(true, irb_result_failed(result))));
     if (!labelled) {
-        json_t *all = json_pack("{so}", "count", count_if(true, e->impostor.count));
+        json_t *all = json_pack("{so}", "count", irb_count_if(true, e->impostor.count));
         json_object_update_new(all, moments_json(true, &e->impostor));
         json_object_set_new(root, "all", all);
     }
@@ -67,11 +83,14 @@ static json_t *evaluation_json(const irb_match_result *result, const irb_evaluat
     json_object_set_new(root, "unshifted_impostor", unshifted);
     json_object_set_new(root, "genuine_at_shift_limit",
                         irb_json_figure(result->genuine_at_shift_limit));
-    json_object_set_new(
-        root, "eer",
-        with_point(json_pack("{so}", "rate", irb_json_figure(e->eer)), &e->at_eer, labelled));
+    json_object_set_new(root, "eer",
+                        with_point(json_pack("{so so}", "rate", irb_json_figure(e->eer), "interval",
+                                             interval_json(e->eer_interval)),
+                                   &e->at_eer, labelled));
     json_object_set_new(root, "at_fmr", targets_json(result, e));
     json_object_set_new(root, "at_threshold", thresholds_json(result, e));
+    if (e != result->evaluations)
+        json_object_set_new(root, "difference", differences_json(result, e));
     return root;
 }
 
@@ -85,18 +104,22 @@ static json_t *settings_json(const irb_match_result *result) {
                         : json_pack("{sf sf sf sf sI}", "baseline", s->baseline, "sigma", s->sigma,
                                     "residual_min", s->residual_min, "residual_max",
                                     s->residual_max, "training_eyes", (json_int_t)s->training_eyes);
-    return json_pack("{si si si si si ss so so sb sb so}", "planes", s->shape.planes, "rings",
-                     s->shape.rings, "angles", s->shape.angles, "shifts", s->shifts, "min_bits",
-                     s->min_bits, "rotate", s->rotation == IRB_ROTATE_WHOLE ? "whole" : "rings",
-                     "comparators", names, "typical_bits", irb_json_figure(s->typical_bits),
-                     "same_side", s->same_side, "cross_session", s->cross_session, "model", model);
+    return json_pack("{si si si si si ss so so sb sb so sb so si si sI}", "planes", s->shape.planes,
+                     "rings", s->shape.rings, "angles", s->shape.angles, "shifts", s->shifts,
+                     "min_bits", s->min_bits, "rotate",
+                     s->rotation == IRB_ROTATE_WHOLE ? "whole" : "rings", "comparators", names,
+                     "typical_bits", irb_json_figure(s->typical_bits), "same_side", s->same_side,
+                     "cross_session", s->cross_session, "model", model, "listed_pairs", s->listed,
+                     "top", irb_count_if(s->top, s->top), "audit", s->audit_length, "resamples",
+                     s->resamples, "seed", (json_int_t)s->seed);
 }
 
 char *irb_match_json(const irb_match_result *result) {
-    json_t *root = json_pack(
-        "{so so so so so}", "templates", count_if(true, result->templates), "probes",
-        count_if(result->probes, result->probes), "left_out", count_if(true, result->left_out),
-        "eyes", count_if(result->labelled, result->eyes), "settings", settings_json(result));
+    json_t *root =
+        json_pack("{so so so so so}", "templates", irb_count_if(true, result->templates), "probes",
+                  irb_count_if(result->probes, result->probes), "left_out",
+                  irb_count_if(true, result->left_out), "eyes",
+                  irb_count_if(result->labelled, result->eyes), "settings", settings_json(result));
     json_object_update_new(root, evaluation_json(result, &result->evaluations[0]));
     if (result->comparator_count > 1) {
         json_t *each = json_object();
@@ -105,6 +128,9 @@ char *irb_match_json(const irb_match_result *result) {
             json_object_set_new(each, e->comparator, evaluation_json(result, e));
         json_object_set_new(root, "comparators", each);
     }
+
+    json_object_set_new(root, "audit", irb_audit_json(result));
+    json_object_set_new(root, "identification", irb_identification_json(result));
 
     g_autofree char *digest = irb_result_digest(result);
     json_object_set_new(root, "digest", json_string(digest));

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "core/gallery.h"
-#include "report/match.h"
+#include "report/match_findings.h"
 #include "report/text.h"
 
 #define COUNT(value) irb_count_figure(value).text
@@ -26,8 +26,8 @@ static void describe_run(GString *out, const irb_match_result *result) {
     if (result->labelled)
         g_string_append_printf(out, ": %s genuine and %s impostor", COUNT(first->genuine.count),
                                COUNT(first->impostor.count));
-    g_string_append_printf(out, "; %s failed%s%s\n", COUNT(irb_result_failed(result)),
-                           s->same_side ? "; same side only" : "",
+    g_string_append_printf(out, "; %s failed%s%s%s\n", COUNT(irb_result_failed(result)),
+                           s->listed ? "; as listed" : "", s->same_side ? "; same side only" : "",
                            s->cross_session ? "; across sessions only" : "");
 
     g_string_append_printf(out, "Shifts     %d each way (%s degrees)%s", s->shifts,
@@ -53,27 +53,36 @@ static void describe_distributions(GString *out, const irb_match_result *result,
     describe_scores(out, result->labelled ? "impostor" : "all pairs", impostor);
 }
 
-static void describe_point(GString *out, const char *name, const irb_operating_point *point) {
-    if (!isnan(point->threshold))
-        g_string_append_printf(out, "  %-22s %9s %13s %9s %14s %18s\n", name,
-                               DECIMAL(point->threshold, 5), PERCENT(point->fmr),
-                               PERCENT(point->fnmr), COUNT(point->false_matches),
-                               COUNT(point->false_non_matches));
+/* Ends a line. */
+static void put_interval(GString *out, irb_interval interval) {
+    if (!isnan(interval.low))
+        g_string_append_printf(out, "  %s to %s", PERCENT(interval.low), PERCENT(interval.high));
+    g_string_append_c(out, '\n');
+}
+
+static void describe_point(GString *out, const char *name, const irb_operating_point *point,
+                           irb_interval interval) {
+    if (isnan(point->threshold)) return;
+    g_string_append_printf(out, "  %-22s %9s %13s %9s %14s %18s", name,
+                           DECIMAL(point->threshold, 5), PERCENT(point->fmr), PERCENT(point->fnmr),
+                           COUNT(point->false_matches), COUNT(point->false_non_matches));
+    put_interval(out, interval);
 }
 
 static void describe_rates(GString *out, const irb_match_result *result, const irb_evaluation *e) {
     if (isnan(e->eer) && isnan(e->at_fmr[0].threshold) && !result->threshold_count) return;
-    g_string_append_printf(out, "\n  %-22s %9s %13s %9s %14s %18s\n", "", "threshold", "FMR",
-                           "FNMR", "false matches", "false non-matches");
+    g_string_append_printf(out, "\n  %-22s %9s %13s %9s %14s %18s%s\n", "", "threshold", "FMR",
+                           "FNMR", "false matches", "false non-matches",
+                           isnan(e->eer_interval.low) ? "" : "  95% interval of EER or FNMR");
     char name[64];
     g_snprintf(name, sizeof name, "EER %s", PERCENT(e->eer));
-    describe_point(out, name, &e->at_eer);
+    describe_point(out, name, &e->at_eer, e->eer_interval);
     for (int i = 0; i < e->target_count; i++) {
         g_snprintf(name, sizeof name, "at FMR %s%%", DECIMAL(100 * irb_target_fmr(i), i));
-        describe_point(out, name, &e->at_fmr[i]);
+        describe_point(out, name, &e->at_fmr[i], e->at_fmr[i].fnmr_interval);
     }
     for (size_t i = 0; i < result->threshold_count; i++)
-        describe_point(out, "as given", &e->at_threshold[i]);
+        describe_point(out, "as given", &e->at_threshold[i], e->at_threshold[i].fnmr_interval);
 }
 
 static void describe_evaluation(GString *out, const irb_match_result *result,
@@ -108,6 +117,25 @@ static void describe_side_by_side(GString *out, const irb_match_result *result) 
     }
 }
 
+static void describe_difference(GString *out, const char *name, const irb_difference *difference) {
+    if (isnan(difference->value)) return;
+    g_string_append_printf(out, "  %-26s %9s", name, PERCENT(difference->value));
+    put_interval(out, difference->interval);
+}
+
+static void describe_differences(GString *out, const irb_match_result *result,
+                                 const irb_evaluation *e) {
+    if (isnan(e->eer_difference.value)) return;
+    g_string_append_printf(out, "\n%s less %s, with paired 95%% intervals\n", e->comparator,
+                           result->evaluations[0].comparator);
+    describe_difference(out, "EER", &e->eer_difference);
+    for (int i = 0; i < e->target_count; i++) {
+        char name[64];
+        g_snprintf(name, sizeof name, "FNMR at FMR %s%%", DECIMAL(100 * irb_target_fmr(i), i));
+        describe_difference(out, name, &e->fnmr_difference[i]);
+    }
+}
+
 char *irb_match_text(const irb_match_result *result) {
     GString *out = g_string_new(NULL);
     describe_run(out, result);
@@ -121,7 +149,11 @@ char *irb_match_text(const irb_match_result *result) {
             describe_evaluation(out, result, &result->evaluations[c]);
         if (result->comparator_count > 1 && !isnan(result->evaluations[0].eer))
             describe_side_by_side(out, result);
+        for (int c = 1; c < result->comparator_count; c++)
+            describe_differences(out, result, &result->evaluations[c]);
+        irb_identification_describe(out, result);
     }
+    if (irb_result_pairs(result)) irb_audit_describe(out, result);
 
     g_auto(GStrv) advice = irb_result_advice(result);
     for (char **line = advice; *line; line++) g_string_append_printf(out, "\n%s\n", *line);

@@ -14,6 +14,21 @@ IRB_API irb_status irb_write_scores(const char *path, const irb_gallery *gallery
                                     const irb_gallery *probes, const irb_match_options *options,
                                     const irb_run_options *run, irb_error *error);
 
+/* Stream the same scores for PyEER, as two files, and for bob.measure. Both tools expect
+ * similarities, so each is the tallied distance negated, and -2 for a pair that failed. */
+IRB_API irb_status irb_write_pyeer(const char *genuine_path, const char *impostor_path,
+                                   const irb_gallery *gallery, const irb_gallery *probes,
+                                   const irb_match_options *options, const irb_run_options *run,
+                                   irb_error *error);
+IRB_API irb_status irb_write_bob(const char *path, const irb_gallery *gallery,
+                                 const irb_gallery *probes, const irb_match_options *options,
+                                 const irb_run_options *run, irb_error *error);
+
+/* Writes each search's candidates to a CSV file, with the columns
+ * probe,rank,candidate,genuine,score,shift,differing,valid,degrees. */
+IRB_API irb_status irb_write_candidates(const char *path, const irb_match_result *result,
+                                        irb_error *error);
+
 /* Streams irb_match_matrix to a .npy file. */
 IRB_API irb_status irb_write_matrix(const char *path, const irb_gallery *gallery,
                                     const irb_gallery *probes, const irb_match_options *options,
