@@ -234,7 +234,7 @@ static void any_call_may_fail(void **state) {
     irb_plan *plan = make_plan(gallery, NULL, 1);
     irb_tile tile = whole(plan, IRB_GRID / 3);
     g_autoptr(result) known = on_cpu(plan, tile);
-    g_autoptr(result) nothing = result_new();
+    result *nothing = result_new();
     int failures = 0;
     for (shim.failing_call = 1; shim.failing_call <= shim.calls + 1; shim.failing_call++) {
         shim.calls = 0;
@@ -256,6 +256,7 @@ static void any_call_may_fail(void **state) {
         assert_non_null(strstr(error.message, "CL_OUT_OF_RESOURCES"));
     }
     assert_true(failures > 100);
+    result_free(nothing);
     irb_plan_free(plan);
     irb_gallery_free(gallery);
 }

@@ -1,0 +1,104 @@
+"""Choosing devices, and matching on OpenCL as a user would. Having no device is a failure."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+GALLERY = Path(__file__).resolve().parent.parent / "data" / "synthetic.npz"
+POCL = {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd", "POCL_WORK_GROUP_SPECIALIZATION": "0"}
+TWO_DEVICES = {**POCL, "POCL_DEVICES": "pthread pthread"}
+COMPARATORS = [
+    "learned",
+    "minhd",
+    "gaussfit",
+    "minhd+gaussfit",
+    "ssf",
+    "daugman",
+    "open-iris-linear",
+]
+
+
+@pytest.fixture
+def no_driver(tmp_path):
+    (tmp_path / "vendors").mkdir()
+    return {"OCL_ICD_VENDORS": str(tmp_path / "vendors")}
+
+
+def assert_as_on_cpu(irisbatch, *arguments, device="opencl", env=POCL):
+    """Returns the device's `run` object."""
+    known = irisbatch.json("match", *arguments, "--device", "cpu")
+    given = irisbatch.json("match", *arguments, "--device", device, env=env)
+    run = given.pop("run")
+    assert run["device"].startswith("opencl:0")
+    assert known.pop("run")["device"] == "cpu"
+    assert given == known
+    return run
+
+
+def test_devices_are_listed_and_tested(irisbatch):
+    listed = irisbatch.json("devices", env=TWO_DEVICES)
+    assert listed["cpu"]["instruction_sets"][-1] == "portable"
+    assert [d["device"] for d in listed["opencl"]] == ["opencl:0", "opencl:1"]
+    for device in listed["opencl"]:
+        assert device["self_test_passed"] and device["error"] is None
+        assert not device["gpu"] and not device["auto"]
+    text = irisbatch("devices", env=POCL).stdout
+    assert "opencl:0" in text and "self-test passed" in text
+
+
+def test_a_device_that_fails_its_self_test_is_named_and_refused(irisbatch, tmp_path):
+    miscompiling = {
+        **POCL,
+        "POCL_EXTRA_BUILD_FLAGS": "-D_cl_popcount=_cl_clz",
+        "XDG_CACHE_HOME": str(tmp_path),
+    }
+    (device,) = irisbatch.json("devices", env=miscompiling)["opencl"]
+    assert not device["self_test_passed"] and "wrong answers" in device["error"]
+    message = irisbatch.error("match", GALLERY, "--device", "opencl", env=miscompiling)
+    assert "opencl:0" in message and "self-test" in message
+
+
+def test_without_a_driver_the_cpu_works(irisbatch, no_driver):
+    assert irisbatch.json("devices", env=no_driver)["opencl"] == []
+    assert "No OpenCL device" in irisbatch("devices", env=no_driver).stdout
+    assert irisbatch.json("match", GALLERY, env=no_driver)["run"]["device"] == "cpu"
+    message = irisbatch.error("match", GALLERY, "--device", "opencl", env=no_driver)
+    assert "no OpenCL device" in message and "--device cpu" in message
+
+
+def test_a_missing_device_is_not_replaced(irisbatch):
+    assert "opencl:1" in irisbatch.error("match", GALLERY, "--device", "opencl:1", env=POCL)
+
+
+@pytest.mark.parametrize("rotation", ["rings", "whole"])
+def test_all_comparators_at_once(irisbatch, rotation):
+    irisbatch("train", GALLERY, "--rotate", rotation, "--train-eyes", 60, "--out", "model.json")
+    options = [word for name in COMPARATORS for word in ("--comparator", name)]
+    assert_as_on_cpu(irisbatch, GALLERY, "--rotate", rotation, "--model", "model.json", *options)
+
+
+def test_two_devices_share_a_job(irisbatch):
+    irisbatch("synth", "--eyes", 300, "--samples", 3, "--out", "gallery.npz")
+    run = assert_as_on_cpu(irisbatch, "gallery.npz", device="opencl:0,1", env=TWO_DEVICES)
+    assert "opencl:1" in run["device"]
+
+
+def test_score_files_are_identical(irisbatch, tmp_path):
+    for device in ("cpu", "opencl"):
+        files = ["--scores", f"{device}.csv", "--matrix", f"{device}.npy"]
+        irisbatch("match", GALLERY, *files, "--device", device, env=POCL)
+    for kind in ("csv", "npy"):
+        assert (tmp_path / f"opencl.{kind}").read_bytes() == (tmp_path / f"cpu.{kind}").read_bytes()
+
+
+def test_probes_against_several_panels(irisbatch, tmp_path):
+    random = np.random.default_rng(1)
+    for name, count in (("gallery", 20000), ("probes", 5)):
+        codes, masks = random.random((2, count, 3, 21)) < [[[[0.5]]], [[[0.8]]]]
+        np.savez(tmp_path / name, codes=codes, masks=masks, labels=np.arange(count) % 50)
+    assert_as_on_cpu(irisbatch, "gallery.npz", "probes.npz")
+
+
+def test_real_templates(irisbatch, peers):
+    assert_as_on_cpu(irisbatch, peers / "open-iris-real")
