@@ -4,6 +4,8 @@
 #ifdef IRB_EMULATE_AVX512
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #include <simde/x86/avx512.h>
+#undef _mm512_madd_epi16 /* SIMDe 0.7 gives this alias the wrong arguments */
+#define _mm512_madd_epi16 simde_mm512_madd_epi16
 #define COMPUTE_NOW(a, b, c) ((void)(a), (void)(b), (void)(c))
 #else
 #include <immintrin.h>
