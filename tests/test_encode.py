@@ -32,10 +32,11 @@ def eyelid(centre=380, width=90):
     return (rows < 8 + 56 * (away / width) ** 2) & (np.hypot(rows - 20, angles - 100) > 7)
 
 
-def save(path, pixels, **options):
+def save(path, pixels):
     path.parent.mkdir(parents=True, exist_ok=True)
-    pixels = pixels * np.uint8(255) if pixels.dtype == bool else pixels
-    Image.fromarray(pixels).save(path, **options)
+    if pixels.dtype == bool and path.suffix == ".pgm":  # one bit a pixel would make it a PBM
+        pixels = pixels * np.uint8(255)
+    Image.fromarray(pixels).save(path)
 
 
 @pytest.fixture
@@ -258,8 +259,27 @@ def test_blank_and_wholly_masked_textures_match_nothing(encode, encoder):
     assert "2 textures, such as a, are blank" in gallery["notes"]
 
 
-def test_inverted_masks_are_remarked_on(encode):
-    assert "must be white" in encode({"a.png": texture(1), "a_mask.png": ~eyelid()})["notes"]
+def test_inverted_masks_are_refused_unless_trusted(irisbatch, tmp_path):
+    for name in "abc":
+        save(tmp_path / "in" / f"{name}.png", texture(1))
+        save(tmp_path / "in" / f"{name}_mask.png", ~eyelid())
+    command = ["encode", "in", "--encoder", "masek", "--out", "out.npz"]
+    assert "inverted" in irisbatch.error(*command)
+    irisbatch(*command, "--trust-input")
+
+
+def test_masks_that_were_asked_for_must_be_found(irisbatch, tmp_path):
+    save(tmp_path / "in" / "a.png", texture(1))
+    save(tmp_path / "masks" / "b.png", eyelid())
+    command = ["encode", "in", "--encoder", "masek", "--out", "out.npz"]
+    assert "NAME_m" in irisbatch.error(*command, "--mask-suffix", "_m")
+    assert "b.png" in irisbatch.error(*command, "--masks", "masks")
+
+
+def test_other_endings(encode):
+    images = {"a-t.png": texture(1), "a-m.png": eyelid()}
+    gallery = encode(images, "ma", "--code-suffix=-t", "--mask-suffix=-m")
+    assert list(gallery["names"]) == ["a"] and not gallery["masks"].all()
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ void irb_log_gabor_signs(const irb_log_gabor *filter, const float *signal, irb_s
 /* Ma, Tan, Wang and Zhang, "Efficient iris recognition by characterizing key local variations",
  * 2004. The scales and threshold are chosen to make runs about as long as those of USIT's `qsw`. */
 
-enum { FINER_LEVEL = 3 };              /* scales 2^3 and 2^4 */
+enum { FINER_LEVEL = 3 };               /* scales 2^3 and 2^4 */
 static const float least_swing = 0.75f; /* between marked extrema, in mean absolute responses */
 
 static float around(const float *signal, int angle) {

@@ -6,8 +6,10 @@
 #include "core/util.h"
 #include "encode/encode.h"
 #include "encode/listing.h"
+#include "io/bit_array.h"
 #include "io/image.h"
 #include "io/labels.h"
+#include "io/plausible.h"
 
 static size_t pixel_count(const irb_image *image) {
     return (size_t)image->width * image->height;
@@ -53,44 +55,41 @@ static irb_status read_mask(irb_image *mask, const char *path, const irb_image *
 
 static irb_status texture_in_file(const void *context, size_t index, irb_texture *texture,
                                   irb_error *error) {
-    const irb_listing *listing = context;
-    const irb_listed_image *file = listing->textures->pdata[index], *mask_file = file->partner;
+    const irb_source *files = (const irb_source *)context + index;
     g_auto(irb_image) grey = {0}, mask = {0};
-    IRB_TRY(irb_blame(file->path, read_grey(&grey, file->path, error), error));
-    if (mask_file)
-        IRB_TRY(irb_blame(mask_file->path, read_mask(&mask, mask_file->path, &grey, error), error));
-    return irb_blame(
-        file->path,
-        irb_texture_prepare(grey.pixels, mask.pixels, grey.height, grey.width, texture, error),
-        error);
+    IRB_TRY(irb_blame(files->code, read_grey(&grey, files->code, error), error));
+    if (files->mask)
+        IRB_TRY(irb_blame(files->mask, read_mask(&mask, files->mask, &grey, error), error));
+    irb_status status =
+        irb_texture_prepare(grey.pixels, mask.pixels, grey.height, grey.width, texture, error);
+    return irb_blame(files->code, status, error);
 }
 
-static void remark_on_masks(const irb_gallery *gallery, const irb_observer *observer) {
-    uint64_t valid = 0;
-    size_t empty = 0, first_empty = 0;
-    for (size_t i = 0; i < gallery->count; i++) {
-        uint64_t before = valid;
-        for (size_t byte = 0; byte < gallery->template_bytes; byte++)
-            valid += __builtin_popcount(irb_gallery_mask(gallery, i)[byte]);
-        if (valid == before && empty++ == 0) first_empty = i;
-    }
-    double share = (double)valid / gallery->count / irb_shape_bits(gallery->shape);
+static void note_empty_templates(const irb_gallery *gallery, const irb_observer *observer) {
+    size_t empty = 0, first = 0;
+    for (size_t i = 0; i < gallery->count; i++)
+        if (!irb_bit_rows_ones(irb_gallery_mask(gallery, i), gallery->template_bytes) &&
+            empty++ == 0)
+            first = i;
     if (empty)
         irb_note(observer, "%zu textures, such as %s, are blank or wholly masked and match nothing",
-                 empty, irb_gallery_text(gallery, IRB_NAME, first_empty));
-    if (share < 0.4)
-        irb_note(observer, "only %.0f%% of the bits are valid; masks must be white on the iris",
-                 100 * share);
+                 empty, irb_gallery_text(gallery, IRB_NAME, first));
 }
 
-static irb_status name_and_label(irb_gallery *gallery, const irb_listing *listing,
-                                 const char *folder, const irb_load_options *options,
-                                 irb_error *error) {
+/* Labels come first, so that a slip in them is told before the long part. */
+static irb_status fill_gallery(irb_gallery *gallery, const irb_encoder *encoder,
+                               const irb_source *files, const char *folder,
+                               const irb_load_options *options, const irb_run_options *run,
+                               irb_error *error) {
     for (size_t i = 0; i < gallery->count; i++) {
-        const irb_listed_image *file = listing->textures->pdata[i];
-        IRB_TRY(irb_gallery_set_text(gallery, IRB_NAME, i, file->name, error));
+        g_autofree char *name = g_utf8_make_valid(files[i].stem, -1);
+        IRB_TRY(irb_gallery_set_text(gallery, IRB_NAME, i, name, error));
     }
-    return irb_labels_apply(gallery, folder, options, error);
+    IRB_TRY(irb_labels_apply(gallery, folder, options, error));
+    IRB_TRY(irb_encode_all(encoder, texture_in_file, files, run, gallery, error));
+    note_empty_templates(gallery, &options->observer);
+    if (options->trust_input) return IRB_OK;
+    return irb_blame(folder, irb_gallery_check_plausible(gallery, true, error), error);
 }
 
 irb_status irb_encode_folder(const char *folder, const char *encoder,
@@ -99,26 +98,18 @@ irb_status irb_encode_folder(const char *folder, const char *encoder,
     static const irb_load_options defaults;
     *gallery = NULL;
     if (!options) options = &defaults;
-    if (options->format)
-        return IRB_FAIL(error, IRB_ERROR_USAGE, "--format is for templates; textures are images");
+    if (options->format || options->scales)
+        return IRB_FAIL(error, IRB_ERROR_USAGE,
+                        "--format and --scales are for templates, not textures");
     const irb_encoder *found;
     IRB_TRY(irb_encoder_find(encoder, &found, error));
     IRB_TRY(irb_labels_check_options(options, error));
     g_auto(irb_listing) listing = {0};
     IRB_TRY(irb_listing_make(&listing, folder, options, error));
 
-    /* Labels come first, so that a slip in them is told before the long part. */
-    irb_gallery *made;
-    IRB_TRY(irb_gallery_create(irb_encoder_shape(found), listing.textures->len, &made, error));
-    irb_status status = name_and_label(made, &listing, folder, options, error);
-    if (status == IRB_OK)
-        status =
-            irb_encode_all(found, texture_in_file, &listing, irb_run_or_default(run), made, error);
-    if (status != IRB_OK) {
-        irb_gallery_free(made);
-        return status;
-    }
-    remark_on_masks(made, &options->observer);
-    *gallery = made;
-    return IRB_OK;
+    IRB_TRY(irb_gallery_create(irb_encoder_shape(found), listing.textures.count, gallery, error));
+    irb_status status = fill_gallery(*gallery, found, listing.textures.items, folder, options,
+                                     irb_run_or_default(run), error);
+    if (status != IRB_OK) g_clear_pointer(gallery, irb_gallery_free);
+    return status;
 }
