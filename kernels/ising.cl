@@ -48,7 +48,9 @@ __kernel void sweep_on_chip(__global uint *spins, const __global uint *free_site
             int w = phase < 2 ? phase : OWN - 1;
             if (phase < 2 || phase == cell.seam_phase) {
                 irb_neighbours around = ISING_NEIGHBOURS(lattice, cell.word[w]);
-                own[w] ^= ising_flips(&table, own[w], movable[w], around, &stream);
+                irb_steps steps;
+                steps_make(&steps, clock_step(&clock, PHASES, phase));
+                own[w] ^= ising_flips(&table, own[w], movable[w], around, &stream, &steps);
                 lattice[cell.word[w].self] = own[w];
             }
             barrier(CLK_LOCAL_MEM_FENCE);
@@ -73,7 +75,7 @@ __kernel void sweep_off_chip(__global uint *spins, const __global uint *free_sit
                              __global irb_stream *streams, __global uint *counts,
                              const __global irb_cell *cells, const __global irb_acceptance *tables,
                              uint lattice_cells, uint lattice_words, uint words, int digits,
-                             int phase, uint snapshots) {
+                             int phase, uint step, uint snapshots) {
     size_t first_word = get_global_id(0) / lattice_cells * lattice_words;
     const __global irb_cell *cell = cells + get_global_id(0) % lattice_cells;
     if (first_word >= words || (phase >= 2 && phase != cell->seam_phase)) return;
@@ -83,8 +85,10 @@ __kernel void sweep_off_chip(__global uint *spins, const __global uint *free_sit
     size_t word = first_word + links.self;
     irb_neighbours around = ISING_NEIGHBOURS(spins + first_word, links);
     irb_stream stream = streams[get_global_id(0)];
+    irb_steps steps;
+    steps_make(&steps, step);
     irb_bits own = spins[word];
-    own ^= ising_flips(&table, own, free_sites[word], around, &stream);
+    own ^= ising_flips(&table, own, free_sites[word], around, &stream, &steps);
     spins[word] = own;
     streams[get_global_id(0)] = stream;
     if (snapshots) ising_vote(counts + word, words, digits, own, snapshots);

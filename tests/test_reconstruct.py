@@ -356,7 +356,7 @@ def test_the_input_is_never_replaced(irisbatch, tmp_path):
 def test_an_interrupt_ends_a_long_reconstruction(irisbatch, tmp_path, method):
     save_random(tmp_path / "in.npz", (1, 12, 512), count=2)
     command = [irisbatch.program, "reconstruct", "in.npz", "--out", "out.npz", "--device", "cpu"]
-    command += ["--method", method, "--fraction", "0", "--interval", "2000000000"]
+    command += ["--method", method, "--fraction", "0.002", "--interval", "2000000000"]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as process:
         time.sleep(0.3)
         process.send_signal(signal.SIGINT)

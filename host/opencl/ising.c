@@ -108,7 +108,7 @@ const char *irb_opencl_ising_kernel(const irb_opencl_ising *device) {
 
 /* The numbers that a lattice takes up in one of the first four buffers. */
 static size_t lattice_length(const irb_board *board, int buffer) {
-    if (buffer == STREAMS) return (size_t)board->size.cells * 4;
+    if (buffer == STREAMS) return (size_t)board->size.cells * IRB_STREAM_WORDS;
     return (size_t)board->size.words * (buffer == COUNTS ? board->digits : 1);
 }
 
@@ -186,9 +186,12 @@ static irb_status sweep_on_chip(const share *part, irb_clock *clock, irb_error *
 
 /* One sweep, a launch for each phase. */
 static irb_status sweep_off_chip(const share *part, irb_clock *clock, irb_error *error) {
+    irb_clock before = *clock;
     cl_uint snapshots = clock_tick(clock);
-    for (cl_int phase = 0; phase < part->board->size.phases; phase++) {
-        const irb_cl_argument own[] = {IRB_CL_VALUE(phase), IRB_CL_VALUE(snapshots)};
+    for (cl_int phase = 0, phases = part->board->size.phases; phase < phases; phase++) {
+        cl_uint step = clock_step(&before, phases, phase);
+        const irb_cl_argument own[] = {IRB_CL_VALUE(phase), IRB_CL_VALUE(step),
+                                       IRB_CL_VALUE(snapshots)};
         IRB_TRY(launch(part, own, IRB_LENGTH(own), error));
     }
     return IRB_OK;

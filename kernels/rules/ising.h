@@ -32,14 +32,15 @@ typedef struct irb_neighbours {
  * An edge ring sees its one neighbouring ring twice, at half the coupling. */
 IRB_RULE void ising_classify(const irb_acceptance *table, irb_bits spins, irb_neighbours around,
                              irb_bits uphill[IRB_UPHILL_CLASSES]) {
-    irb_bits inner = spins ^ around.inner ^ table->negative_v;
-    irb_bits near = spins ^ around.near ^ table->negative_h;
+    irb_bits inner_holds = spins ^ around.inner ^ table->likes_v;
+    irb_bits near_holds = spins ^ around.near ^ table->likes_h;
     irb_bits one_v = around.inner ^ around.outer, one_h = around.near ^ around.far;
-    irb_bits any_v = inner | one_v, any_h = near | one_h;
-    uphill[0] = ~(any_v | any_h);
-    uphill[1] = one_h & ~any_v;
-    uphill[2] = one_v & ~any_h;
-    uphill[3] = table->vertical_is_stronger ? near & ~one_h & ~any_v : inner & ~one_v & ~any_h;
+    irb_bits none_v = inner_holds & ~one_v, none_h = near_holds & ~one_h;
+    uphill[0] = none_v & none_h;
+    uphill[1] = none_v & one_h;
+    uphill[2] = none_h & one_v;
+    uphill[3] = table->vertical_is_stronger ? none_v & ~(near_holds | one_h)
+                                            : none_h & ~(inner_holds | one_v);
 }
 
 #ifdef __OPENCL_C_VERSION__
@@ -81,6 +82,16 @@ IRB_RULE irb_bits unions_get(const irb_unions *unions, unsigned set) {
 }
 #endif
 
+/* The steps of an update's draws, which are the same for every word of a phase. */
+typedef struct irb_steps {
+    irb_bits of[IRB_DRAWS];
+} irb_steps;
+
+IRB_RULE void steps_make(irb_steps *steps, unsigned first) {
+    IRB_UNROLL
+    for (int i = 0; i < IRB_DRAWS; i++) steps->of[i] = (irb_bits){0} + (first + i);
+}
+
 /* Decides the sites that passed every level, each by a number of its own. A word seldom has two,
  * and they take successive values of a linear congruence, so the stream always moves by one. */
 IRB_RULE irb_bits ising_settle(const irb_acceptance *table,
@@ -107,7 +118,7 @@ IRB_RULE irb_bits ising_settle(const irb_acceptance *table,
  * A site goes from level to level while its random bits are 1. It stops at level k with probability
  * 2^-(k + 1), and flips if bit k of its threshold is set, which sums to the threshold. */
 IRB_RULE irb_bits ising_flips(const irb_acceptance *table, irb_bits spins, irb_bits free_sites,
-                              irb_neighbours around, irb_stream *stream) {
+                              irb_neighbours around, irb_stream *stream, const irb_steps *steps) {
     irb_bits uphill[IRB_UPHILL_CLASSES];
     irb_unions unions;
     ising_classify(table, spins, around, uphill);
@@ -118,13 +129,15 @@ IRB_RULE irb_bits ising_flips(const irb_acceptance *table, irb_bits spins, irb_b
     IRB_UNROLL
     for (int level = 0; level < IRB_LEVELS; level++) {
         flips ^= going & unions_get(&unions, table->changes[level]);
-        going &= stream_next(stream);
+        going &= stream_next(stream, steps->of[level]);
         if (level + 1 == IRB_REST_LEVELS) {
-            flips ^= going & ~any_uphill;
-            going &= any_uphill;
+            irb_bits resting = going & ~any_uphill;
+            flips ^= resting;
+            going ^= resting;
         }
     }
-    return (flips & ~going) | ising_settle(table, uphill, going, stream_next(stream));
+    return (flips & ~going) |
+           ising_settle(table, uphill, going, stream_next(stream, steps->of[IRB_LEVELS]));
 }
 
 /* Adds `weight` votes for each set bit. Digit d of the counts is counts[d * stride]. */
@@ -132,9 +145,10 @@ IRB_RULE void ising_vote(IRB_GLOBAL irb_bits *counts, size_t stride, int digits,
                          unsigned weight) {
     irb_bits carry = {0};
     for (int d = 0; d < digits; d++, counts += stride) {
-        irb_bits digit = *counts, added = spins & -(weight >> d & 1);
-        *counts = digit ^ added ^ carry;
-        carry = (digit & added) | (carry & (digit ^ added));
+        irb_bits digit = *counts, sum = digit ^ carry;
+        carry &= digit;
+        if (weight >> d & 1) carry |= sum & spins, sum ^= spins;
+        *counts = sum;
     }
 }
 

@@ -14,7 +14,8 @@
 enum {
     IRB_UPHILL_CLASSES = 4, /* ways in which a flip can raise the energy */
     IRB_LEVELS = 7,         /* leading bits of a threshold that are tested for all sites at once */
-    IRB_REST_LEVELS = 3     /* every acceptance is scaled by 1 - 2^-this; see ising_flips */
+    IRB_DRAWS = IRB_LEVELS + 1, /* random words for an update */
+    IRB_REST_LEVELS = 3         /* every acceptance is scaled by 1 - 2^-this; see ising_flips */
 };
 
 /* Where a word and its neighbours lie in the lattice. */
@@ -35,7 +36,7 @@ typedef struct irb_cell {
 
 /* The 32-bit thresholds of the classes, for the inner rings or for the edge rings. */
 typedef struct irb_acceptance {
-    unsigned negative_v, negative_h; /* all ones where the coupling favours unlike neighbours */
+    unsigned likes_v, likes_h; /* all ones where the coupling favours like neighbours, else 0 */
     int vertical_is_stronger;
     /* [k]: the set of classes whose threshold has bit k, from the top, unlike the bit before. */
     unsigned changes[IRB_LEVELS];
@@ -47,10 +48,17 @@ typedef struct irb_clock {
     unsigned positions, interval; /* proposals in a sweep, and between snapshots */
     unsigned proposals;           /* since the last snapshot */
     unsigned snapshots_left;
+    unsigned sweeps; /* so far, modulo 2^32 */
 } irb_clock;
+
+/* The step of the first random number that a phase of the current sweep draws. */
+IRB_RULE unsigned clock_step(const irb_clock *clock, int phases, int phase) {
+    return (clock->sweeps * phases + phase) * IRB_DRAWS;
+}
 
 /* Counts a sweep and returns how many snapshots follow it. */
 IRB_RULE unsigned clock_tick(irb_clock *clock) {
+    clock->sweeps++;
     clock->proposals += clock->positions;
     if (clock->proposals < clock->interval) return 0;
     unsigned due = clock->proposals / clock->interval;

@@ -83,8 +83,8 @@ static irb_cell link_cell(const irb_board *board, int ring, int cell) {
 static irb_acceptance tabulate(double jv, double jh) {
     double v = fabs(jv), h = fabs(jh), scale = 1 - 1.0 / (1 << IRB_REST_LEVELS);
     double rises[IRB_UPHILL_CLASSES] = {4 * (v + h), 4 * v, 4 * h, 4 * fabs(v - h)};
-    irb_acceptance table = {.negative_v = jv < 0 ? UINT32_MAX : 0,
-                            .negative_h = jh < 0 ? UINT32_MAX : 0,
+    irb_acceptance table = {.likes_v = jv >= 0 ? UINT32_MAX : 0,
+                            .likes_h = jh >= 0 ? UINT32_MAX : 0,
                             .vertical_is_stronger = v > h};
     for (int c = 0; c < IRB_UPHILL_CLASSES; c++) {
         uint32_t threshold = (uint32_t)llround(0x1p32 * scale * exp(-rises[c]));
@@ -183,13 +183,12 @@ void irb_board_load(const irb_board *board, irb_lattice lattice, uint32_t *spins
                     uint32_t *free_sites, uint32_t *streams, size_t stride) {
     rows_to_words(board, lattice.start, 0, spins, stride);
     rows_to_words(board, lattice.seeds, UINT32_MAX, free_sites, stride);
-    for (int cell = 0; cell < board->size.cells; cell++, streams += 4 * stride) {
+    for (int cell = 0; cell < board->size.cells; cell++, streams += IRB_STREAM_WORDS * stride) {
         irb_stream stream =
             irb_ising_stream(board->plan, lattice.item, lattice.plane, IRB_STREAM_CELLS + cell);
         streams[0] = stream.a;
         streams[stride] = stream.b;
         streams[2 * stride] = stream.c;
-        streams[3 * stride] = stream.counter;
     }
 }
 

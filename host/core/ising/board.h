@@ -4,6 +4,8 @@
 
 #include "core/ising/plan.h"
 
+enum { IRB_STREAM_WORDS = 3 }; /* in an irb_stream */
+
 typedef struct irb_board_size {
     int ring_cells, cells, words, phases;
 } irb_board_size;
@@ -25,7 +27,7 @@ typedef struct irb_board {
 irb_status irb_board_init(irb_board *board, const irb_ising_plan *plan, irb_error *error);
 void irb_board_release(irb_board *board);
 
-/* Writes a lattice's first state, its free sites and its cells' streams (four numbers each). The
+/* Writes a lattice's first state, its free sites and its cells' streams. The
  * numbers of each array are `stride` apart. */
 void irb_board_load(const irb_board *board, irb_lattice lattice, uint32_t *spins,
                     uint32_t *free_sites, uint32_t *streams, size_t stride);

@@ -13,10 +13,20 @@ enum { IRB_STREAM_POSITIONS, IRB_STREAM_START, IRB_STREAM_PROPOSALS, IRB_STREAM_
 /* A function of the seed, the template, the repeat, the plane and `stream` alone. */
 irb_stream irb_ising_stream(const irb_ising_plan *plan, uint64_t item, int plane, uint32_t stream);
 
+/* A stream that the host draws from, one number at a time. */
+typedef struct irb_dice {
+    irb_stream stream;
+    unsigned step;
+} irb_dice;
+
+static inline uint32_t irb_dice_roll(irb_dice *dice) {
+    return stream_next(&dice->stream, dice->step++);
+}
+
 /* Uniform in [0, limit), by Lemire's method. */
-static inline uint32_t irb_stream_below(irb_stream *stream, uint32_t limit) {
+static inline uint32_t irb_dice_below(irb_dice *dice, uint32_t limit) {
     for (;;) {
-        uint64_t product = (uint64_t)stream_next(stream) * limit;
+        uint64_t product = (uint64_t)irb_dice_roll(dice) * limit;
         uint32_t place = (uint32_t)product;
         if (place >= limit || place >= -limit % limit) return product >> 32;
     }

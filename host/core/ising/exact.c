@@ -219,7 +219,14 @@ static void solve(irb_ising_work *work, const void *context, size_t task, void *
 
     irb_lattice lattice = irb_ising_lattice(work->plan, work->batch, task);
     cut_circle(&s, work->plan, lattice);
-    for (size_t first = 0; first < state_count(s.columns[0]); first += s.lanes) {
+    size_t cut_states = state_count(s.columns[0]);
+    if (cut_states == (size_t)1 << s.rings) {
+        /* No seeds, as in a wholly masked plane: the costliest case, and even odds by symmetry. */
+        for (int i = 0; i < work->plan->sites; i++) s.ones[i] = 0.5;
+        s.total = 1;
+        cut_states = 0;
+    }
+    for (size_t first = 0; first < cut_states; first += s.lanes) {
         if (!irb_ising_advance(work, 0)) return;
         solve_chains(&s, first);
     }

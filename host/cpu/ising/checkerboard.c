@@ -42,7 +42,8 @@ irb_status irb_cpu_ising_kernel(const char *kernel, const char **name, irb_error
 
 static size_t group_bytes(const sweep_job *job) {
     irb_board_size size = job->board.size;
-    size_t vectors = (size_t)size.words * (2 + job->board.digits) + (size_t)size.cells * 4;
+    size_t vectors =
+        (size_t)size.words * (2 + job->board.digits) + (size_t)size.cells * IRB_STREAM_WORDS;
     return vectors * job->sweeper->lanes * sizeof(uint32_t);
 }
 
@@ -53,7 +54,7 @@ static irb_lattice_group empty_group(const sweep_job *job, void *scratch) {
     irb_lattice_group group = {.spins = scratch, .clock = board->plan->clock};
     group.free_sites = group.spins + words;
     group.streams = group.free_sites + words;
-    group.counts = group.streams + board->size.cells * lanes * 4;
+    group.counts = group.streams + board->size.cells * lanes * IRB_STREAM_WORDS;
     memset(scratch, 0, (size_t)(group.counts - group.spins) * sizeof(uint32_t));
 
     uint32_t *digit = group.counts;

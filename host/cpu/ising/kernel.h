@@ -7,7 +7,7 @@
 /* Lattices side by side. The last index of every array is the lane. */
 typedef struct irb_lattice_group {
     uint32_t *spins, *free_sites; /* [words] */
-    uint32_t *streams;            /* [cells][4] */
+    uint32_t *streams;            /* [cells][IRB_STREAM_WORDS] */
     uint32_t *counts;             /* [words][digits] */
     irb_clock clock;
 } irb_lattice_group;

@@ -20,13 +20,15 @@ static void sweep_phase(const irb_board *board, const irb_lattice_group *group, 
     const irb_bits *free_sites = (const irb_bits *)group->free_sites;
     irb_stream *stored = (irb_stream *)group->streams;
     const irb_cell *cell = board->cells, *end = cell + board->size.cells;
+    irb_steps steps;
+    steps_make(&steps, clock_step(&group->clock, board->size.phases, phase));
     for (; cell < end; cell++, stored++) {
         if (phase >= 2 && phase != cell->seam_phase) continue;
         irb_word_links links = cell->word[phase < 2 ? phase : 2];
         irb_neighbours around = ISING_NEIGHBOURS(spins, links);
         irb_stream stream = *stored;
         spins[links.self] ^= ising_flips(&board->acceptance[cell->is_edge], spins[links.self],
-                                         free_sites[links.self], around, &stream);
+                                         free_sites[links.self], around, &stream, &steps);
         *stored = stream;
     }
 }
