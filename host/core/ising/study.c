@@ -189,6 +189,7 @@ static irb_status match_gallery(const irb_gallery *gallery, const irb_seeds_opti
 
     irb_match_options matching = irb_match_defaults();
     matching.shifts = options->shifts;
+    matching.audit_length = matching.resamples = 0;
     irb_match_result *result;
     IRB_TRY(irb_match(gallery, NULL, &matching, run, &result, error));
     trace_curve(result->evaluations[0].genuine, study->threshold, &study->genuine);
