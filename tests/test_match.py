@@ -170,9 +170,9 @@ def test_results_do_not_depend_on_where_they_ran(irisbatch):
     assert irisbatch.json("match", "g.npz", "--shifts", 7)["digest"] != results[0]["digest"]
 
 
-def test_one_probe_takes_the_direct_kernel(irisbatch):
-    irisbatch("synth", "--eyes", 300, "--samples", 1, "--out", "g.npz")
-    irisbatch("synth", "--eyes", 1, "--samples", 1, "--out", "p.npz")
+def test_a_few_templates_take_the_direct_kernel(irisbatch):
+    irisbatch("synth", "--eyes", 8, "--samples", 1, "--out", "g.npz")
+    irisbatch("synth", "--eyes", 300, "--samples", 1, "--out", "p.npz")
     assert irisbatch.json("match", "g.npz", "p.npz")["run"]["kernel"].endswith("-direct")
 
 

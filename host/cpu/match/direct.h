@@ -1,5 +1,5 @@
 /* The direct method: XOR, AND and count every bit at every shift. It has next to no set-up, so it
- * wins with few probes or few templates, and it takes any shape.
+ * wins against few templates, and it takes any shape.
  *
  * A panel of B is interleaved so that a vector holds the same word of LANES templates. The probe is
  * turned to every shift, and its words are broadcast against the panel. */

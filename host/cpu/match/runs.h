@@ -251,7 +251,7 @@ static void runs_run(irb_cpu_task *task) {
 }
 
 static double runs_cycles(const irb_workload *work) {
-    const double per_digit = 2.7, per_counter = 150, per_term = 3, per_sliced_bit = 45;
+    const double per_digit = 3, per_counter = 150, per_term = 6, per_sliced_bit = 55;
     double blocks = irb_divide_up((size_t)work->width, VECTOR_BITS);
     double digits = work->bits / 2 + work->runs * (work->shifts - 1);
     double listing = (work->bits + 2 * work->runs) * per_term;
