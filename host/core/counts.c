@@ -1,5 +1,6 @@
 /* irb_count_shifts: the raw counts, for training and for callers with comparators of their own. */
 #include <omp.h>
+#include <stdatomic.h>
 
 #include "core/backend.h"
 #include "core/device.h"
@@ -23,9 +24,9 @@ static irb_status count_strips(counting *c, irb_error *error) {
     size_t row_length = c->plan->b.count * (2 * c->plan->rules.shifts + 1);
     irb_status status = IRB_OK;
     while (status == IRB_OK && !c->stopped) {
-        size_t end = c->next += c->strip, begin = end - c->strip;
+        size_t begin = atomic_fetch_add(&c->next, c->strip);
         if (begin >= c->count) break;
-        end = IRB_MIN(end, c->count);
+        size_t end = IRB_MIN(begin + c->strip, c->count);
         irb_tile tile = {
             .a_begin = c->first + begin, .a_end = c->first + end, .b_end = c->plan->b.count};
         irb_cpu_count(worker, &tile, c->differing + begin * row_length,
