@@ -3,13 +3,14 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "core/util.h"
 #include "io/bit_array.h"
 #include "io/folder.h"
 #include "irisbatch/files.h"
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 1, HUGE_PAGE_BYTES = 1 << 21 };
 
 static const char *const field_keys[IRB_FIELDS] = {
     [IRB_NAME] = "names", [IRB_LABEL] = "labels", [IRB_SIDE] = "sides", [IRB_SESSION] = "sessions"};
@@ -69,9 +70,16 @@ static irb_status read_rows(const reading *file, irb_array *array, uint8_t *rows
                                      error);
 }
 
+/* Faulting in small pages would take a third of the time to load a large gallery. */
+static void prefer_huge_pages(uint8_t *bytes, size_t size) {
+    size_t lead = -(uintptr_t)bytes % HUGE_PAGE_BYTES;
+    if (size >= lead + HUGE_PAGE_BYTES) madvise(bytes + lead, size - lead, MADV_HUGEPAGE);
+}
+
 static irb_status read_bits(const reading *file, const char *key, uint8_t *rows, irb_error *error) {
     g_auto(irb_array) array = {0};
     IRB_TRY(irb_npz_array(file->npz, key, &array, error));
+    prefer_huge_pages(rows, file->gallery->count * file->gallery->template_bytes);
     return irb_blame(key, read_rows(file, &array, rows, error), error);
 }
 
