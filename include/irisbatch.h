@@ -15,6 +15,7 @@
 #include "irisbatch/match.h"
 #include "irisbatch/model.h"
 #include "irisbatch/pairs.h"
+#include "irisbatch/parts.h"
 #include "irisbatch/report.h"
 #include "irisbatch/synth.h"
 

@@ -43,6 +43,10 @@ typedef struct irb_run_options {
     const char *kernel; /* "auto", a CPU instruction set ("avx2") or one kernel ("avx2-runs") */
     int threads;        /* CPU threads; 0 for one per core */
     irb_observer observer;
+    uint64_t memory; /* bytes to stay within; 0 for the machine's or its control group's limit */
+    /* For processes that share a machine: number `process`, from 0, takes its share of the OpenCL
+     * devices and of the default memory. */
+    int process, processes;
 } irb_run_options;
 
 /* Where a job ran, and for how long. */
