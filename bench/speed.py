@@ -8,6 +8,7 @@ Needs NumPy; the `tools` section also needs faiss-cpu and open-iris.
 import argparse
 import json
 import os
+import platform
 import subprocess
 import tempfile
 import time
@@ -54,6 +55,7 @@ class Bench:
         self.yardstick_program: Path = options.yardstick or folder / "yardstick"
         if not options.yardstick:
             flags = ["-O3", "-march=native", "-fopenmp-simd", "-o", str(self.yardstick_program)]
+            flags += ["-mprefer-vector-width=512"] * (platform.machine() == "x86_64")
             subprocess.run(
                 ["cc", str(HERE / "yardstick" / "yardstick.c"), *flags, "-lm"], check=True
             )

@@ -35,7 +35,7 @@ static double count_bits(int words) {
                          : "memory"); /* may hold anything */
         for (int word = 0; word < words; word++)
             for (int turn = 0; turn < TURNS; turn++)
-#pragma omp simd simdlen(TEMPLATES)
+#pragma omp simd
                 for (int t = 0; t < TEMPLATES; t++) {
                     uint64_t valid = mask[word][t] & probe[word][turn][1];
                     sums[t] += __builtin_popcountll((code[word][t] ^ probe[word][turn][0]) & valid);
