@@ -11,6 +11,7 @@
 #include "irisbatch/encode.h"
 #include "irisbatch/files.h"
 #include "irisbatch/gallery.h"
+#include "irisbatch/html.h"
 #include "irisbatch/ising.h"
 #include "irisbatch/match.h"
 #include "irisbatch/model.h"
