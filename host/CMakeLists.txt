@@ -17,5 +17,16 @@ add_library(irb_files STATIC ${sources})
 target_link_libraries(irb_files PUBLIC irb_engine PkgConfig::GLIB PkgConfig::JANSSON)
 add_subdirectory(io)
 add_subdirectory(encode)
+add_subdirectory(train)
+
+# The same objects as a shared library, which exports only what the public headers declare.
+add_library(irb_shared SHARED $<TARGET_OBJECTS:irb_engine> $<TARGET_OBJECTS:irb_files>)
+target_link_libraries(irb_shared PRIVATE irb_files)
+target_link_options(irb_shared PRIVATE
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/install/exports.map)
+set_target_properties(irb_shared PROPERTIES OUTPUT_NAME irisbatch LINKER_LANGUAGE C)
 
 add_subdirectory(cli)
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/mpi/CMakeLists.txt)
+    add_subdirectory(mpi)
+endif()
