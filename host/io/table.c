@@ -26,6 +26,7 @@ typedef struct parse {
     GPtrArray *row;                      /* the cells so far */
     size_t number;                       /* of that row */
     int last_end;
+    bool given_up; /* on this separator */
     irb_status status;
     irb_error *error;
 } parse;
@@ -67,6 +68,15 @@ static irb_status try_header(parse *reading) {
                     repeated);
 }
 
+/* Without a header, the first row that is not empty must have just the columns wanted. */
+static void try_as_first_row(parse *reading) {
+    int filled = 0, count = reading->table->count;
+    for (guint i = 0; i < reading->row->len; i++) filled += *(char *)reading->row->pdata[i] != '\0';
+    for (int column = 0; column < count; column++) reading->position[column] = column;
+    if (filled == count) reading->width = count;
+    reading->given_up = filled && filled != count;
+}
+
 static const char *cell_in_row(const parse *reading, int column) {
     int position = reading->position[column];
     return position != ABSENT && (guint)position < reading->row->len ? reading->row->pdata[position]
@@ -75,11 +85,12 @@ static const char *cell_in_row(const parse *reading, int column) {
 
 /* False for an empty row, and for the header again, as where two tables were joined. */
 static bool holds_data(const parse *reading) {
-    bool empty = true, header = true;
+    bool empty = true, header = reading->columns;
     for (int column = 0; column < reading->table->count; column++) {
         const char *cell = cell_in_row(reading, column);
         empty &= !*cell;
-        header &= column >= reading->required || is_heading(cell, reading->columns[column]);
+        if (header && column < reading->required)
+            header = is_heading(cell, reading->columns[column]);
     }
     return !empty && !header;
 }
@@ -89,7 +100,7 @@ static irb_status keep_row(parse *reading) {
     for (size_t i = reading->width; i < reading->row->len; i++)
         if (*(char *)reading->row->pdata[i])
             return IRB_FAIL(reading->error, IRB_ERROR_INPUT,
-                            "row %zu has more cells than the header; quote any text that holds the "
+                            "row %zu has more cells than the first; quote any text that holds the "
                             "separator",
                             reading->number);
     for (int column = 0; column < table->count; column++) {
@@ -97,7 +108,7 @@ static irb_status keep_row(parse *reading) {
         if (!g_utf8_validate(cell, -1, NULL))
             return IRB_FAIL(reading->error, IRB_ERROR_INPUT,
                             "row %zu: its %s is not UTF-8; save the table as 'CSV UTF-8'",
-                            reading->number, reading->columns[column]);
+                            reading->number, reading->columns ? reading->columns[column] : "text");
         table->filled[column] |= *cell != '\0';
         g_ptr_array_add(table->cells, g_string_chunk_insert(table->text, cell));
     }
@@ -114,17 +125,15 @@ static void on_row(int end, void *context) {
     parse *reading = context;
     bool rest_of_crlf = end == '\n' && reading->last_end == '\r' && reading->row->len == 0;
     reading->last_end = end;
-    if (rest_of_crlf || reading->status != IRB_OK) return;
-    if (!reading->width)
+    if (rest_of_crlf || reading->status != IRB_OK || reading->given_up) return;
+    if (!reading->width && !reading->columns) try_as_first_row(reading);
+    if (reading->width)
+        reading->status = holds_data(reading) ? keep_row(reading) : IRB_OK;
+    else if (reading->columns)
         reading->status = try_header(reading);
-    else if (holds_data(reading))
-        reading->status = keep_row(reading);
     g_ptr_array_set_size(reading->row, 0);
+    reading->given_up |= !reading->width && reading->number > MAX_TITLE_ROWS;
     reading->number++;
-}
-
-static bool worth_going_on(const parse *reading) {
-    return reading->status == IRB_OK && (reading->width || reading->number <= MAX_TITLE_ROWS);
 }
 
 /* Leaves `width` 0 if no row is the header under this separator. */
@@ -134,7 +143,8 @@ static irb_status parse_text(parse *reading, const char *text, size_t size, char
     csv_set_delim(&parser, separator);
     reading->row = g_ptr_array_new_with_free_func(g_free);
     reading->number = 1;
-    for (size_t done = 0; done < size && worth_going_on(reading); done += PARSE_BYTES) {
+    for (size_t done = 0; done < size && !reading->status && !reading->given_up;
+         done += PARSE_BYTES) {
         size_t part = IRB_MIN(PARSE_BYTES, size - done);
         if (csv_parse(&parser, text + done, part, on_cell, on_row, reading) != part)
             reading->status = IRB_OUT_OF_MEMORY(reading->error);
@@ -176,13 +186,17 @@ irb_status irb_table_read(const char *path, const char *const *columns, int coun
     IRB_TRY(read_text(path, &text, &size, error));
     size_t bom = g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
     g_autoptr(irb_table) made = new_table(count);
-    for (const char *separator = ",;\t|"; *separator; separator++) {
+    for (const char *separator = columns ? ",;\t|" : ",;\t| "; *separator; separator++) {
         parse reading = {.table = made, .columns = columns, .required = required, .error = error};
         IRB_TRY(parse_text(&reading, text + bom, size - bom, *separator));
         if (!reading.width) continue;
         *table = g_steal_pointer(&made);
         return IRB_OK;
     }
+    if (!columns)
+        return IRB_FAIL(
+            error, IRB_ERROR_INPUT,
+            "its rows need %d cells each, separated by commas, semicolons, tabs or a space", count);
     g_autoptr(GString) wanted = g_string_new(NULL);
     for (int i = 0; i < required; i++)
         g_string_append_printf(wanted, "%s'%s'", i ? " and " : "", columns[i]);

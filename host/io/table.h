@@ -12,7 +12,8 @@ enum { IRB_TABLE_MAX_COLUMNS = 8 };
 typedef struct irb_table irb_table;
 
 /* Reads the named columns, of which the first `required` must be there. Headings may be in any
- * letter case, with spaces or underscores. Messages do not name the file: see irb_blame(). */
+ * letter case, with spaces or underscores. With `columns` NULL there is no header, and each row has
+ * `count` cells. Messages do not name the file: see irb_blame(). */
 irb_status irb_table_read(const char *path, const char *const *columns, int count, int required,
                           irb_table **table, irb_error *error);
 void irb_table_free(irb_table *table);

@@ -7,6 +7,7 @@
 
 #include "io/folder.h"
 #include "io/labels.h"
+#include "io/table.h"
 
 static irb_status read_gallery(const char *path, irb_error *error) {
     irb_gallery *gallery;
@@ -46,16 +47,36 @@ static irb_status read_with_mask(const char *path, irb_error *error) {
     return IRB_OK;
 }
 
-static irb_status read_labels(const char *path, irb_error *error) {
+static irb_gallery *named_gallery(void) {
     const char *names[] = {"a/1", "a/2.jpg", "b/1", "007"};
     irb_gallery *gallery;
     if (irb_gallery_create((irb_shape){1, 1, 8}, G_N_ELEMENTS(names), &gallery, NULL)) abort();
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         if (irb_gallery_set_text(gallery, IRB_NAME, i, names[i], NULL)) abort();
+    return gallery;
+}
+
+static irb_status read_labels(const char *path, irb_error *error) {
+    irb_gallery *gallery = named_gallery();
     irb_status status =
         irb_labels_apply(gallery, "/gallery", &(irb_load_options){.labels = path}, error);
     irb_gallery_free(gallery);
     return status;
+}
+
+static irb_status read_pairs(const char *path, irb_error *error) {
+    irb_gallery *gallery = named_gallery();
+    uint32_t *pairs;
+    size_t count;
+    irb_status status = irb_pairs_load(path, gallery, NULL, true, NULL, &pairs, &count, error);
+    free(pairs);
+    irb_gallery_free(gallery);
+    return status;
+}
+
+static irb_status read_bare_table(const char *path, irb_error *error) {
+    g_autoptr(irb_table) table = NULL;
+    return irb_table_read(path, NULL, 2, 2, &table, error);
 }
 
 static irb_status read_model(const char *path, irb_error *error) {
@@ -75,6 +96,8 @@ const fuzz_target fuzz_targets[] = {
     {"image", "input_code.png", read_with_mask},
     {"sic-gen", "input_template.txt", read_with_mask},
     {"labels", "input.csv", read_labels},
+    {"pairs", "input.csv", read_pairs},
+    {"bare-table", "input.txt", read_bare_table},
     {"model", "input.json", read_model},
     {0},
 };
