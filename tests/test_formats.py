@@ -244,6 +244,13 @@ def test_a_stack_of_templates_in_bare_arrays(irisbatch, folder):
     assert "masks.npy: its shape" in irisbatch.error("info", "in/codes.npy")
 
 
+def test_options_for_a_folder_leave_a_gallery_file_alone(irisbatch, folder):
+    codes, masks = templates((2, 10, 512))
+    np.savez(folder / "probes.npz", codes=codes, masks=masks)
+    options = ["--format", "usit", "--code-suffix", "", "--masks", folder]
+    assert holds(imported(irisbatch, "in/probes.npz", *options), codes, masks)
+
+
 def test_nothing_to_read(irisbatch, folder):
     assert "no templates" in irisbatch.error("info", folder)
     for path in ("absent", "absent.npz", "absent.json"):

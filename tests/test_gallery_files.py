@@ -30,7 +30,9 @@ def plain(tmp_path):
 
 
 @pytest.mark.parametrize("order", "CF")
-@pytest.mark.parametrize("dtype", "? u1 i1 >i2 u4 >i8 f2 >f2 f4 >f4 f8 >f8".split())
+@pytest.mark.parametrize(
+    "dtype", ["?", "u1", "i1", ">i2", "u4", ">i8", "f2", ">f2", "f4", ">f4", "f8", ">f8"]
+)
 def test_any_dtype_and_order(irisbatch, tmp_path, dtype, order):
     save = np.savez if order == "C" else np.savez_compressed
     save(tmp_path / "g.npz", codes=np.asarray(CODES, dtype, order), masks=MASKS.astype(dtype))
@@ -168,8 +170,15 @@ def test_info(irisbatch, tmp_path):
     np.savez(tmp_path / "g.npz", codes=CODES, masks=masks, labels=list("aaab"))
     shares = masks.mean(axis=(1, 2, 3))
     assert irisbatch.json("info", "g.npz") == {
-        **{"templates": 4, "planes": 2, "rings": 3, "angles": 21, "shifts": 8, "eyes": 2},
-        **{"templates_per_eye": {"min": 1, "max": 3}, "sides": None, "sessions": None},
+        "templates": 4,
+        "planes": 2,
+        "rings": 3,
+        "angles": 21,
+        "shifts": 8,
+        "eyes": 2,
+        "templates_per_eye": {"min": 1, "max": 3},
+        "sides": None,
+        "sessions": None,
         "pairs": {"all": 6, "genuine": 3, "impostor": 3},
         "valid": pytest.approx({"mean": shares.mean(), "min": 0, "max": shares.max()}),
         "wholly_masked": 1,
@@ -233,6 +242,7 @@ def test_a_full_disk_leaves_the_old_file(irisbatch, tmp_path, plain):
             preexec_fn=lambda room=room: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
             capture_output=True,
             text=True,
+            check=False,
         )
         assert done.returncode == 1 and "g.npz: File too large" in done.stderr
         assert (tmp_path / "g.npz").read_text() == "old"

@@ -16,9 +16,17 @@ static irb_status check_labelled(const irb_gallery *gallery, irb_error *error) {
     return IRB_OK;
 }
 
+/* HDBIF's templates are .npz files too, so there the contents decide. */
+static bool is_foreign(const char *path, const irb_load_options *options) {
+    if (g_file_test(path, G_FILE_TEST_IS_DIR)) return true;
+    if (!irb_foreign_claims(path, options)) return false;
+    g_autoptr(irb_npz) npz = NULL;
+    return irb_npz_open(path, &npz, NULL) != IRB_OK || !irb_npz_has(npz, "codes");
+}
+
 static irb_status load(const char *path, const irb_load_options *options, irb_gallery **gallery,
                        irb_error *error) {
-    bool foreign = g_file_test(path, G_FILE_TEST_IS_DIR) || irb_foreign_claims(path, options);
+    bool foreign = is_foreign(path, options);
     if (foreign)
         IRB_TRY(irb_foreign_read(path, options, gallery, error));
     else

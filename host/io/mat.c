@@ -34,7 +34,10 @@ static irb_status load_matio(irb_mat *mat, irb_error *error) {
         (mat->read = dlsym(library, "Mat_VarReadDataAll")) &&
         (mat->release = dlsym(library, "Mat_VarFree")))
         return IRB_OK;
-    return IRB_FAIL(error, IRB_ERROR_INPUT, "MATLAB files need matio installed: %s", dlerror());
+    return IRB_FAIL(error, IRB_ERROR_INPUT,
+                    "MATLAB files need " IRB_MATIO_SONAME
+                    " (%s); on Debian or Ubuntu, apt install libmatio%s",
+                    dlerror(), strrchr(IRB_MATIO_SONAME, '.') + 1);
 }
 
 static irb_status damaged(const char *cause, irb_error *error) {
