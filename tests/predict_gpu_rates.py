@@ -37,8 +37,8 @@ GPUS = [
 
 def read_kernel(path: Path, name: str) -> tuple[list[str], list[list[str]]]:
     """A kernel's instructions, and those of each of its loops."""
-    text = re.split(rf"^(?:\.text\.)?{name}:.*$", path.read_text(), flags=re.M)[-1]
-    text = re.split(r"^\.Lfunc_end|^\s*\.section\s+\.text", text, flags=re.M)[0]
+    text = re.split(rf"^(?:\.text\.)?{name}:.*$", path.read_text(), flags=re.MULTILINE)[-1]
+    text = re.split(r"^\.Lfunc_end|^\s*\.section\s+\.text", text, flags=re.MULTILINE)[0]
     code: list[str] = []
     labels: dict[str, int] = {}
     loops = []
