@@ -13,8 +13,8 @@ enum {
     MOST_HELD_PAIRS = IRB_TILE_HEIGHT * IRB_TILE_WIDTH,
     MOST_RUN_BYTES = 64 << 20,
     LIST_GROUP = 128,
-    SHARING_PROBES = 32,        /* so many make good use of a slice that is in the cache */
-    FIRST_LAUNCH_BITS = 1 << 24 /* bit positions times shifts: brief on the slowest device */
+    SHARING_PROBES = 32, /* so many make good use of a slice that is in the cache */
+    BRIEF_BITS = 1 << 24 /* bit positions times shifts: a short launch on the slowest device */
 };
 
 /* A tile on its way through the device. */
@@ -25,14 +25,17 @@ typedef struct job {
     const irb_sink *sink;
     irb_cl_panel *panel[2]; /* of A and of B */
     irb_scored_pair *notable;
-    size_t notable_count;
+    size_t notable_count, notable_room;
     irb_error *error;
 } job;
 
+static uint64_t brief_units(const irb_cl_layout *layout) {
+    return 1 + BRIEF_BITS / ((uint64_t)layout->bits * (2 * layout->shifts + 1));
+}
+
 irb_status irb_cl_scorer_open(const irb_cl_matcher *matcher, irb_cl_scorer *scorer,
                               irb_error *error) {
-    uint64_t unit_bits = (uint64_t)matcher->layout.bits * (2 * matcher->layout.shifts + 1);
-    *scorer = (irb_cl_scorer){.matcher = matcher, .paced_units = 1 + FIRST_LAUNCH_BITS / unit_bits};
+    *scorer = (irb_cl_scorer){.matcher = matcher, .paced_units = brief_units(&matcher->layout)};
     IRB_TRY(irb_cl_queue(&matcher->cl, &scorer->queue, error));
     IRB_TRY(irb_cl_matcher_entry(matcher, "list_runs", &scorer->list_runs, error));
     IRB_TRY(irb_cl_matcher_entry(matcher, "count_changes", &scorer->count_changes, error));
@@ -143,7 +146,11 @@ static void hand_over(job *j) {
 static irb_status fetch_records(job *j, size_t count) {
     if (count == 0) return IRB_OK;
     if (j->notable_count + count > MOST_HELD_PAIRS) hand_over(j);
-    irb_scored_pair *grown = realloc(j->notable, (j->notable_count + count) * sizeof *grown);
+    irb_scored_pair *grown = j->notable;
+    if (j->notable_count + count > j->notable_room) {
+        j->notable_room = IRB_MIN(2 * (j->notable_count + count), MOST_HELD_PAIRS);
+        grown = realloc(j->notable, j->notable_room * sizeof *grown);
+    }
     if (!grown) return IRB_OUT_OF_MEMORY(j->error);
     j->notable = grown;
     j->notable_count += count;
@@ -163,6 +170,14 @@ static irb_status send_gates(job *j, irb_cl_scratch *to, const _Atomic int *gate
                         (end - begin) * sizeof *now, now + begin, j->error);
 }
 
+/* A small batch that was quick is no reason to slow down. Nor does it help to go below a brief one:
+ * its time was spent waiting for a busy machine. */
+static void set_pace(irb_cl_scorer *s, size_t units, double seconds) {
+    uint64_t paced = irb_cl_pace(units, seconds);
+    s->paced_units =
+        IRB_MAX(paced, paced < units ? brief_units(&s->matcher->layout) : s->paced_units);
+}
+
 static irb_status score_batch(job *j, const irb_cl_batch *batch) {
     irb_cl_scorer *s = j->scorer;
     const irb_cl_matcher *m = s->matcher;
@@ -171,6 +186,7 @@ static irb_status score_batch(job *j, const irb_cl_batch *batch) {
     IRB_TRY(send_gates(j, &s->b_gates, j->tile->b_gates, batch->b_origin, batch->b_begin,
                        batch->b_end));
     IRB_TRY(reserve(j, &s->changes, units_of(batch) * m->unit_bytes));
+    double start = omp_get_wtime();
     if (m->layout.shifts > 0) {
         IRB_TRY(list_runs(j, batch));
         for (int run = 0; run < m->layout.list_runs; run += IRB_CL_PASS_RUNS)
@@ -178,6 +194,7 @@ static irb_status score_batch(job *j, const irb_cl_batch *batch) {
     }
     cl_uint items = (cl_uint)units_of(batch) * IRB_CL_SLICE, notable;
     IRB_TRY(score_pairs(j, batch, 0, items, true, &notable));
+    set_pace(s, units_of(batch), omp_get_wtime() - start);
     if (notable <= RECORD_ROOM) return fetch_records(j, notable);
     for (cl_uint first = 0; first < items; first += RECORD_ROOM) {
         IRB_TRY(score_pairs(j, batch, first, IRB_MIN(first + RECORD_ROOM, items), false, &notable));
@@ -200,14 +217,8 @@ static irb_status score_piece(job *j, irb_cl_batch piece) {
         return IRB_OK;
     bool runs_fit = piece.a_count == 1 ||
                     run_bytes(s->matcher, &piece) <= IRB_MIN(s->matcher->portion, MOST_RUN_BYTES);
-    if (runs_fit && units_of(&piece) <= most_units(s)) {
-        double start = omp_get_wtime();
-        IRB_TRY(score_batch(j, &piece));
-        /* A small piece that was quick is no reason to slow down. */
-        uint64_t paced = irb_cl_pace(units_of(&piece), omp_get_wtime() - start);
-        s->paced_units = paced < units_of(&piece) ? paced : IRB_MAX(s->paced_units, paced);
-        return IRB_OK;
-    }
+    if (runs_fit && units_of(&piece) <= most_units(s)) return score_batch(j, &piece);
+
     irb_cl_batch rest = piece;
     if (!runs_fit || piece.a_count > SHARING_PROBES || slices_of(&piece) == 1) {
         piece.a_count /= 2;
