@@ -202,6 +202,14 @@ def test_a_list_may_put_the_probe_second(irisbatch, small, path):
     ]
 
 
+@pytest.mark.parametrize("separator", [",", "\t", " "])
+def test_a_list_needs_no_header(irisbatch, small, path, separator):
+    lines = [separator.join(small.names[i : i + 2]) for i in range(3)]
+    (path.parent / "list.txt").write_text("\r\n".join(lines))
+    result = irisbatch.json("match", small.save(path), "--pairs", "list.txt")
+    assert result["pairs"] == {"genuine": 2, "impostor": 1, "failed": 0}
+
+
 def test_faulty_lists(irisbatch, small, path):
     small.save(path)
     listing = write_list(path.parent / "list.csv", [small.names[:2], (small.names[0], "nobody")])
@@ -216,6 +224,8 @@ def test_faulty_lists(irisbatch, small, path):
     ]:
         write_list(listing, pairs)
         assert message in irisbatch.error(*command)
+    write_list(listing, [small.names[:2]], header="left,right")
+    assert "a header should read 'a,b'" in irisbatch.error(*command)
 
 
 def search(probes, probe, gallery):

@@ -9,9 +9,8 @@
 #include "io/table.h"
 
 static const char *const headings[][2] = {
-    {"a", "b"},         {"probe", "gallery"},   {"probe", "reference"},
-    {"name1", "name2"}, {"image1", "image2"},   {"template1", "template2"},
-    {"file1", "file2"},
+    {"a", "b"},           {"probe", "gallery"},       {"probe", "reference"}, {"name1", "name2"},
+    {"image1", "image2"}, {"template1", "template2"}, {"file1", "file2"},
 };
 
 static irb_status read_table(const char *path, irb_table **table, irb_error *error) {
@@ -22,9 +21,11 @@ static irb_status read_table(const char *path, irb_table **table, irb_error *err
         if (!strstr(cause.message, "needs a header row"))
             return IRB_FAIL(error, status, "%s", cause.message);
     }
+    if (irb_table_read(path, NULL, 2, 2, table, &cause) == IRB_OK) return IRB_OK;
     return IRB_FAIL(error, IRB_ERROR_INPUT,
-                    "it needs a header row with the columns 'a' and 'b' (or 'probe' and 'gallery', "
-                    "or 'image1' and 'image2'), separated by commas, semicolons or tabs");
+                    "%s; a list has just two names a row, or else a header row that includes the "
+                    "columns 'a' and 'b'",
+                    cause.message);
 }
 
 /* A file of scores puts an apostrophe before a name that a spreadsheet would run. */
@@ -68,8 +69,8 @@ static irb_status read_row(reading *r, size_t row, irb_error *error) {
                             number, name[i], place_of(r, i));
         if (index[i] != IRB_NAME_UNKNOWN) continue;
         if (!r->unknown_rows++)
-            irb_error_set(&r->first_unknown, "row %zu: '%s' is not in the %s", number, name[i],
-                          place_of(r, i));
+            irb_error_set(&r->first_unknown, "row %zu: '%s' is not in the %s%s", number, name[i],
+                          place_of(r, i), number == 1 ? " (a header should read 'a,b')" : "");
         return IRB_OK;
     }
     r->pairs[2 * r->count] = index[0];
