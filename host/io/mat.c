@@ -6,6 +6,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "core/util.h"
 #include "io/folder.h"
 #include "irisbatch/gallery.h"
 
@@ -44,35 +45,55 @@ static irb_status damaged(const char *cause, irb_error *error) {
     return IRB_FAIL(error, IRB_ERROR_INPUT, "the MATLAB file is damaged (%s)", cause);
 }
 
-static bool inflates(const char *bytes, uint32_t size) {
+static uint32_t word_at(const char *bytes, bool big_endian) {
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return big_endian ? GUINT32_FROM_BE(word) : GUINT32_FROM_LE(word);
+}
+
+/* After its tag a variable has flags, dimensions and a name. matio allocates whatever they claim.
+ */
+static bool starts_modestly(const char *variable, size_t size, bool big_endian) {
+    enum { PARTS = 3, MAX_PART_BYTES = 4096 };
+    for (size_t part = 0, at = TAG_BYTES; part < PARTS && at + TAG_BYTES <= size; part++) {
+        bool within_tag = word_at(variable + at, big_endian) >> 16;
+        uint32_t length = within_tag ? 0 : word_at(variable + at + 4, big_endian);
+        if (length > MAX_PART_BYTES) return false;
+        at += TAG_BYTES + irb_round_up(length, TAG_BYTES);
+    }
+    return true;
+}
+
+static bool inflates(const char *bytes, uint32_t size, bool big_endian) {
     z_stream stream = {.next_in = (const Bytef *)bytes, .avail_in = size};
     int state = inflateInit(&stream);
-    while (state == Z_OK) {
-        Bytef discarded[1 << 15];
-        stream.next_out = discarded;
-        stream.avail_out = sizeof discarded;
+    for (bool first = true; state == Z_OK; first = false) {
+        char piece[1 << 15];
+        stream.next_out = (Bytef *)piece;
+        stream.avail_out = sizeof piece;
         state = inflate(&stream, Z_NO_FLUSH);
+        if (first && !starts_modestly(piece, stream.total_out, big_endian)) state = Z_DATA_ERROR;
     }
     inflateEnd(&stream);
     return state == Z_STREAM_END;
 }
 
-/* matio can miss both a short file and a bad checksum, so each variable's frame is checked first.
- */
+/* matio can miss both a short file and a bad checksum, so each variable is checked first. */
 static irb_status check_variables(const char *bytes, size_t size, bool big_endian,
                                   irb_error *error) {
     size_t at = HEADER_BYTES;
     do {
-        uint32_t tag[2];
+        const char *variable = bytes + at;
         if (size - at < TAG_BYTES) return damaged("cut short", error);
-        memcpy(tag, bytes + at, TAG_BYTES);
-        at += TAG_BYTES;
-        uint32_t type = big_endian ? GUINT32_FROM_BE(tag[0]) : GUINT32_FROM_LE(tag[0]);
-        uint32_t length = big_endian ? GUINT32_FROM_BE(tag[1]) : GUINT32_FROM_LE(tag[1]);
-        if (length > size - at) return damaged("cut short", error);
-        if (type == MAT_T_COMPRESSED ? !inflates(bytes + at, length) : type != MAT_T_MATRIX)
-            return damaged("a variable cannot be decoded", error);
-        at += length;
+        uint32_t type = word_at(variable, big_endian);
+        size_t length = word_at(variable + 4, big_endian);
+        if (length > size - at - TAG_BYTES) return damaged("cut short", error);
+        bool sound =
+            type == MAT_T_COMPRESSED
+                ? inflates(variable + TAG_BYTES, length, big_endian)
+                : type == MAT_T_MATRIX && starts_modestly(variable, TAG_BYTES + length, big_endian);
+        if (!sound) return damaged("a variable cannot be decoded", error);
+        at += TAG_BYTES + length;
     } while (at < size);
     return IRB_OK;
 }
