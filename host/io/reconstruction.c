@@ -24,27 +24,31 @@ struct irb_ising_writer {
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_ising_job, irb_ising_job_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_ising_writer, irb_ising_writer_free)
 
-irb_status irb_ising_writer_create(const irb_ising_job *job, const irb_ising_outputs *outputs,
-                                   irb_ising_writer **writer, irb_error *error) {
-    *writer = NULL;
-    g_autoptr(irb_ising_writer) made = g_new0(irb_ising_writer, 1);
-    made->job = job;
-    made->path = outputs ? g_strdup(outputs->gallery) : NULL;
-    made->pictures = outputs ? g_strdup(outputs->pictures) : NULL;
-    uint64_t items = irb_ising_job_items(job);
-    if (made->path && items > IRB_MAX_TEMPLATES)
+static irb_status prepare(irb_ising_writer *writer, irb_error *error) {
+    const irb_ising_plan *plan = &writer->job->plan;
+    uint64_t items = irb_ising_plan_items(plan);
+    if (writer->path && items > IRB_MAX_TEMPLATES)
         return IRB_FAIL(error, IRB_ERROR_USAGE,
                         "%" PRIu64 " reconstructions are past a gallery's limit of %d; "
                         "use fewer --repeats",
                         items, IRB_MAX_TEMPLATES);
-    for (int i = 0; made->path && i < (job->plan.marginals ? SPOOLS : PROBABILITY); i++)
-        IRB_TRY(irb_output_spool(made->path, &made->spools[i], error));
-    if (made->pictures && g_mkdir_with_parents(made->pictures, 0700) != 0)
-        return IRB_WRITE_FAILED(error, made->pictures);
-    *writer = g_steal_pointer(&made);
+    for (int i = 0; writer->path && i < (plan->marginals ? SPOOLS : PROBABILITY); i++)
+        IRB_TRY(irb_output_spool(writer->path, &writer->spools[i], error));
+    if (writer->pictures && g_mkdir_with_parents(writer->pictures, 0700) != 0)
+        return IRB_WRITE_FAILED(error, writer->pictures);
     return IRB_OK;
+}
+
+irb_status irb_ising_writer_create(const irb_ising_job *job, const irb_ising_outputs *outputs,
+                                   irb_ising_writer **writer, irb_error *error) {
+    *writer = g_new(irb_ising_writer, 1);
+    **writer = (irb_ising_writer){.job = job,
+                                  .path = outputs ? g_strdup(outputs->gallery) : NULL,
+                                  .pictures = outputs ? g_strdup(outputs->pictures) : NULL};
+    irb_status status = prepare(*writer, error);
+    if (status != IRB_OK) g_clear_pointer(writer, irb_ising_writer_free);
+    return status;
 }
 
 void irb_ising_writer_free(irb_ising_writer *writer) {
@@ -146,13 +150,15 @@ irb_status irb_reconstruct(const irb_gallery *gallery, const irb_ising_options *
                            const irb_ising_outputs *outputs, const irb_run_options *run,
                            irb_ising_result *result, irb_error *error) {
     g_autoptr(irb_ising_job) job = NULL;
-    g_autoptr(irb_ising_writer) writer = NULL;
-    g_autofree irb_ising_tally *tally = g_try_new(irb_ising_tally, 1);
-    if (!tally) return IRB_OUT_OF_MEMORY(error);
     IRB_TRY(irb_ising_job_create(gallery, options, run, &job, error));
+    irb_ising_writer *writer;
     IRB_TRY(irb_ising_writer_create(job, outputs, &writer, error));
-    IRB_TRY(irb_ising_job_pass(job, write_batch, writer, tally, error));
-    IRB_TRY(irb_ising_writer_finish(writer, error));
-    *result = irb_ising_job_result(job, tally);
-    return IRB_OK;
+    irb_ising_tally *tally = malloc(sizeof *tally);
+    irb_status status = tally ? irb_ising_job_pass(job, write_batch, writer, tally, error)
+                              : IRB_OUT_OF_MEMORY(error);
+    if (status == IRB_OK) status = irb_ising_writer_finish(writer, error);
+    if (status == IRB_OK) *result = irb_ising_job_result(job, tally);
+    free(tally);
+    irb_ising_writer_free(writer);
+    return status;
 }

@@ -36,9 +36,9 @@ typedef struct share {
     const irb_board *board;
     size_t first, count;
     size_t padded; /* with empty lattices, to whole work-groups */
-    cl_uint words; /* of all those */
     uint32_t *host[COUNTS + 1];
     cl_mem buffers[BUFFERS];
+    cl_uint words; /* of all the lattices, with the padding */
     irb_status status;
     irb_error error;
 } share;
@@ -241,7 +241,7 @@ irb_status irb_opencl_ising_sweep(irb_opencl_ising *const *devices, int count, i
     irb_status status = irb_board_init(&board, work->plan, error);
     size_t lattice_bytes = 0;
     for (int b = 0; b <= COUNTS; b++) lattice_bytes += lattice_length(&board, b) * sizeof(cl_uint);
-    size_t rounds = irb_divide_up(work->lattices * lattice_bytes, (size_t)count * SHARE_BYTES);
+    size_t rounds = 1 + work->lattices * lattice_bytes / ((size_t)count * SHARE_BYTES);
     size_t each = irb_divide_up(work->lattices, rounds * count);
 
     for (size_t next = 0; next < work->lattices && status == IRB_OK;) {

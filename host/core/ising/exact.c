@@ -109,8 +109,8 @@ static double run_forward(const solver *s, int begin, int end) {
     return log_scale;
 }
 
-/* From a column's two messages, writes the weight of each free site being 1, and returns the weight
- * of all states. Folding the states in half sums out one site after another. */
+/* From a column's two messages, adds to the weight of each free site being 1, and returns the
+ * weight of all states. Folding the states in half sums out one site after another. */
 static double marginalise(const solver *s, int angle, double ones[IRB_ISING_EXACT_RINGS]) {
     column of = s->columns[angle];
     const double *forward = forward_at(s, angle);
@@ -122,7 +122,6 @@ static double marginalise(const solver *s, int angle, double ones[IRB_ISING_EXAC
             joint[state] += forward[i] * s->backward[i];
     }
     for (int ring = s->rings - 1; ring >= 0; ring--) {
-        ones[ring] = 0;
         if (!(of.free >> ring & 1)) continue;
         states /= 2;
         for (size_t state = 0; state < states; state++) {
@@ -159,7 +158,7 @@ static void solve_chains(solver *s, size_t first) {
         if (!is_last && (angle + 1) % s->block == 0)
             run_forward(s, angle + 2 - s->block, angle + 1);
         cross(s, s->backward, s->columns[is_last ? 0 : angle + 1], s->columns[angle], s->backward);
-        double ones[IRB_ISING_EXACT_RINGS], all = marginalise(s, angle, ones);
+        double ones[IRB_ISING_EXACT_RINGS] = {0}, all = marginalise(s, angle, ones);
         if (is_last) weight = add_weight(s, log_weight + log(all));
         for (int ring = 0; ring < s->rings; ring++)
             s->ones[angle * s->rings + ring] += weight * (ones[ring] / all);

@@ -46,8 +46,11 @@ static irb_status experiment_open(experiment *trial, const irb_gallery *gallery,
     IRB_TRY(choose_templates(gallery, templates, trial, error));
     trial->tally = malloc(sizeof *trial->tally);
     if (!trial->tally) return IRB_OUT_OF_MEMORY(error);
-    return irb_ising_job_open(gallery, trial->chosen, trial->templates, first, passes, run,
-                              &trial->job, error);
+    irb_ising_job *job;
+    IRB_TRY(irb_ising_job_open(gallery, trial->chosen, trial->templates, first, passes, run, &job,
+                               error));
+    trial->job = job;
+    return IRB_OK;
 }
 
 static irb_status experiment_run(experiment *trial, const irb_ising_options *options,
