@@ -1,0 +1,112 @@
+/* A distance is a ratio of two counts, so it favours some values: 1/2 above all, and with no masks
+ * nothing but multiples of one step. Plain bins would beat against those and show ripples that are
+ * not in the irises. So each distance is shared between the two nearest bins, by how near it is to
+ * each. That keeps the total and the mean, and all but cancels the ripples. */
+#include "report/plot/density.h"
+
+#include <math.h>
+
+void irb_density_axes(irb_plot *plot, const char *label, irb_scale scale) {
+    g_strlcpy(plot->x.label, label, sizeof plot->x.label);
+    plot->x.column = "distance";
+    plot->y = (irb_axis){.label = "Probability density", .column = "density", .scale = scale};
+    plot->detail.column = "count_at_most";
+    irb_axis_include(&plot->y, 0);
+}
+
+/* How many bins span [0, 1]: as many as the sample can fill, but each wider than its grain. */
+static int bin_count(const irb_histogram *histogram, uint64_t total) {
+    static const int choices[] = {1000, 500, 250, 200, 100, 50, 40, 20};
+    uint64_t tallest = 0; /* not at the ends, where scores are clamped */
+    for (int i = 1; i < histogram->steps; i++) tallest = MAX(tallest, histogram->bins[i]);
+    /* The commonest value holds about the peak density times the distance between values. */
+    double grain = (double)tallest / total * histogram->std * sqrt(2 * G_PI);
+    double width = fmax(3 * grain, fmin(histogram->std * pow(total, -0.2), 0.01));
+    size_t choice = 0;
+    while (choice + 1 < G_N_ELEMENTS(choices) && choices[choice] * width > 1) choice++;
+    return choices[choice];
+}
+
+irb_series *irb_density_add(irb_plot *plot, const char *name, irb_form form, int pen,
+                            const irb_histogram *histogram) {
+    uint64_t total = 0;
+    for (int i = 0; i <= histogram->steps; i++) total += histogram->bins[i];
+    int count = bin_count(histogram, total), stride = histogram->steps / count;
+
+    g_autofree double *shares = g_new0(double, count + 2);
+    for (int i = 0; i <= histogram->steps; i++) {
+        double at = fmax(0, i - histogram->lag) / stride, beyond = at - floor(at);
+        shares[(int)at] += (1 - beyond) * histogram->bins[i] / total;
+        shares[(int)at + 1] += beyond * histogram->bins[i] / total;
+    }
+    int first = 0, last = count;
+    while (first < last && shares[first + 1] == 0 && shares[first] == 0) first++;
+    while (last > first && shares[last - 1] == 0 && shares[last] == 0) last--;
+
+    irb_series *series = irb_series_add(plot, name, form, pen);
+    series->bar_width = 1.0 / count;
+    uint64_t at_most = 0;
+    for (int bin = first, i = 0; bin <= last; bin++) {
+        for (; i <= bin * stride; i++) at_most += histogram->bins[i];
+        irb_point_add(series, (double)bin / count, shares[bin] * count, at_most);
+    }
+    return series;
+}
+
+void irb_density_fit(irb_plot *plot) {
+    irb_plot_fit(plot);
+    if (plot->y.scale != IRB_LOG) return;
+    /* Down to half of a lone distance, the least that its taller bin can hold. */
+    for (guint s = 0; s < plot->series->len; s++) {
+        const irb_series *series = plot->series->pdata[s];
+        double total = irb_series_point(series, series->points->len - 1)->detail;
+        double least = 0.4 / total / series->bar_width;
+        plot->y.low = s ? fmin(plot->y.low, least) : least;
+    }
+    irb_axis_round(&plot->y);
+}
+
+static double log_factorial(double n) {
+    int sign;
+    return lgamma_r(n + 1, &sign);
+}
+
+/* Of the share of heads in `n` tosses, continued between the whole numbers. */
+static double binomial_density(double n, double p, double share) {
+    double heads = share * n, tails = n - heads;
+    return n * exp(log_factorial(n) - log_factorial(heads) - log_factorial(tails) + heads * log(p) +
+                   tails * log1p(-p));
+}
+
+static void add_binomial(irb_plot *plot, const irb_histogram *impostors, double freedom) {
+    enum { POINTS = 240, DEVIATIONS = 8 };
+    irb_series *fit = irb_series_add(plot, "binomial", IRB_LINE, IRB_BLACK_PEN);
+    fit->thin = true;
+    g_snprintf(fit->remark, sizeof fit->remark, "N = %s, p = %s",
+               irb_decimal_figure(freedom, 0).text, irb_decimal_figure(impostors->mean, 4).text);
+    double low = fmax(plot->x.low, fmax(0, impostors->mean - DEVIATIONS * impostors->std));
+    double high = fmin(plot->x.high, fmin(1, impostors->mean + DEVIATIONS * impostors->std));
+    for (int i = 0; i <= POINTS; i++) {
+        double x = low + (high - low) * i / POINTS;
+        double density = binomial_density(freedom, impostors->mean, x);
+        irb_point_add(fit, x, density, NAN);
+        if (density > plot->y.high) plot->y.high = density;
+    }
+    irb_axis_round(&plot->y);
+}
+
+void irb_binomial_plots(GPtrArray *plots, const irb_histogram *impostors, double freedom) {
+    if (!(freedom > 0)) return;
+    irb_plot *both[] = {
+        irb_plot_add(plots, "binomial", "Binomial fit",
+                     "Impostors at shift 0, and the binomial of the same mean and variance. Its N "
+                     "is the degrees of freedom."),
+        irb_plot_add(plots, "binomial-log", "Binomial fit, log scale",
+                     "The tails show how far the binomial can be trusted.")};
+    for (int i = 0; i < 2; i++) {
+        irb_density_axes(both[i], "Unshifted Hamming distance", i ? IRB_LOG : IRB_LINEAR);
+        irb_density_add(both[i], "impostor", IRB_BARS, 0, impostors);
+        irb_density_fit(both[i]);
+        add_binomial(both[i], impostors, freedom);
+    }
+}
