@@ -51,17 +51,30 @@ static uint32_t word_at(const char *bytes, bool big_endian) {
     return big_endian ? GUINT32_FROM_BE(word) : GUINT32_FROM_LE(word);
 }
 
+/* matio makes room for every item of a cell array or structure, whatever the file holds. */
+static bool has_room_for_items(const char *variable, size_t size, bool big_endian) {
+    enum { FLAGS = 16, DIMENSION_BYTES = 28, DIMENSIONS = 32, FEW = 1 << 16 };
+    if (size < DIMENSIONS) return true;
+    int class = word_at(variable + FLAGS, big_endian) & 0xff;
+    if (class > MAT_C_OBJECT && class != MAT_C_FUNCTION) return true;
+    size_t end = MIN(size, DIMENSIONS + (size_t)word_at(variable + DIMENSION_BYTES, big_endian));
+    double items = 1;
+    for (size_t at = DIMENSIONS; at + 4 <= end; at += 4)
+        items *= word_at(variable + at, big_endian);
+    return items <= FEW || items <= word_at(variable + 4, big_endian);
+}
+
 /* After its tag a variable has flags, dimensions and a name. matio allocates whatever they claim.
  */
 static bool starts_modestly(const char *variable, size_t size, bool big_endian) {
-    enum { PARTS = 3, MAX_PART_BYTES = 4096 };
+    enum { PARTS = 3, FLAG_BYTES = 8, MAX_PART_BYTES = 4096 };
     for (size_t part = 0, at = TAG_BYTES; part < PARTS && at + TAG_BYTES <= size; part++) {
         bool within_tag = word_at(variable + at, big_endian) >> 16;
         uint32_t length = within_tag ? 0 : word_at(variable + at + 4, big_endian);
-        if (length > MAX_PART_BYTES) return false;
+        if (length > MAX_PART_BYTES || (part == 0 && length != FLAG_BYTES)) return false;
         at += TAG_BYTES + irb_round_up(length, TAG_BYTES);
     }
-    return true;
+    return has_room_for_items(variable, size, big_endian);
 }
 
 static bool inflates(const char *bytes, uint32_t size, bool big_endian) {
