@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/ising.h"
+#include "cli/report.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_coupling_study, irb_coupling_study_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_seeds_study, irb_seeds_study_free)
@@ -28,6 +29,7 @@ static const GOptionEntry entries[] = {
      "seeds: the largest shift for genuine pairs (default: the gallery's)", "K"},
     {"no-search", 0, 0, G_OPTION_ARG_NONE, &no_search,
      "seeds: skip the search for the effective degrees of freedom", NULL},
+    CLI_REPORT_ENTRIES,
     G_OPTION_ENTRY_NULL,
 };
 
@@ -49,6 +51,11 @@ static irb_status read_shared(irb_ising_options *ising, size_t *count, irb_error
     return cli_ising_options(&given, ising, error);
 }
 
+static irb_status check_outputs(const cli *invocation, irb_error *error) {
+    const char *inputs[] = {invocation->arguments[1], given.seed_mask};
+    return cli_report_check(invocation, NULL, 0, inputs, G_N_ELEMENTS(inputs), error);
+}
+
 static irb_status study_coupling(cli *invocation, irb_error *error) {
     if (threshold || shifts || no_search)
         return IRB_FAIL(error, IRB_ERROR_USAGE,
@@ -60,6 +67,7 @@ static irb_status study_coupling(cli *invocation, irb_error *error) {
     IRB_TRY(take_list("--jh", &given.jh, jh, &options.jh, &options.jh_count, error));
     IRB_TRY(read_shared(&options.ising, &options.templates, error));
 
+    IRB_TRY(check_outputs(invocation, error));
     g_autoptr(irb_gallery) gallery = NULL;
     g_autofree uint8_t *seed_mask = NULL;
     IRB_TRY(cli_ising_load(invocation, invocation->arguments[1], given.seed_mask, &gallery,
@@ -69,6 +77,7 @@ static irb_status study_coupling(cli *invocation, irb_error *error) {
     g_autoptr(irb_coupling_study) study = NULL;
     invocation->work_unit = "reconstructions";
     IRB_TRY(irb_study_coupling(gallery, &options, &invocation->run, &study, error));
+    IRB_TRY(cli_report_coupling(invocation, study, error));
     return cli_print((invocation->json ? irb_coupling_study_json : irb_coupling_study_text)(study),
                      error);
 }
@@ -86,12 +95,14 @@ static irb_status study_seeds(cli *invocation, irb_error *error) {
     IRB_TRY(cli_count("--shifts", shifts, &options.shifts, error));
     options.search = !no_search;
 
+    IRB_TRY(check_outputs(invocation, error));
     g_autoptr(irb_gallery) gallery = NULL;
     IRB_TRY(irb_gallery_load(invocation->arguments[1], &invocation->load, &gallery, error));
 
     g_autoptr(irb_seeds_study) study = NULL;
     invocation->work_unit = "distances"; /* the gallery's pairs, then the reconstructions' */
     IRB_TRY(irb_study_seeds(gallery, &options, &invocation->run, &study, error));
+    IRB_TRY(cli_report_seeds(invocation, study, error));
     return cli_print((invocation->json ? irb_seeds_study_json : irb_seeds_study_text)(study),
                      error);
 }
