@@ -9,5 +9,7 @@ install_packages "${build_packages[@]}"
 echo "Building in build/" >&2
 build build
 
-echo "build/irisbatch match data/synthetic.npz" >&2
-build/irisbatch match data/synthetic.npz
+echo "build/irisbatch match data/synthetic.npz --report build/report.html" >&2
+build/irisbatch match data/synthetic.npz --quiet --report build/report.html
+echo
+echo "The report, with its plots, is $PWD/build/report.html"
