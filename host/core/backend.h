@@ -14,6 +14,7 @@ enum {
     IRB_TILE_HEIGHT = 128,
     IRB_TILE_WIDTH = 8192,
     IRB_GATE_ALL = IRB_GRID + 1,
+    IRB_EARLY_PAIRS = IRB_TILE_HEIGHT * IRB_TILE_WIDTH / 2, /* see irb_worker.score */
 };
 
 /* Members [a_begin, a_end) of the plan's A against [b_begin, b_end) of its B, less the pairs that
@@ -24,8 +25,8 @@ typedef struct irb_tile {
     size_t a_begin, a_end, b_begin, b_end;
     bool triangle; /* leave out pairs with a >= b */
     int gate[IRB_COMPARATORS];
-    /* Gates on the first comparator for each member of A and of B, or NULL. Other threads may
-     * lower them meanwhile, and any value that one has had will do. */
+    /* Gates on the first comparator for each member of A and of B, or NULL. The sink may
+     * lower them as it takes pairs, and any value that one has had will do. */
     const _Atomic int *a_gates, *b_gates;
 } irb_tile;
 
@@ -38,10 +39,16 @@ typedef struct irb_sink {
     void *context;
 } irb_sink;
 
+static inline size_t irb_bin_count(const irb_plan *plan) {
+    return (size_t)(plan->rules.comparator_count + 1) * IRB_BINS;
+}
+
 /* One thread's handle on a back end, for one plan, which must outlive it. */
 typedef struct irb_worker irb_worker;
 struct irb_worker {
-    /* All or nothing: after a failure the sink is as it was. */
+    /* On the CPU this cannot fail. A device gives the sink nothing until it has the whole tile, so
+     * that a failure leaves the sink as it was. Only where a tall tile has too many notable pairs
+     * to hold may it pass them on early, IRB_EARLY_PAIRS or more at a time; guard.c keeps track. */
     irb_status (*score)(irb_worker *worker, const irb_tile *tile, const irb_sink *sink,
                         irb_error *error);
     void (*close)(irb_worker *worker);

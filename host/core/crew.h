@@ -7,7 +7,10 @@
 typedef struct irb_crew {
     const irb_plan *plan;
     int count;
+    /* Those of lost devices, then of working ones, then the CPU's, which wait while any works. */
     struct irb_hand *hands;
+    int lost_hands, device_hands;
+    bool spoiled;      /* it has delivered results that cannot be trusted */
     irb_run_info info; /* `seconds` is the caller's to fill */
 } irb_crew;
 
@@ -34,10 +37,16 @@ typedef struct irb_job {
 
 uint64_t irb_job_tiles(const irb_plan *plan);
 
+/* The pairs in the tiles before number `tile`, and the inverse: the nearest edge between tiles. */
+uint64_t irb_job_pairs_before(const irb_plan *plan, uint64_t tile);
+uint64_t irb_job_tile_at(const irb_plan *plan, uint64_t pairs);
+
 /* A job of the plan's tiles [first, end), which lacks only its functions. */
 irb_job irb_job_over(const irb_plan *plan, uint64_t first, uint64_t end);
 
-/* Works through the job. If it is cancelled, exactly the tiles before job->next are delivered. */
+/* Works through the job. A device that fails leaves its work to the others and, unless devices
+ * were asked for by name, the last one leaves it to the CPU. However the job ends, exactly the
+ * tiles before job->next are delivered, or else the crew is spoiled. */
 irb_status irb_crew_run(irb_crew *crew, irb_job *job, const irb_observer *observer,
                         irb_error *error);
 

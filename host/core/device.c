@@ -65,8 +65,8 @@ static irb_status choose_named(const char *name, irb_device_choice *choice, irb_
     return IRB_OK;
 }
 
-irb_status irb_device_choose(const irb_run_options *run, double core_seconds,
-                             irb_device_choice *choice, irb_error *error) {
+static irb_status choose(const irb_run_options *run, double core_seconds, irb_device_choice *choice,
+                         irb_error *error) {
     *choice = (irb_device_choice){.by_name = !is_auto(run->device)};
     if (run->threads < 0 || run->threads > MAX_THREADS)
         return IRB_FAIL(error, IRB_ERROR_USAGE, "--threads is %d; it must be from 1 to %d",
@@ -85,5 +85,21 @@ irb_status irb_device_choose(const irb_run_options *run, double core_seconds,
     if (is_auto(run->kernel) && core_seconds / irb_thread_count(run) > gpu_start_seconds &&
         irb_device_list(devices, &count, NULL) == IRB_OK)
         choose_gpus(devices, count, choice);
+    return IRB_OK;
+}
+
+/* Deals the devices out to the machine's processes, which share them if there are too few. */
+static void keep_share(const irb_run_options *run, irb_device_choice *choice) {
+    int count = choice->count, kept = 0;
+    if (count == 0 || run->processes < 2) return;
+    for (int64_t i = (unsigned)run->process % count; i < count; i += run->processes)
+        choice->index[kept++] = choice->index[i];
+    choice->count = kept;
+}
+
+irb_status irb_device_choose(const irb_run_options *run, double core_seconds,
+                             irb_device_choice *choice, irb_error *error) {
+    IRB_TRY(choose(run, core_seconds, choice, error));
+    keep_share(run, choice);
     return IRB_OK;
 }

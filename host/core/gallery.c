@@ -3,12 +3,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "core/error.h"
+#include "core/memory.h"
 #include "core/util.h"
 
 enum { DEFAULT_SHIFTS = 8, TEXT_BLOCK_BYTES = 1 << 16 };
+enum { SMALL_BYTES = 1 << 20 }; /* not worth asking how much memory there is */
 
 /* Text is kept in blocks, because a million names should not cost a million allocations. */
 struct irb_text_block {
@@ -29,18 +30,34 @@ irb_status irb_gallery_check_size(irb_shape shape, size_t count, irb_error *erro
     if (count > IRB_MAX_TEMPLATES)
         return IRB_FAIL(error, IRB_ERROR_INPUT, "%zu templates are past the limit of %d", count,
                         IRB_MAX_TEMPLATES);
-
-    double bytes = 2.0 * count * irb_shape_rows(shape) * irb_divide_up(shape.angles, 8);
-    double memory = (double)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    if (bytes > memory)
-        return IRB_FAIL(error, IRB_ERROR_MEMORY,
-                        "%zu templates need %.1f GB, and this machine has %.1f GB", count,
-                        bytes / 1e9, memory / 1e9);
     return IRB_OK;
 }
 
-irb_status irb_gallery_create(irb_shape shape, size_t count, irb_gallery **gallery,
-                              irb_error *error) {
+static irb_status hold_on_heap(irb_gallery *gallery, uint64_t limit, irb_error *error) {
+    size_t bytes = 2 * gallery->count * gallery->template_bytes;
+    if (bytes > limit)
+        return IRB_FAIL(error, IRB_ERROR_MEMORY,
+                        "%zu templates need %.1f GB, and this machine has %.1f GB", gallery->count,
+                        bytes / 1e9, limit / 1e9);
+    gallery->codes = calloc(gallery->count, gallery->template_bytes);
+    gallery->masks = calloc(gallery->count, gallery->template_bytes);
+    return gallery->codes && gallery->masks ? IRB_OK : IRB_OUT_OF_MEMORY(error);
+}
+
+static irb_status hold_bits(irb_gallery *gallery, bool may_spool, uint64_t memory,
+                            irb_error *error) {
+    size_t half = gallery->count * gallery->template_bytes;
+    if (!memory) memory = 2 * half > SMALL_BYTES ? irb_memory_limit("") : UINT64_MAX;
+    if (!may_spool || 2 * half <= memory / IRB_GALLERY_SHARE)
+        return hold_on_heap(gallery, memory, error);
+    IRB_TRY(irb_spool_create(2 * half, memory / IRB_WINDOW_SHARE, &gallery->spool, &gallery->codes,
+                             error));
+    gallery->masks = gallery->codes + half;
+    return IRB_OK;
+}
+
+static irb_status create(irb_shape shape, size_t count, bool may_spool, uint64_t memory,
+                         irb_gallery **gallery, irb_error *error) {
     *gallery = NULL;
     IRB_TRY(irb_gallery_check_size(shape, count, error));
     irb_gallery *made = calloc(1, sizeof *made);
@@ -50,15 +67,23 @@ irb_status irb_gallery_create(irb_shape shape, size_t count, irb_gallery **galle
     made->count = count;
     made->row_bytes = irb_divide_up(shape.angles, 8);
     made->template_bytes = made->row_bytes * irb_shape_rows(shape);
-    made->codes = calloc(count, made->template_bytes);
-    made->masks = calloc(count, made->template_bytes);
     irb_gallery_set_shifts(made, DEFAULT_SHIFTS);
-    if (!made->codes || !made->masks) {
+    irb_status status = hold_bits(made, may_spool, memory, error);
+    if (status == IRB_OK)
+        *gallery = made;
+    else
         irb_gallery_free(made);
-        return IRB_OUT_OF_MEMORY(error);
-    }
-    *gallery = made;
-    return IRB_OK;
+    return status;
+}
+
+irb_status irb_gallery_create(irb_shape shape, size_t count, irb_gallery **gallery,
+                              irb_error *error) {
+    return create(shape, count, false, 0, gallery, error);
+}
+
+irb_status irb_gallery_create_within(irb_shape shape, size_t count, uint64_t memory,
+                                     irb_gallery **gallery, irb_error *error) {
+    return create(shape, count, true, memory, gallery, error);
 }
 
 void irb_gallery_free(irb_gallery *gallery) {
@@ -69,8 +94,12 @@ void irb_gallery_free(irb_gallery *gallery) {
         free(block);
     }
     for (int field = 0; field < IRB_FIELDS; field++) free(gallery->text[field]);
-    free(gallery->codes);
-    free(gallery->masks);
+    if (gallery->spool) {
+        irb_spool_free(gallery->spool);
+    } else {
+        free(gallery->codes);
+        free(gallery->masks);
+    }
     free(gallery);
 }
 

@@ -64,12 +64,8 @@ irb_status irb_match(const irb_gallery *gallery, const irb_gallery *probes,
         irb_tallying_open(&t, gallery, probes, options ? options : &defaults, run, error);
     if (status == IRB_OK)
         status = irb_tallying_run(&t, &(uint64_t){0}, t.tiles, &run->observer, error);
-    if (status == IRB_OK) {
-        status = irb_result_create(t.outline, t.tally, result, error);
-        t.outline = NULL;
-        t.tally = NULL;
-    }
     irb_run_info info = t.crew.info;
+    if (status == IRB_OK) status = irb_tallying_finish(&t, result, error);
     irb_tallying_close(&t);
     info.seconds = omp_get_wtime() - start;
     if (*result) (*result)->run = info;

@@ -6,12 +6,13 @@
 #include "core/crew.h"
 #include "core/device.h"
 #include "core/error.h"
+#include "core/memory.h"
 #include "core/pair_list.h"
 #include "core/tally.h"
 #include "core/tiling.h"
 #include "core/util.h"
 
-enum { BATCH_BYTES = 64 << 20 };
+enum { MOST_BATCH_BYTES = 64 << 20 };
 
 typedef struct {
     irb_plan *plan;
@@ -19,7 +20,7 @@ typedef struct {
     const irb_observer *observer;
     irb_job job;
     void *cells; /* [rows][columns] */
-    size_t rows, columns;
+    size_t batch_bytes, rows, columns;
     size_t first_row, end_row; /* of the batch in hand */
 } stream;
 
@@ -28,6 +29,8 @@ static irb_status stream_open(stream *s, const irb_gallery *gallery, const irb_g
                               irb_error *error) {
     run = irb_run_or_default(run);
     *s = (stream){.observer = &run->observer, .job.context = s};
+    uint64_t room = irb_memory_cap(run) / IRB_BATCH_SHARE;
+    s->batch_bytes = IRB_MIN(room, MOST_BATCH_BYTES);
     irb_match_options first_only = options ? *options : irb_match_defaults();
     first_only.comparator_count = IRB_MIN(first_only.comparator_count, 1);
     IRB_TRY(irb_plan_create(gallery, probes, &first_only, &s->plan, error));
@@ -38,7 +41,7 @@ static irb_status stream_open(stream *s, const irb_gallery *gallery, const irb_g
 static irb_status stream_reserve(stream *s, size_t rows, size_t columns, size_t cell_bytes,
                                  irb_error *error) {
     s->columns = IRB_MAX(1, columns);
-    s->rows = IRB_MAX(1, IRB_MIN(rows, BATCH_BYTES / (s->columns * cell_bytes)));
+    s->rows = IRB_MAX(1, IRB_MIN(rows, s->batch_bytes / (s->columns * cell_bytes)));
     s->cells = irb_alloc_lines(s->rows * s->columns, cell_bytes);
     return s->cells ? IRB_OK : IRB_OUT_OF_MEMORY(error);
 }

@@ -5,7 +5,9 @@
 #include <stdatomic.h>
 
 #include "core/error.h"
+#include "core/memory.h"
 #include "core/pilot.h"
+#include "core/result.h"
 #include "core/util.h"
 
 /* One hand's gates for the searches in its tile. They are its own because whether a tie could
@@ -98,12 +100,36 @@ static void note_assumptions(const irb_plan *plan, const irb_match_options *opti
                  (size_t)irb_plan_pairs(plan), options->pair_count);
 }
 
+/* Names, the audit and the candidates cannot be spooled as the bits can. */
+static irb_status check_memory(const irb_plan *plan, const irb_match_options *options,
+                               const irb_run_options *run, irb_error *error) {
+    enum { BYTES_A_TEMPLATE = 150, LITTLE = 1 << 20 };
+    double templates = plan->b.count + (plan->triangle ? 0 : plan->a.count);
+    double candidates = (double)plan->a.count * IRB_MIN((size_t)options->top, plan->b.count);
+    double bytes =
+        templates * BYTES_A_TEMPLATE + candidates * (sizeof(irb_kept) + sizeof(irb_named_pair));
+    if (bytes < LITTLE) return IRB_OK;
+    uint64_t limit = irb_memory_limit("");
+    if (bytes > IRB_MAX(limit, run->memory))
+        return IRB_FAIL(error, IRB_ERROR_MEMORY,
+                        "the results for %.0f templates need %.1f GB, and this machine has %.1f "
+                        "GB%s",
+                        templates, bytes / 1e9, limit / 1e9, candidates ? "; lower --top" : "");
+    if (run->memory && 2 * bytes > run->memory)
+        irb_note(&run->observer,
+                 "the results for %.0f templates alone need about %.0f MB, so the run may exceed "
+                 "--memory",
+                 templates, bytes / (1 << 20));
+    return IRB_OK;
+}
+
 irb_status irb_tallying_open(irb_tallying *t, const irb_gallery *gallery, const irb_gallery *probes,
                              const irb_match_options *options, const irb_run_options *run,
                              irb_error *error) {
     *t = (irb_tallying){0};
     IRB_TRY(irb_plan_create(gallery, probes, options, &t->plan, error));
     note_assumptions(t->plan, options, &run->observer);
+    IRB_TRY(check_memory(t->plan, options, run, error));
     t->tiles = irb_job_tiles(t->plan);
     IRB_TRY(irb_crew_open(&t->crew, t->plan, run, error));
     IRB_TRY(irb_outline_create(t->plan, options, &t->outline, error));
@@ -124,13 +150,26 @@ irb_status irb_tallying_run(irb_tallying *t, uint64_t *next, uint64_t end,
     return status;
 }
 
-void irb_tallying_close(irb_tallying *t) {
+static void dismiss_crew(irb_tallying *t) {
     for (int i = 0; t->posts && i < t->crew.count; i++) {
         free(t->posts[i].a_gates);
         free(t->posts[i].b_gates);
     }
     free(t->posts);
+    t->posts = NULL;
     irb_crew_close(&t->crew);
+}
+
+irb_status irb_tallying_finish(irb_tallying *t, irb_match_result **result, irb_error *error) {
+    dismiss_crew(t); /* the result needs its memory */
+    irb_status status = irb_result_create(t->outline, t->tally, result, error);
+    t->outline = NULL;
+    t->tally = NULL;
+    return status;
+}
+
+void irb_tallying_close(irb_tallying *t) {
+    dismiss_crew(t);
     irb_tally_free(t->tally);
     irb_outline_free(t->outline);
     irb_plan_free(t->plan);

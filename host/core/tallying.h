@@ -21,11 +21,15 @@ irb_status irb_tallying_open(irb_tallying *t, const irb_gallery *gallery, const 
                              const irb_match_options *options, const irb_run_options *run,
                              irb_error *error);
 
-/* Adds the tiles from *next up to `end` to the tally, and moves *next past them. If it is
- * cancelled, the tally has gained exactly the tiles before *next. Progress counts the pairs of this
- * stretch. */
+/* Adds the tiles from *next up to `end` to the tally, and moves *next past them. However it ends,
+ * the tally has gained exactly the tiles before *next, unless the crew is spoiled. Progress counts
+ * the pairs of this stretch. */
 irb_status irb_tallying_run(irb_tallying *t, uint64_t *next, uint64_t end,
                             const irb_observer *observer, irb_error *error);
+
+/* Closes the crew, and hands the outline and the tally over to a result, whose `run` is the
+ * caller's to fill. */
+irb_status irb_tallying_finish(irb_tallying *t, irb_match_result **result, irb_error *error);
 
 /* Frees all that `t` still points to. */
 void irb_tallying_close(irb_tallying *t);

@@ -8,9 +8,8 @@
 #include "core/util.h"
 #include "io/bit_array.h"
 #include "io/folder.h"
-#include "irisbatch/files.h"
 
-enum { FORMAT_VERSION = 1, HUGE_PAGE_BYTES = 1 << 21 };
+enum { FORMAT_VERSION = 1, STRETCH_BYTES = 1 << 18, HUGE_PAGE_BYTES = 1 << 21 };
 
 static const char *const field_keys[IRB_FIELDS] = {
     [IRB_NAME] = "names", [IRB_LABEL] = "labels", [IRB_SIDE] = "sides", [IRB_SESSION] = "sessions"};
@@ -21,7 +20,7 @@ typedef struct reading {
     bool packed;
     irb_npy_type type; /* of the codes */
     irb_gallery *gallery;
-    const irb_observer *observer;
+    const irb_load_options *options;
 } reading;
 
 static bool same_shape(const irb_npy_type *a, const irb_npy_type *b) {
@@ -49,25 +48,39 @@ static irb_status create_gallery(reading *file, irb_error *error) {
     size_t count;
     IRB_TRY(irb_blame("codes", irb_bit_array_shape(&codes.type, &shape, &count, error), error));
     if (file->packed) IRB_TRY(read_angles(file->npz, &shape, error));
-    return irb_gallery_create(shape, count, &file->gallery, error);
+    return irb_gallery_create_within(shape, count, file->options->memory, &file->gallery, error);
+}
+
+/* A stretch at a time, for a gallery that is spooled. Fortran order has no stretches. */
+static irb_status read_stretches(const reading *file, irb_array *array, uint8_t *rows,
+                                 irb_error *error) {
+    const irb_gallery *gallery = file->gallery;
+    const irb_observer *observer = &file->options->observer, silent = {0};
+    __typeof__(&irb_bit_array_read) read =
+        file->packed ? irb_bit_array_read_packed : irb_bit_array_read;
+    if (array->type.fortran_order)
+        return read(array, gallery->shape, gallery->count, rows, observer, error);
+    size_t most = irb_divide_up(STRETCH_BYTES, gallery->template_bytes);
+    for (size_t first = 0; first < gallery->count; first += most) {
+        size_t count = IRB_MIN(most, gallery->count - first);
+        IRB_TRY(irb_progress(observer, first, gallery->count, error));
+        IRB_TRY(read(array, gallery->shape, count, irb_gallery_rows(gallery, rows, first, count),
+                     &silent, error));
+    }
+    return IRB_OK;
 }
 
 static irb_status read_rows(const reading *file, irb_array *array, uint8_t *rows,
                             irb_error *error) {
-    const irb_gallery *gallery = file->gallery;
     if (!same_shape(&array->type, &file->type)) {
         g_autofree char *own = irb_npy_shape_text(&array->type);
         g_autofree char *wanted = irb_npy_shape_text(&file->type);
         return IRB_FAIL(error, IRB_ERROR_INPUT, "its shape is %s, but the codes' is %s", own,
                         wanted);
     }
-    if (!file->packed)
-        return irb_bit_array_read(array, gallery->shape, gallery->count, rows, file->observer,
-                                  error);
-    if (array->type.kind != 'u' || array->type.item_bytes != 1)
+    if (file->packed && (array->type.kind != 'u' || array->type.item_bytes != 1))
         return IRB_FAIL(error, IRB_ERROR_INPUT, "a packed gallery needs it as uint8");
-    return irb_bit_array_read_packed(array, gallery->shape, gallery->count, rows, file->observer,
-                                     error);
+    return read_stretches(file, array, rows, error);
 }
 
 /* Faulting in small pages would take a third of the time to load a large gallery. */
@@ -79,7 +92,8 @@ static void prefer_huge_pages(uint8_t *bytes, size_t size) {
 static irb_status read_bits(const reading *file, const char *key, uint8_t *rows, irb_error *error) {
     g_auto(irb_array) array = {0};
     IRB_TRY(irb_npz_array(file->npz, key, &array, error));
-    prefer_huge_pages(rows, file->gallery->count * file->gallery->template_bytes);
+    if (!file->gallery->spool)
+        prefer_huge_pages(rows, file->gallery->count * file->gallery->template_bytes);
     return irb_blame(key, read_rows(file, &array, rows, error), error);
 }
 
@@ -99,7 +113,8 @@ static irb_status read_masks(const reading *file, irb_error *error) {
     irb_gallery *gallery = file->gallery;
     if (irb_npz_has(file->npz, "masks")) return read_bits(file, "masks", gallery->masks, error);
     IRB_TRY(check_no_stray_masks(file->npz, error));
-    irb_bit_rows_fill(gallery->shape, gallery->count, gallery->masks);
+    for (size_t i = 0; i < gallery->count; i++)
+        irb_bit_rows_fill(gallery->shape, 1, irb_gallery_mask(gallery, i));
     return IRB_OK;
 }
 
@@ -146,11 +161,11 @@ static irb_status read_arrays(reading *file, irb_error *error) {
     return IRB_OK;
 }
 
-irb_status irb_gallery_file_read(const char *path, const irb_observer *observer,
+irb_status irb_gallery_file_read(const char *path, const irb_load_options *options,
                                  irb_gallery **gallery, irb_error *error) {
     g_autoptr(irb_npz) npz = NULL;
     IRB_TRY(irb_npz_open(path, &npz, error));
-    reading file = {.npz = npz, .observer = observer};
+    reading file = {.npz = npz, .options = options};
     irb_status status = read_arrays(&file, error);
     if (status != IRB_OK) g_clear_pointer(&file.gallery, irb_gallery_free);
     *gallery = file.gallery;

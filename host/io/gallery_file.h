@@ -4,9 +4,10 @@
 
 #include "core/gallery.h"
 #include "io/npz.h"
+#include "irisbatch/files.h"
 
 /* Reads the plain or the packed form. Messages do not name the file. */
-irb_status irb_gallery_file_read(const char *path, const irb_observer *observer,
+irb_status irb_gallery_file_read(const char *path, const irb_load_options *options,
                                  irb_gallery **gallery, irb_error *error);
 
 /* A gallery to be written, which need not be in memory. */

@@ -30,8 +30,7 @@ static irb_status load(const char *path, const irb_load_options *options, irb_ga
     if (foreign)
         IRB_TRY(irb_foreign_read(path, options, gallery, error));
     else
-        IRB_TRY(irb_blame(path, irb_gallery_file_read(path, &options->observer, gallery, error),
-                          error));
+        IRB_TRY(irb_blame(path, irb_gallery_file_read(path, options, gallery, error), error));
     bool from_tool = foreign && !irb_path_has_extension(path, ".npy");
     if (!options->trust_input)
         IRB_TRY(irb_blame(path, irb_gallery_check_plausible(*gallery, from_tool, error), error));

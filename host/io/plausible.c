@@ -27,8 +27,10 @@ static irb_status check_masks(const irb_gallery *gallery, double least_valid, ir
 }
 
 static irb_status check_codes(const irb_gallery *gallery, irb_error *error) {
-    double ones = irb_bit_rows_ones(gallery->codes, gallery->count * gallery->template_bytes) /
-                  ((double)gallery->count * irb_shape_bits(gallery->shape));
+    double ones = 0;
+    for (size_t i = 0; i < gallery->count; i++)
+        ones += irb_bit_rows_ones(irb_gallery_code(gallery, i), gallery->template_bytes);
+    ones /= (double)gallery->count * irb_shape_bits(gallery->shape);
     if (MAX(ones, 1 - ones) <= most_lopsided_codes) return IRB_OK;
     return IRB_FAIL(error, IRB_ERROR_INPUT,
                     "%.1f%% of the codes' bits are 1, where iris codes have about half; are these "

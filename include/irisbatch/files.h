@@ -22,6 +22,9 @@ typedef struct irb_load_options {
     int trust_input; /* non-zero to accept a gallery that looks misread */
 
     irb_observer observer;
+    /* As in irb_run_options. Bits that would take over a quarter of it are kept in a private file
+     * with no name, in $TMPDIR or /var/tmp, and come into memory as they are used. */
+    uint64_t memory;
 } irb_load_options;
 
 /* The index-th format or dataset that the options can name; NULL past the last. */

@@ -8,10 +8,10 @@ static irb_status make_room(irb_collector *templates, irb_shape shape, size_t ne
                             irb_error *error) {
     irb_gallery *old = templates->gallery, *larger;
     size_t room = IRB_MAX(needed, old ? old->count + old->count / 2 : templates->expected);
-    IRB_TRY(irb_gallery_create(shape, room, &larger, error));
-    if (old) {
-        memcpy(larger->codes, old->codes, templates->count * old->template_bytes);
-        memcpy(larger->masks, old->masks, templates->count * old->template_bytes);
+    IRB_TRY(irb_gallery_create_within(shape, room, templates->options->memory, &larger, error));
+    for (size_t i = 0; old && i < templates->count; i++) {
+        memcpy(irb_gallery_code(larger, i), irb_gallery_code(old, i), old->template_bytes);
+        memcpy(irb_gallery_mask(larger, i), irb_gallery_mask(old, i), old->template_bytes);
     }
     irb_gallery_free(old);
     templates->gallery = larger;
