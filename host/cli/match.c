@@ -1,11 +1,11 @@
-#include "cli/cli.h"
+/* irisbatch match: all pairs, or a shard of them. */
+#include "cli/report.h"
 #include "cli/train.h"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_match_result, irb_match_result_free)
 
 static struct {
     char *shifts, *min_bits, *rotate, *typical_bits, *model, *scores, *matrix;
     char *pairs, *top, *candidates, *audit, *resamples, *seed, *pyeer, *bob;
+    char *shard, *out, *checkpoint, *checkpoint_every;
     char **thresholds, **comparators, **fpirs;
     gboolean same_side, cross_session, skip_unknown;
 } given;
@@ -54,12 +54,22 @@ static const GOptionEntry entries[] = {
      "Write the scores for PyEER, to NAME_genuine.txt and NAME_impostor.txt", "NAME"},
     {"bob", 0, 0, G_OPTION_ARG_FILENAME, &given.bob, "Write the scores for bob.measure",
      "FILE.txt"},
+    CLI_REPORT_ENTRIES,
+    {"shard", 0, 0, G_OPTION_ARG_FILENAME, &given.shard,
+     "Score only share I of N, counting from 1, and write it to --out", "I/N"},
+    {"out", 'o', 0, G_OPTION_ARG_FILENAME, &given.out, "Write the tally, for 'irisbatch merge'",
+     "FILE.npz"},
+    {"checkpoint", 0, 0, G_OPTION_ARG_FILENAME, &given.checkpoint,
+     "Save progress here, and resume from it", "FILE.npz"},
+    {"checkpoint-every", 0, 0, G_OPTION_ARG_FILENAME, &given.checkpoint_every,
+     "Time between checkpoints (default: 60)", "SECONDS"},
     G_OPTION_ENTRY_NULL,
 };
 
 /* Everything that one invocation owns. */
 typedef struct {
     irb_match_options options;
+    irb_part_options part;
     double *thresholds, *fpirs;
     uint32_t *pairs;
     char *pyeer_genuine, *pyeer_impostor;
@@ -110,6 +120,35 @@ static irb_status read_protocol(request *r, irb_error *error) {
     return IRB_OK;
 }
 
+static irb_status check_fits_a_shard(irb_error *error) {
+    static const char run_whole[] = "run the command without --shard";
+    static const char merge[] = "give it to 'irisbatch merge'";
+    const struct {
+        const char *option, *value, *remedy;
+    } outputs[] = {
+        {"--scores", given.scores, run_whole},     {"--matrix", given.matrix, run_whole},
+        {"--pyeer", given.pyeer, run_whole},       {"--bob", given.bob, run_whole},
+        {"--candidates", given.candidates, merge}, {"--report", cli_report.page, merge},
+        {"--plots", cli_report.plots, merge},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++)
+        if (outputs[i].value)
+            return IRB_FAIL(error, IRB_ERROR_USAGE, "%s needs all pairs, and a shard has some; %s",
+                            outputs[i].option, outputs[i].remedy);
+    return IRB_OK;
+}
+
+static irb_status read_part(irb_part_options *part, irb_error *error) {
+    *part = (irb_part_options){.out = given.out, .checkpoint = given.checkpoint};
+    IRB_TRY(cli_shard(given.shard, part, error));
+    IRB_TRY(
+        cli_number("--checkpoint-every", given.checkpoint_every, &part->checkpoint_seconds, error));
+    if (given.checkpoint_every && !part->checkpoint_seconds)
+        return IRB_FAIL(error, IRB_ERROR_USAGE, "--checkpoint-every is 0; it must be above 0");
+    IRB_TRY(irb_part_check(part, error));
+    return part->shards > 1 ? check_fits_a_shard(error) : IRB_OK;
+}
+
 static irb_status read_options(request *r, irb_error *error) {
     irb_match_options *options = &r->options;
     *options = irb_match_defaults();
@@ -126,6 +165,7 @@ static irb_status read_options(request *r, irb_error *error) {
                          error));
     options->thresholds = r->thresholds;
     IRB_TRY(read_protocol(r, error));
+    IRB_TRY(read_part(&r->part, error));
 
     if (cli_training_given() && (given.model || !irb_match_needs_model(options)))
         return IRB_FAIL(error, IRB_ERROR_USAGE,
@@ -136,11 +176,12 @@ static irb_status read_options(request *r, irb_error *error) {
 
 static irb_status check_outputs(const cli *invocation, const request *r, irb_error *error) {
     const char *outputs[] = {given.scores, given.matrix,     given.candidates,
-                             given.bob,    r->pyeer_genuine, r->pyeer_impostor};
+                             given.bob,    r->pyeer_genuine, r->pyeer_impostor,
+                             given.out,    given.checkpoint};
     const char *inputs[] = {invocation->arguments[0], given.model, given.pairs,
                             invocation->argument_count > 1 ? invocation->arguments[1] : NULL};
-    return irb_outputs_check(outputs, G_N_ELEMENTS(outputs), inputs, G_N_ELEMENTS(inputs),
-                             &invocation->load, error);
+    return cli_report_check(invocation, outputs, G_N_ELEMENTS(outputs), inputs,
+                            G_N_ELEMENTS(inputs), error);
 }
 
 static irb_status train_on_the_spot(const cli *invocation, request *r, irb_error *error) {
@@ -190,14 +231,20 @@ static irb_status write_scores(const cli *invocation, const request *r, irb_erro
 static irb_status run(cli *invocation, irb_error *error) {
     g_auto(request) r = {0};
     IRB_TRY(read_options(&r, error));
-    IRB_TRY(check_outputs(invocation, &r, error));
+    if (invocation->team->leads) IRB_TRY(check_outputs(invocation, &r, error));
     IRB_TRY(load_inputs(invocation, &r, error));
 
     invocation->work_unit = "pairs";
     g_autoptr(irb_match_result) result = NULL;
-    IRB_TRY(irb_match(r.gallery, r.probes, &r.options, &invocation->run, &result, error));
+    irb_part_info info;
+    IRB_TRY(invocation->team->match(r.gallery, r.probes, &r.options, &invocation->run, &r.part,
+                                    &info, &result, error));
+    if (!invocation->team->leads) return IRB_OK;
+    if (!result) return cli_print((invocation->json ? irb_part_json : irb_part_text)(&info), error);
+
     IRB_TRY(write_scores(invocation, &r, error));
     if (given.candidates) IRB_TRY(irb_write_candidates(given.candidates, result, error));
+    IRB_TRY(cli_report_match(invocation, result, r.model, error));
     return cli_print(invocation->json ? irb_match_json(result) : irb_match_text(result), error);
 }
 
@@ -205,13 +252,15 @@ const cli_command cli_match = {
     .name = "match",
     .usage = "GALLERY [PROBES]",
     .summary = "Compare all pairs in a gallery, or probes with a gallery, and give error rates",
-    .examples = "Examples:\n"
-                "  irisbatch match gallery.npz --threshold 0.32 --json\n"
-                "  irisbatch match templates --naming casia-interval --scores scores.csv\n"
-                "  irisbatch match gallery.npz probes.npz --matrix distances.npy\n"
-                "  irisbatch match gallery.npz probes.npz --top 10 --candidates candidates.csv\n"
-                "  irisbatch match gallery.npz --pairs protocol.csv --pyeer scores\n"
-                "  irisbatch match gallery.npz --comparator minhd --comparator minhd+gaussfit\n",
+    .examples =
+        "Examples:\n"
+        "  irisbatch match gallery.npz --threshold 0.32 --json\n"
+        "  irisbatch match templates --naming casia-interval --scores scores.csv\n"
+        "  irisbatch match gallery.npz probes.npz --matrix distances.npy\n"
+        "  irisbatch match gallery.npz probes.npz --top 10 --candidates candidates.csv\n"
+        "  irisbatch match gallery.npz --pairs protocol.csv --pyeer scores\n"
+        "  irisbatch match gallery.npz --comparator minhd --comparator minhd+gaussfit\n"
+        "  irisbatch match gallery.npz --shard 3/8 --out part-3.npz --checkpoint saved-3.npz\n",
     .least_arguments = 1,
     .most_arguments = 2,
     .groups = CLI_INPUT | CLI_DEVICE | CLI_JSON,

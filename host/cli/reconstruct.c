@@ -31,8 +31,9 @@ static irb_status run(cli *invocation, irb_error *error) {
     if (marginals && !outputs.gallery)
         return IRB_FAIL(error, IRB_ERROR_USAGE, "--marginals needs --out FILE.npz to hold them");
     const char *inputs[] = {invocation->arguments[0], given.seed_mask};
-    IRB_TRY(irb_outputs_check(&outputs.gallery, 1, inputs, G_N_ELEMENTS(inputs), &invocation->load,
-                              error));
+    if (invocation->team->leads)
+        IRB_TRY(irb_outputs_check(&outputs.gallery, 1, inputs, G_N_ELEMENTS(inputs),
+                                  &invocation->load, error));
 
     g_autoptr(irb_gallery) gallery = NULL;
     g_autofree uint8_t *seed_mask = NULL;
@@ -41,7 +42,9 @@ static irb_status run(cli *invocation, irb_error *error) {
 
     irb_ising_result result;
     invocation->work_unit = "reconstructions";
-    IRB_TRY(irb_reconstruct(gallery, &options, &outputs, &invocation->run, &result, error));
+    IRB_TRY(invocation->team->reconstruct(gallery, &options, &outputs, &invocation->run, &result,
+                                          error));
+    if (!invocation->team->leads) return IRB_OK;
     if (!outputs.gallery && !outputs.pictures)
         irb_note(&invocation->run.observer, "to keep the reconstructions, add --out FILE.npz");
     return cli_print((invocation->json ? irb_ising_result_json : irb_ising_result_text)(&result),

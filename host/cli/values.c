@@ -32,3 +32,28 @@ irb_status cli_rotation(const char *text, irb_rotation *rotation, irb_error *err
         return IRB_FAIL(error, IRB_ERROR_USAGE, "--rotate is '%s'; use rings or whole", text);
     return IRB_OK;
 }
+
+irb_status cli_bytes(const char *option, const char *text, uint64_t *value, irb_error *error) {
+    static const char units[] = "KMGT";
+    if (!text) return IRB_OK;
+    char *unit;
+    double bytes = g_ascii_strtod(text, &unit);
+    bool has_unit = g_regex_match_simple("^[KMGT](i?B)?$", unit, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    if (has_unit)
+        bytes = ldexp(bytes, 10 * (int)(strchr(units, g_ascii_toupper(*unit)) - units + 1));
+    if (!has_unit || !(bytes >= 1 && bytes < 0x1p63))
+        return IRB_FAIL(error, IRB_ERROR_USAGE,
+                        "%s is '%s'; it must be a size with its unit, such as 512M or 16G", option,
+                        text);
+    *value = (uint64_t)bytes;
+    return IRB_OK;
+}
+
+irb_status cli_shard(const char *text, irb_part_options *part, irb_error *error) {
+    if (!text) return IRB_OK;
+    g_auto(GStrv) numbers = g_strsplit(text, "/", 2);
+    if (g_strv_length(numbers) == 2 && cli_count("", numbers[0], &part->shard, NULL) == IRB_OK &&
+        cli_count("", numbers[1], &part->shards, NULL) == IRB_OK && part->shards)
+        return IRB_OK;
+    return IRB_FAIL(error, IRB_ERROR_USAGE, "--shard is '%s'; write it as I/N, such as 3/8", text);
+}
