@@ -324,7 +324,7 @@ def test_many_batches_come_out_in_order(reconstruct, tmp_path):
         (["--jv", "nan"], 2, "--jv"),
         (["--jh", "11"], 2, "from -10 to 10"),
         (["--repeats", "0"], 2, "--repeats"),
-        (["--repeats", "2000000000"], 2, "limit"),
+        (["--repeats", "2000000000", "--device", "cpu"], 2, "limit"),
         (["--snapshots", "-1"], 2, "--snapshots"),
         (["--interval", "0"], 2, "--interval"),
         (["--method", "gibbs"], 2, "random-site"),
