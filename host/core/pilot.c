@@ -70,7 +70,8 @@ static irb_status score_sample(pilot *p, irb_error *error) {
     IRB_TRY(irb_cpu_open(&p->plan, NULL, &worker, error));
     irb_tile tile = irb_whole_region(&p->plan);
     tile.gate[0] = IRB_GATE_ALL;
-    irb_sink sink = {.bins = calloc((p->plan.rules.comparator_count + 1) * IRB_BINS, sizeof(int)),
+    irb_sink sink = {.bins =
+                         calloc((p->plan.rules.comparator_count + 1) * IRB_BINS, sizeof(uint32_t)),
                      .take = take_sample,
                      .context = p};
     irb_status status =

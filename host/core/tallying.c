@@ -78,8 +78,8 @@ static bool post_lookouts(irb_tallying *t) {
     if (!t->tally->searches || t->plan->list) return true;
     if (!(t->posts = calloc(t->crew.count, sizeof *t->posts))) return false;
     for (struct irb_lookout *post = t->posts; post < t->posts + t->crew.count; post++) {
-        if (!(post->a_gates = calloc(t->plan->a.count, sizeof(int)))) return false;
-        if (t->plan->triangle && !(post->b_gates = calloc(t->plan->b.count, sizeof(int))))
+        if (!(post->a_gates = calloc(t->plan->a.count, sizeof *post->a_gates))) return false;
+        if (t->plan->triangle && !(post->b_gates = calloc(t->plan->b.count, sizeof *post->b_gates)))
             return false;
     }
     return true;

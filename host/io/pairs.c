@@ -102,13 +102,18 @@ irb_status irb_pairs_load(const char *path, const irb_gallery *gallery, const ir
     IRB_TRY(irb_blame(path, read_table(path, &table, error), error));
     g_autoptr(irb_names) names = irb_names_new(gallery);
     g_autoptr(irb_names) probe_names = probes ? irb_names_new(probes) : NULL;
-    g_autofree uint32_t *found = g_new(uint32_t, 2 * irb_table_rows(table));
+    uint32_t *found = calloc(irb_table_rows(table) + 1, 2 * sizeof *found);
+    if (!found) return IRB_OUT_OF_MEMORY(error);
     reading r = {.table = table, .names = {probes ? probe_names : names, names}, .pairs = found};
-    IRB_TRY(irb_blame(path, read_rows(&r, skip_unknown, error), error));
+    irb_status status = irb_blame(path, read_rows(&r, skip_unknown, error), error);
+    if (status != IRB_OK) {
+        free(found);
+        return status;
+    }
     if (r.unknown_rows && observer)
         irb_note(observer, "%s: skipping rows with an unknown name: %zu of %zu, from %s", path,
                  r.unknown_rows, irb_table_rows(table), r.first_unknown.message);
-    *pairs = g_steal_pointer(&found); /* GLib allocates with malloc */
+    *pairs = found;
     *count = r.count;
     return IRB_OK;
 }
