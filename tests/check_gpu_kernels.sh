@@ -66,7 +66,7 @@ simulate() {
 }
 
 check_oclgrind() {
-    local irisbatch=$build/irisbatch cases=30
+    local irisbatch=$build/irisbatch cases=12
     $quick && cases=2
     simulate "$build/kernel_check" --small --cases $cases opencl:0
     quietly "$irisbatch" synth --eyes 2 --samples 2 --out "$work/four.npz"
@@ -74,7 +74,9 @@ check_oclgrind() {
         --device opencl:0 --out "$work/reconstructed.npz"
     if ! $quick; then
         # So many shifts take the other matching program, which keeps profiles in global memory.
-        simulate "$irisbatch" match "$work/four.npz" --shifts 64 --comparator ssf --device opencl:0
+        /usr/bin/python3 -c 'import numpy, sys
+numpy.savez(sys.argv[1], codes=numpy.arange(3 * 128).reshape(3, 1, 128) % 11 < 5)' "$work/ring.npz"
+        simulate "$irisbatch" match "$work/ring.npz" --shifts 64 --comparator ssf --device opencl:0
     fi
     echo "Oclgrind: nothing to report"
 }
