@@ -255,3 +255,12 @@ def test_every_command_has_help_with_examples(irisbatch):
     listing = irisbatch("--help").stdout.split("Commands:\n")[1].split("\n\n")[0]
     for command in [line.split()[0] for line in listing.splitlines()]:
         assert f"  irisbatch {command}" in irisbatch("help", command).stdout.split("Example")[1]
+
+
+def test_results_beside_the_templates_can_be_redone(irisbatch, tmp_path):
+    for i, code in enumerate(noisy_eyes(2, 2)["codes"]):
+        np.save(tmp_path / f"t{i}.npy", code)
+    for _ in range(2):
+        irisbatch("match", ".", "--scores", "s.csv", "--report", "r.html")
+    assert len(rows(tmp_path / "s.csv")) == 7
+    assert "would replace" in irisbatch.error("match", ".", "--matrix", "t0.npy", status=2)

@@ -185,6 +185,12 @@ static bool is_file(const char *path, const struct stat *file) {
     return stat(path, &other) == 0 && same_file(file, &other);
 }
 
+/* No template is read from these, so a report or table kept beside the templates can be redone. */
+static bool is_result(const char *path) {
+    return g_str_has_suffix(path, ".html") || g_str_has_suffix(path, ".svg") ||
+           g_str_has_suffix(path, ".csv");
+}
+
 static bool holds_file(const char *input, const irb_load_options *options,
                        const struct stat *file) {
     if (!g_file_test(input, G_FILE_TEST_IS_DIR)) {
@@ -195,7 +201,7 @@ static bool holds_file(const char *input, const irb_load_options *options,
     if (irb_folder_list(&folder, input, NULL) != IRB_OK) return false; /* loading it will say why */
     for (size_t i = 0; i < folder.count; i++) {
         g_autofree char *path = irb_folder_path(&folder, folder.files[i]);
-        if (is_file(path, file)) return true;
+        if (!is_result(path) && is_file(path, file)) return true;
     }
     return false;
 }
