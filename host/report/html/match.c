@@ -37,8 +37,8 @@ static void put_rate_headlines(irb_page *page, const irb_evaluation *e) {
 static void put_headlines(irb_page *page, const irb_match_result *result) {
     const irb_evaluation *first = &result->evaluations[0];
     if (result->labelled)
-        irb_page_headline(page, "Templates", COUNT(result->templates), "eyes: %s",
-                          COUNT(result->eyes));
+        irb_page_headline(page, "Templates", COUNT(result->templates), "of %s eye%s",
+                          COUNT(result->eyes), result->eyes == 1 ? "" : "s");
     else
         irb_page_headline(page, "Templates", COUNT(result->templates), "without labels");
     if (result->probes) irb_page_headline(page, "Probes", COUNT(result->probes), "against those");
@@ -80,7 +80,7 @@ static void put_rates(irb_page *page, const irb_match_result *result, const irb_
 static void put_difference(irb_page *page, const irb_evaluation *e, const char *rate,
                            const irb_difference *difference) {
     irb_interval interval = difference->interval;
-    const char *verdict = interval.high < 0 ? "better" : interval.low > 0 ? "worse" : "";
+    const char *verdict = interval.high < 0 ? "better" : interval.low > 0 ? "worse" : "undecided";
     if (!isnan(difference->value))
         irb_page_row(page, e->comparator, rate, PERCENT(difference->value), INTERVAL(interval),
                      verdict);
@@ -91,7 +91,7 @@ static void put_differences(irb_page *page, const irb_match_result *result) {
     g_autofree char *caption =
         g_strdup_printf("Differences from %s", result->evaluations[0].comparator);
     irb_page_table(page, caption, "llrrl", "Comparator", "Rate", "Difference",
-                   "Paired 95% interval", "Beyond chance");
+                   "Paired 95% interval", "Verdict");
     for (int c = 1; c < result->comparator_count; c++) {
         const irb_evaluation *e = &result->evaluations[c];
         put_difference(page, e, "EER", &e->eer_difference);

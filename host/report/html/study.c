@@ -113,7 +113,7 @@ char *irb_seeds_study_html(const irb_seeds_study *study, const char *command) {
 
     irb_page_section(&page, "Reconstructions");
     put_fractions(&page, study);
-    irb_page_plots(&page, "match-rate", "distances", NULL);
+    irb_page_plots(&page, "match-rate", "distances", "seed-bits", NULL);
 
     irb_page_section(&page, "Degrees of freedom");
     irb_page_plots(&page, "binomial", NULL);

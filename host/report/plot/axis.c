@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_STEPS = 8, FARTHEST_PROBIT = 30 };
+enum { MOST_STEPS = 8, MOST_WHOLE_STEPS = 10, FARTHEST_PROBIT = 30 };
 
 static const double slack = 1e-9; /* keeps rounding errors from adding or losing a tick */
 
@@ -25,7 +25,8 @@ void irb_axis_include(irb_axis *axis, double value) {
 
 /* 1, 2 or 5 times a power of ten. */
 static double linear_step(const irb_axis *axis) {
-    double least = (axis->high - axis->low) / MOST_STEPS * (1 - slack);
+    double least =
+        (axis->high - axis->low) / (axis->whole ? MOST_WHOLE_STEPS : MOST_STEPS) * (1 - slack);
     double power = pow(10, floor(log10(least))), times = least / power;
     double step = power * (times <= 1 ? 1 : times <= 2 ? 2 : times <= 5 ? 5 : 10);
     return axis->whole ? fmax(step, 1) : step;
@@ -45,6 +46,8 @@ void irb_axis_round(irb_axis *axis) {
     double step = linear_step(axis);
     axis->low = step * floor(axis->low / step + slack);
     axis->high = step * ceil(axis->high / step - slack);
+    /* Curves often run along 100%, where the frame would hide them. */
+    if (axis->percent && axis->high > 1 - slack) axis->high = 1 + 0.03 * (1 - axis->low);
 }
 
 static int ascending(const void *left, const void *right) {

@@ -14,14 +14,26 @@ void irb_density_axes(irb_plot *plot, const char *label, irb_scale scale) {
     irb_axis_include(&plot->y, 0);
 }
 
+/* The deviation of a normal curve with the same quartiles. Outliers do not inflate it. */
+static double spread_of(const irb_histogram *histogram, uint64_t total) {
+    int between = 0;
+    uint64_t seen = 0;
+    for (int i = 0; i <= histogram->steps; i++) {
+        seen += histogram->bins[i];
+        between += seen >= 0.25 * total && seen <= 0.75 * total;
+    }
+    return between / 1.349 / histogram->steps;
+}
+
 /* How many bins span [0, 1]: as many as the sample can fill, but each wider than its grain. */
 static int bin_count(const irb_histogram *histogram, uint64_t total) {
     static const int choices[] = {1000, 500, 250, 200, 100, 50, 40, 20};
     uint64_t tallest = 0; /* not at the ends, where scores are clamped */
     for (int i = 1; i < histogram->steps; i++) tallest = MAX(tallest, histogram->bins[i]);
     /* The commonest value holds about the peak density times the distance between values. */
-    double grain = (double)tallest / total * histogram->std * sqrt(2 * G_PI);
-    double width = fmax(3 * grain, fmin(histogram->std * pow(total, -0.2), 0.01));
+    double spread = spread_of(histogram, total);
+    double grain = (double)tallest / total * spread * sqrt(2 * G_PI);
+    double width = fmax(3 * grain, fmin(spread * pow(total, -0.2), 0.01));
     size_t choice = 0;
     while (choice + 1 < G_N_ELEMENTS(choices) && choices[choice] * width > 1) choice++;
     return choices[choice];
@@ -53,8 +65,20 @@ irb_series *irb_density_add(irb_plot *plot, const char *name, irb_form form, int
     return series;
 }
 
+/* Some width even for a single value, and room to see a bar at 0 or 1 beside the frame. */
+static void fit_distances(irb_axis *axis) {
+    double middle = (axis->low + axis->high) / 2;
+    irb_axis_include(axis, fmax(middle - 0.02, 0));
+    irb_axis_include(axis, fmin(middle + 0.02, 1));
+    irb_axis_round(axis);
+    double room = 0.02 * (axis->high - axis->low);
+    if (axis->low < 1e-9) axis->low -= room;
+    if (axis->high > 1 - 1e-9) axis->high += room;
+}
+
 void irb_density_fit(irb_plot *plot) {
     irb_plot_fit(plot);
+    fit_distances(&plot->x);
     if (plot->y.scale != IRB_LOG) return;
     /* Down to half of a lone distance, the least that its taller bin can hold. */
     for (guint s = 0; s < plot->series->len; s++) {

@@ -44,9 +44,9 @@ static void trace(irb_series *curve, const irb_evaluation *e) {
     }
 }
 
-/* The power of ten below one error in so many pairs. */
+/* Far enough below one error in so many pairs to show it clear of the frame. */
 static double lowest_rate(uint64_t pairs) {
-    return fmin(0.01, pow(10, floor(log10(0.99 / pairs))));
+    return fmin(0.01, 0.5 / pairs);
 }
 
 static irb_axis rate_axis(const char *label, const char *column, irb_scale scale, double low,
@@ -92,7 +92,7 @@ static irb_plot *add_det(GPtrArray *plots, const irb_match_result *result) {
 
 static void add_roc(GPtrArray *plots, const irb_plot *det, int comparators) {
     irb_plot *roc = irb_plot_add(plots, "roc", "Receiver operating characteristic",
-                                 "The genuine accept rate is 1 \u2212 FNMR.");
+                                 "The same points, as the share of genuine pairs that match.");
     roc->x = rate_axis("False match rate", "fmr", IRB_LOG, det->x.low, 1);
     roc->y = rate_axis("Genuine accept rate", "gar", IRB_LINEAR, 0.99, 1);
     roc->detail = det->detail;
@@ -111,5 +111,6 @@ static void add_roc(GPtrArray *plots, const irb_plot *det, int comparators) {
 void irb_error_plots(GPtrArray *plots, const irb_match_result *result) {
     const irb_evaluation *first = &result->evaluations[0];
     if (isnan(first->eer) || first->impostor.failed == first->impostor.count) return;
+    if (isnan(first->d_prime) && first->genuine.mean == first->impostor.mean) return; /* all tied */
     add_roc(plots, add_det(plots, result), result->comparator_count);
 }

@@ -22,8 +22,8 @@ static void add_scores(irb_plot *plot, const char *name, int pen, const irb_dist
 
 static void add_both(irb_plot *plot, bool labelled, const irb_distribution *genuine,
                      const irb_distribution *impostor) {
-    add_scores(plot, "genuine", 1, genuine);
     add_scores(plot, labelled ? "impostor" : "all pairs", 0, impostor);
+    add_scores(plot, "genuine", 1, genuine);
     irb_density_fit(plot);
 }
 
@@ -135,7 +135,8 @@ static void plot_cmc(GPtrArray *plots, const irb_identification *found) {
         irb_point_add(curve, rank, found->cmc[rank - 1], NAN);
     irb_point_add(curve, found->top, found->cmc[found->top - 1], NAN);
     irb_plot_fit(plot);
-    if (plot->x.scale == IRB_LINEAR) plot->x.low = 0.5, plot->x.high = found->top + 0.5;
+    plot->x.high = found->top + 0.5;
+    if (plot->x.scale == IRB_LINEAR) plot->x.low = 0.5;
 }
 
 GPtrArray *irb_match_plots(const irb_match_result *result, const irb_model *model) {

@@ -100,6 +100,31 @@ static void plot_rates(irb_plot *plot, const irb_seeds_study *study, window show
     irb_plot_fit(plot);
 }
 
+static void plot_search(GPtrArray *plots, const irb_seeds_study *study) {
+    if (study->effective_dof < 0) return;
+    irb_plot *plot = irb_plot_add(
+        plots, "seed-bits", "Seed bits needed",
+        "The match rate at the threshold, for each number of seed bits that was tried.");
+    plot->x = (irb_axis){"Seed bits", "seed_bits", .whole = true};
+    plot->y = (irb_axis){"Match rate (%)", "match_rate", .percent = true};
+    irb_series *tried = irb_series_add(plot, "reconstructed", IRB_DOTS, 0);
+    for (size_t i = 0; i < study->row_count; i++)
+        irb_point_add(tried, study->rows[i].seed_bits, study->rows[i].reconstructed.match_rate,
+                      NAN);
+    for (size_t i = 0; i < study->trial_count; i++)
+        irb_point_add(tried, study->trials[i].seed_bits, study->trials[i].match_rate, NAN);
+    plot->mark.x = study->effective_dof;
+    g_snprintf(plot->mark.label, sizeof plot->mark.label, "effective degrees of freedom, %d",
+               study->effective_dof);
+    irb_axis_include(&plot->y, study->genuine.match_rate);
+    irb_plot_fit(plot);
+
+    irb_series *genuine = irb_series_add(plot, "genuine", IRB_LINE, IRB_BLACK_PEN);
+    genuine->thin = true;
+    irb_point_add(genuine, plot->x.low, study->genuine.match_rate, NAN);
+    irb_point_add(genuine, plot->x.high, study->genuine.match_rate, NAN);
+}
+
 /* Widens the window to wherever the curve rises. */
 static void cover(window *shown, const irb_curve *curve) {
     for (int i = 0; i <= IRB_CURVE_STEPS; i++) {
@@ -123,6 +148,7 @@ GPtrArray *irb_seeds_plots(const irb_seeds_study *study) {
                             "The same curves, enlarged."),
                study, near);
     plot_distances(plots, study);
+    plot_search(plots, study);
 
     uint64_t bins[IRB_CURVE_STEPS + 1];
     irb_histogram impostors = histogram_of(&study->impostor, bins);

@@ -12,7 +12,7 @@
 enum { WIDTH = 460, FRAME_HEIGHT = 260, FONT = 13, LINE = 18, SWATCH = 30 };
 enum { LEFT = 64, RIGHT = 18, RIGHT_WITH_COLOURS = 78, BOTTOM = 46, TOP = 8 };
 
-static const double digit_width = 0.556 * FONT; /* in Helvetica; about the mean letter's too */
+static const double digit_width = 0.556 * FONT; /* in Helvetica */
 
 typedef struct {
     GString *out;
@@ -226,9 +226,17 @@ static void draw_colour_bar(canvas *c) {
 
 static const irb_series mark_style = {.form = IRB_LINE, .pen = IRB_GUIDE_PEN, .thin = true};
 
+/* Near enough for a legend, in Helvetica. */
+static double text_width(const char *text) {
+    double digits = 0;
+    for (; *text; text = g_utf8_next_char(text))
+        digits += strchr(" ,./-fijlrt", *text) ? 0.52 : strchr("%mwDEHNR", *text) ? 1.4 : 1;
+    return digits * digit_width;
+}
+
 /* Draws one entry at (*x, *y), or on the next line if it must, and moves past it. */
 static void draw_key(canvas *c, const irb_series *series, const char *text, double *x, double *y) {
-    double width = SWATCH + 5 + 0.88 * digit_width * g_utf8_strlen(text, -1);
+    double width = SWATCH + 5 + text_width(text);
     if (*x > LEFT && *x + width > WIDTH - 6) *x = LEFT, *y += LINE;
     if (series->form == IRB_BARS || series->form == IRB_BOXES)
         open_rectangle(c, *x + 6, *y - 10, SWATCH - 6, 11);
