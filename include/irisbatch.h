@@ -7,6 +7,7 @@
 #define IRISBATCH_H
 
 #include "irisbatch/base.h"
+#include "irisbatch/bindings.h"
 #include "irisbatch/devices.h"
 #include "irisbatch/encode.h"
 #include "irisbatch/files.h"
