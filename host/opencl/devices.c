@@ -69,8 +69,9 @@ static irb_status describe(const device_ids *ids, int index, irb_device *about, 
 }
 
 irb_status irb_device_list(irb_device devices[IRB_MAX_DEVICES], int *count, irb_error *error) {
-    device_ids ids = find_devices();
     *count = 0;
+    IRB_TRY(irb_cl_check_process(error));
+    device_ids ids = find_devices();
     for (int i = 0; i < ids.count; i++) IRB_TRY(describe(&ids, i, &devices[i], error));
     *count = ids.count;
     return IRB_OK;

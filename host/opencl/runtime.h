@@ -19,6 +19,9 @@ typedef struct irb_cl {
     size_t group_limit;               /* work-items; a kernel's own limit may be lower */
 } irb_cl;
 
+/* Fails in a process that was forked after an earlier call. */
+irb_status irb_cl_check_process(irb_error *error);
+
 /* Opens device `index` of irb_device_list. Closing is safe after a failure, and on zeros. */
 irb_status irb_cl_open(int index, irb_cl *cl, irb_error *error);
 void irb_cl_close(irb_cl *cl);
