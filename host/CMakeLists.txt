@@ -24,9 +24,13 @@ add_library(irb_shared SHARED $<TARGET_OBJECTS:irb_engine> $<TARGET_OBJECTS:irb_
 target_link_libraries(irb_shared PRIVATE irb_files)
 target_link_options(irb_shared PRIVATE
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/install/exports.map)
-set_target_properties(irb_shared PROPERTIES OUTPUT_NAME irisbatch LINKER_LANGUAGE C)
+# Callers hold its structs by value, so before 1.0 each minor version is a new interface.
+set_target_properties(irb_shared PROPERTIES OUTPUT_NAME irisbatch LINKER_LANGUAGE C
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 add_subdirectory(cli)
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/mpi/CMakeLists.txt)
     add_subdirectory(mpi)
 endif()
+add_subdirectory(python)
+add_subdirectory(install)

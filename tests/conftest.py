@@ -1,5 +1,6 @@
-"""Fixtures for the tests that drive the command line as a user would."""
+"""Fixtures for the tests that drive the command line and the Python package as a user would."""
 
+import importlib
 import json
 import os
 import subprocess
@@ -27,6 +28,7 @@ class Irisbatch:
             capture_output=True,
             text=True,
             timeout=600,
+            check=False,
         )
         assert done.returncode == status, done.stderr
         return done
@@ -44,6 +46,15 @@ class Irisbatch:
 @pytest.fixture
 def irisbatch(tmp_path):
     return Irisbatch(tmp_path)
+
+
+@pytest.fixture
+def irb(monkeypatch, tmp_path):
+    """The Python package as built, for this process and its children, in the test's own folder."""
+    monkeypatch.syspath_prepend(BUILD / "python")
+    monkeypatch.setenv("PYTHONPATH", str(BUILD / "python"))
+    monkeypatch.chdir(tmp_path)
+    return importlib.import_module("irisbatch")
 
 
 @pytest.fixture

@@ -1,0 +1,60 @@
+"""Exact all-pairs statistics, comparators and reconstruction for iris codes.
+
+Keywords are the command line's options, with underscores: `--min-bits` is `min_bits`. One that is
+left out, or None, takes the command line's default.
+"""
+
+from ._c import library as _library
+from ._errors import DeviceError, Error, InputError, OutputError, UsageError
+from ._gallery import Gallery, encode, encode_folder, load, synth
+from ._ising import (
+    CouplingStudy,
+    Reconstruction,
+    SeedsStudy,
+    reconstruct,
+    reconstruct_to_files,
+    study_coupling,
+    study_seeds,
+)
+from ._job import devices
+from ._match import Curves, MatchResult, match, match_shard, merge
+from ._model import Model, load_model, train
+from ._results import Report, Result
+from ._scores import ShiftCounts, distances, pair_scores, shift_counts
+
+__version__: str = _library.irb_version().decode()
+
+__all__ = [
+    "CouplingStudy",
+    "Curves",
+    "DeviceError",
+    "Error",
+    "Gallery",
+    "InputError",
+    "MatchResult",
+    "Model",
+    "OutputError",
+    "Reconstruction",
+    "Report",
+    "Result",
+    "SeedsStudy",
+    "ShiftCounts",
+    "UsageError",
+    "devices",
+    "distances",
+    "encode",
+    "encode_folder",
+    "load",
+    "load_model",
+    "match",
+    "match_shard",
+    "merge",
+    "pair_scores",
+    "reconstruct",
+    "reconstruct_to_files",
+    "shift_counts",
+    "study_coupling",
+    "study_seeds",
+    "synth",
+    "train",
+]

@@ -1,0 +1,68 @@
+"""What results have in common: their JSON, their text and their reports."""
+
+from __future__ import annotations
+
+import html
+import json
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from ._c import StrPath, library, string, strings
+from ._job import Job
+
+
+def check_outputs(outputs: Sequence[StrPath | None], inputs: Sequence[StrPath]) -> None:
+    """Refuses an output that cannot be written, or that would replace an input."""
+    Job().call(library.irb_outputs_check, *strings(outputs), *strings(inputs), None)
+
+
+def absolute(*paths: StrPath | None) -> list[str]:
+    """For remembering inputs, since the current folder may change."""
+    return [os.path.abspath(path) for path in paths if path is not None]
+
+
+class Result:
+    """Something that the command line prints: `str` gives its text, and `to_dict` its JSON."""
+
+    def __init__(self, noun: str, pointer: Any, inputs: Sequence[str] = ()) -> None:
+        self._noun = noun  # as in the names of its C functions
+        self._pointer = pointer
+        self._inputs = list(inputs)  # the files that it came from
+
+    def to_dict(self) -> dict[str, Any]:
+        parsed: dict[str, Any] = json.loads(Job().text(self._function("json"), self._pointer))
+        return parsed
+
+    def __str__(self) -> str:
+        return Job().text(self._function("text"), self._pointer)
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _function(self, verb: str) -> Any:
+        return getattr(library, f"irb_{self._noun}_{verb}")
+
+
+class Report(Result):
+    """A result with an HTML report, which is also how a notebook shows it."""
+
+    def to_html(self) -> str:
+        return Job().text(self._function("html"), *self._subjects(), None)
+
+    def save_report(self, path: StrPath) -> None:
+        check_outputs([path], self._inputs)
+        Job().call(library.irb_html_save, self.to_html().encode(), string(path))
+
+    def save_plots(self, folder: StrPath) -> None:
+        """Writes each plot as NAME.svg, with its data in NAME.csv."""
+        Job().call(library.irb_plots_prepare, string(folder), None, 0, *strings(self._inputs), None)
+        Job().call(self._function("save_plots"), *self._subjects(), string(folder))
+
+    def _subjects(self) -> list[Any]:
+        return [self._pointer]
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the page's style and the notebook's apart.
+        style = "width: 100%; height: 45em; border: 0; resize: vertical"
+        return f'<iframe sandbox style="{style}" srcdoc="{html.escape(self.to_html())}"></iframe>'

@@ -1,0 +1,105 @@
+"""What `cmake --install` and CPack give, used as a C programmer or an administrator would."""
+
+import os
+import re
+import subprocess
+
+import pytest
+from conftest import BUILD, ROOT
+
+pytestmark = pytest.mark.unsanitized
+
+MANUAL = (ROOT / "docs/install.md").read_text()
+
+
+def shell(command, folder, **env):
+    done = subprocess.run(
+        ["bash", "-euc", command],
+        cwd=folder,
+        env={**os.environ, **{name: str(value) for name, value in env.items()}},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def example(language):
+    return re.search(rf"^```{language}\n(.*?)^```", MANUAL, re.DOTALL | re.MULTILINE)[1]
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prefix")
+    shell('cmake --install "$BUILD" --prefix "$PWD"', folder, BUILD=BUILD)
+    return folder
+
+
+@pytest.fixture
+def library_folder(prefix):
+    (library,) = prefix.glob("lib*/**/libirisbatch.so")
+    return library.parent
+
+
+def test_the_library_exports_the_headers_functions_and_nothing_else(prefix, library_folder):
+    exported = shell("nm -D --defined-only --format=just-symbols libirisbatch.so", library_folder)
+    headers = "".join(path.read_text() for path in prefix.glob("include/irisbatch/*.h"))
+    assert set(exported.split()) == set(
+        re.findall(r"^IRB_API [^(]*?(irb_\w+)\(", headers, re.MULTILINE)
+    )
+
+
+@pytest.mark.parametrize("compiler", ["cc -x c -std=c11", "c++ -x c++ -std=c++11"])
+def test_each_header_compiles_alone(prefix, compiler):
+    strict = "-fsyntax-only -Wall -Wextra -Wpedantic -Werror"
+    shell(f"{compiler} {strict} irisbatch.h irisbatch/*.h", prefix / "include")
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        "cc example.c $(pkg-config --cflags --libs irisbatch) -o example",
+        "c++ -x c++ example.c $(pkg-config --cflags --libs irisbatch) -o example",
+        'cmake . -DCMAKE_PREFIX_PATH="$PREFIX" && cmake --build .',
+    ],
+)
+def test_the_manuals_example(prefix, library_folder, irisbatch, tmp_path, build):
+    (tmp_path / "example.c").write_text(example("c"))
+    (tmp_path / "CMakeLists.txt").write_text(example("cmake"))
+    shell(build, tmp_path, PREFIX=prefix, PKG_CONFIG_PATH=library_folder / "pkgconfig")
+    data = ROOT / "data/synthetic.npz"
+    printed = shell('./example "$DATA"', tmp_path, DATA=data, LD_LIBRARY_PATH=library_folder)
+    assert printed == f"EER {100 * irisbatch.json('match', data)['eer']['rate']:.3f}%\n"
+
+
+def test_the_man_page_has_every_option(prefix, irisbatch):
+    page = shell("zcat share/man/man1/irisbatch.1.gz | groff -man -ww -Tascii -P-cbou 2>&1", prefix)
+    assert "warning" not in page
+    commands = re.findall(r"^  ([a-z]+)  ", irisbatch("help").stdout, re.MULTILINE)
+    assert "match" in commands
+    words = " ".join(page.split())
+    for command in commands:
+        for line in re.findall(
+            r"^  (?:-|irisbatch).*", irisbatch("help", command).stdout, re.MULTILINE
+        ):
+            assert " ".join(line.replace("…", "...").split()) in words
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("re", ["reconstruct"]),
+        ("help tr", ["train"]),
+        ("match g.npz --thr", ["--threads", "--threshold"]),
+        ("synth --o", ["--out"]),
+        ("study s", ["seeds"]),
+        ("match g", []),
+    ],
+)
+def test_completion(prefix, typed, offered):
+    script = f"""source share/bash-completion/completions/irisbatch
+        COMP_WORDS=(bin/irisbatch {typed}) COMP_CWORD={len(typed.split())}
+        _irisbatch bin/irisbatch "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"
+        echo "${{COMPREPLY[@]}}" """
+    assert sorted(shell(script, prefix).split()) == offered
