@@ -7,7 +7,8 @@ cd "$(dirname "$0")/.."
 source host/packages.sh
 
 packages=(
-    libcmocka-dev pocl-opencl-icd mesa-opencl-icd oclgrind
+    libcmocka-dev pocl-opencl-icd mesa-opencl-icd oclgrind clang-15 libclc-15
+    libopenmpi-dev openmpi-bin g++ groff-base locales dpkg-dev file
     python3-venv python3-pytest python3-numpy python3-scipy python3-pil python3-h5py
 )
 x86=$([[ $(uname -m) == x86_64 ]] && echo true || echo false)
@@ -21,6 +22,9 @@ strict=-DIRB_WERROR=${CI:-false}
 echo "== C tests"
 build build -DIRB_TESTS=ON "$strict"
 ctest --test-dir build --output-on-failure --parallel "$(nproc)"
+
+echo "== OpenCL kernels"
+tests/check_gpu_kernels.sh --quick
 
 if $x86; then
     engine=(-DIRB_TESTS=ON -DIRB_ENGINE_ONLY=ON -DIRB_OPENCL=OFF "$strict")
@@ -44,7 +48,10 @@ if $x86; then
     fi
 fi
 
-echo "== Command-line tests"
+echo "== The command line, Python, the installed library and the manual's examples"
 [[ -x build/venv/bin/pip ]] || /usr/bin/python3 -m venv --system-site-packages build/venv
 build/venv/bin/pip install --quiet --requirement tests/requirements.txt
 build/venv/bin/python -m pytest -q --numprocesses "$(nproc)" tests
+
+echo "== Packages"
+tests/check_packages.sh wheel deb
