@@ -5,7 +5,7 @@
 
 #include "core/gallery.h"
 #include "irisbatch/ising.h"
-#include "report/text.h"
+#include "report/ising.h"
 
 #define SAY(...) g_string_append_printf(text, __VA_ARGS__)
 
@@ -83,13 +83,20 @@ char *irb_coupling_study_text(const irb_coupling_study *study) {
     return finish_text(text, &study->run);
 }
 
-/* "1/6" where the fraction is one over a whole number, else "12.5%". */
-static void say_fraction(GString *text, double fraction) {
+irb_figure irb_fraction_figure(double fraction) {
     double whole = fraction > 1e-4 ? round(1 / fraction) : 0;
-    g_autofree char *name = whole > 1 && fabs(whole * fraction - 1) < 1e-12
-                                ? g_strdup_printf("1/%.0f", whole)
-                                : g_strdup_printf("%.4g%%", 100 * fraction);
-    SAY(" %8s", name);
+    irb_figure figure;
+    if (whole > 1 && fabs(whole * fraction - 1) < 1e-12) {
+        g_snprintf(figure.text, sizeof figure.text, "1/%d", (int)whole);
+    } else {
+        g_ascii_formatd(figure.text, sizeof figure.text, "%.4g", 100 * fraction);
+        g_strlcat(figure.text, "%", sizeof figure.text);
+    }
+    return figure;
+}
+
+static void say_fraction(GString *text, double fraction) {
+    SAY(" %8s", irb_fraction_figure(fraction).text);
 }
 
 static void say_distances(GString *text, const irb_seeds_study *study) {

@@ -42,7 +42,7 @@ static const char style[] =
     ".irb figcaption{margin-bottom:12px;font-size:13px}\n"
     ".irb footer{clear:both;padding-top:24px;font-size:13px}\n"
     "@media(min-width:640px){.irb .plots{grid-template-columns:1fr 1fr}\n"
-    ".irb .plots:has(>:only-child){grid-template-columns:460px;float:left;margin:0 24px 0 0}}\n"
+    ".irb .plots:has(>:only-child){grid-template-columns:460px;float:left;margin:0 24px 24px 0}}\n"
     "@media print{.irb{padding:0}.irb table{font-size:11px}.irb tr{break-inside:avoid}}\n"
     "</style>\n";
 

@@ -4,6 +4,7 @@
 
 #include "core/gallery.h"
 #include "report/html/page.h"
+#include "report/ising.h"
 
 static void put_settings(irb_page *page, size_t templates, const irb_ising_settings *settings) {
     irb_page_section(page, "Settings");

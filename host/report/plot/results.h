@@ -21,7 +21,4 @@ static inline irb_figure irb_scores_plot_name(const char *comparator, irb_scale 
     return name;
 }
 
-/* "1/6" where the fraction is one over a whole number, else "12.5%". */
-irb_figure irb_fraction_figure(double fraction);
-
 #endif

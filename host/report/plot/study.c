@@ -1,6 +1,7 @@
 /* The plots of the Ising studies: Figs. 7 to 11 of Kwon, Choi, Lee and Wee. */
 #include <math.h>
 
+#include "report/ising.h"
 #include "report/plot/density.h"
 #include "report/plot/results.h"
 
@@ -29,17 +30,6 @@ GPtrArray *irb_coupling_plots(const irb_coupling_study *study) {
                irb_short_figure(best->jh, 4).text);
     irb_point_add(box, best->jh, best->jv, study->best.mean);
     return plots;
-}
-
-irb_figure irb_fraction_figure(double fraction) {
-    double whole = fraction > 1e-4 ? round(1 / fraction) : 0;
-    irb_figure figure;
-    if (whole > 1 && fabs(whole * fraction - 1) < 1e-12)
-        g_snprintf(figure.text, sizeof figure.text, "1/%d", (int)whole);
-    else
-        g_snprintf(figure.text, sizeof figure.text, "%s%%",
-                   irb_short_figure(100 * fraction, 4).text);
-    return figure;
 }
 
 /* `bins` is room for the histogram's counts. */

@@ -10,7 +10,7 @@
 
 /* In pixels. Scaled to a column of 3.5 inches, the text is 7 points high. */
 enum { WIDTH = 460, FRAME_HEIGHT = 260, FONT = 13, LINE = 18, SWATCH = 30 };
-enum { LEFT = 64, RIGHT = 18, RIGHT_WITH_COLOURS = 78, BOTTOM = 46, TOP = 8 };
+enum { LEFT = 64, RIGHT = 18, RIGHT_WITH_COLOURS = 84, BOTTOM = 46, TOP = 8 };
 
 static const double digit_width = 0.556 * FONT; /* in Helvetica */
 
