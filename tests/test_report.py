@@ -263,6 +263,20 @@ def test_a_degenerate_run_shows_what_it_has(match, case):
     assert ("EER of" in page.text) == (result["eer"]["rate"] is not None)
 
 
+def test_merged_shards_of_probes_give_the_page_of_the_whole_run(irisbatch, match, tmp_path):
+    gallery = eyes(20, 2)
+    gallery["masks"][0] = False
+    np.savez(tmp_path / "p.npz", **{key: values[:9] for key, values in gallery.items()})
+    _, whole = match(gallery, "p.npz", "--top", 3)
+    assert {row["From"] for row in whole.table("Identical templates")} == {"gallery", "probes"}
+    det = (tmp_path / "plots/det.svg").read_text()
+    for shard in 1, 2:
+        irisbatch("match", "g.npz", "p.npz", "--top", 3, f"--shard={shard}/2", f"--out={shard}.npz")
+    irisbatch("merge", "1.npz", "2.npz", "--report", "merged.html")
+    assert Page(tmp_path / "merged.html").tables == whole.tables
+    assert det in (tmp_path / "merged.html").read_text()
+
+
 def test_a_report_of_many_pairs_stays_small(irisbatch, tmp_path):
     np.savez(tmp_path / "g.npz", **eyes(1000, 4, noise=0.5))
     irisbatch("match", "g.npz", "--resamples", 0, *OUTPUTS)
