@@ -1,6 +1,7 @@
 /* irisbatch match: all pairs, or a shard of them. */
 #include "cli/report.h"
 #include "cli/train.h"
+#include "io/scores.h"
 
 static struct {
     char *shifts, *min_bits, *rotate, *typical_bits, *model, *scores, *matrix;
@@ -203,6 +204,7 @@ static irb_status load_inputs(cli *invocation, request *r, irb_error *error) {
     IRB_TRY(irb_gallery_load(invocation->arguments[0], &invocation->load, &r->gallery, error));
     if (invocation->argument_count > 1)
         IRB_TRY(irb_gallery_load(invocation->arguments[1], &invocation->load, &r->probes, error));
+    if (given.pyeer || given.bob) IRB_TRY(irb_export_check(r->gallery, r->probes, error));
     if (given.pairs)
         IRB_TRY(irb_pairs_load(given.pairs, r->gallery, r->probes, given.skip_unknown,
                                &invocation->run.observer, &r->pairs, &r->options.pair_count,

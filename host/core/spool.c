@@ -14,7 +14,10 @@
 #include "core/error.h"
 #include "core/util.h"
 
-enum { CHUNK_BYTES = 64 << 10 }; /* what Linux maps around a fault */
+enum {
+    CHUNK_BYTES = 64 << 10, /* what Linux maps around a fault */
+    LEAST_WINDOW_CHUNKS = 16,
+};
 
 struct irb_spool {
     uint8_t *bytes;
@@ -55,7 +58,8 @@ irb_status irb_spool_create(size_t size, size_t window, irb_spool **spool, uint8
     irb_spool *made = calloc(1, sizeof *made + (size / CHUNK_BYTES + 2) * sizeof(uint32_t));
     if (!made) return IRB_OUT_OF_MEMORY(error);
     made->size = size;
-    made->touches = made->window_chunks = irb_divide_up(window + 1, CHUNK_BYTES); /* in window 1 */
+    made->window_chunks = IRB_MAX(window / CHUNK_BYTES, LEAST_WINDOW_CHUNKS);
+    made->touches = made->window_chunks; /* so that windows count from 1 */
 
     const char *folder = getenv("TMPDIR");
     if (!folder || !*folder) folder = "/var/tmp"; /* /tmp is often memory itself */

@@ -138,14 +138,20 @@ static irb_status export_pairs(void *context, const irb_pair *pairs, size_t coun
     return irb_output_status(to->output[1], error);
 }
 
-static irb_status export_scores(score_export *to, const irb_gallery *gallery,
-                                const irb_gallery *probes, const irb_match_options *options,
-                                const irb_run_options *run, irb_error *error) {
+irb_status irb_export_check(const irb_gallery *gallery, const irb_gallery *probes,
+                            irb_error *error) {
     if (!gallery->text[IRB_LABEL] || (probes && !probes->text[IRB_LABEL]))
         return IRB_FAIL(
             error, IRB_ERROR_INPUT,
             "PyEER and bob.measure need to know which pairs are genuine; give --labels, "
             "--eye-pattern or --naming");
+    return IRB_OK;
+}
+
+static irb_status export_scores(score_export *to, const irb_gallery *gallery,
+                                const irb_gallery *probes, const irb_match_options *options,
+                                const irb_run_options *run, irb_error *error) {
+    IRB_TRY(irb_export_check(gallery, probes, error));
     return irb_match_pairs(gallery, probes, options, run, export_pairs, to, error);
 }
 
