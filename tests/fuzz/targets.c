@@ -19,7 +19,8 @@ static irb_status read_gallery(const char *path, irb_error *error) {
 
 /* Checksums keep a fuzzer out of an .npz, so this zips up input of the form "~key=ARRAY~key=...".
  */
-static irb_status read_members(const char *path, irb_error *error) {
+static irb_status zip_and_read(const char *path, irb_status (*read)(const char *, irb_error *),
+                               irb_error *error) {
     g_autofree char *bytes = NULL, *archive = g_strconcat(path, ".npz", NULL);
     size_t size;
     IRB_TRY(irb_file_read(path, SIZE_MAX, &bytes, &size, error));
@@ -34,9 +35,27 @@ static irb_status read_members(const char *path, irb_error *error) {
         key = next < end ? next + 1 : end;
     }
     if (zip_close(zip) != 0) abort();
-    irb_status status = read_gallery(archive, error);
+    irb_status status = read(archive, error);
     unlink(archive);
     return status;
+}
+
+static irb_status read_members(const char *path, irb_error *error) {
+    return zip_and_read(path, read_gallery, error);
+}
+
+static irb_status read_part(const char *path, irb_error *error) {
+    irb_match_result *result;
+    IRB_TRY(irb_merge(&path, 1, NULL, &result, error));
+    free(irb_match_json(result));
+    free(irb_match_text(result));
+    free(irb_match_html(result, NULL, NULL));
+    irb_match_result_free(result);
+    return IRB_OK;
+}
+
+static irb_status read_part_members(const char *path, irb_error *error) {
+    return zip_and_read(path, read_part, error);
 }
 
 /* The file is its own mask, since two-file formats need one. */
@@ -99,6 +118,7 @@ const fuzz_target fuzz_targets[] = {
     {"pairs", "input.csv", read_pairs},
     {"bare-table", "input.txt", read_bare_table},
     {"model", "input.json", read_model},
+    {"part", "input", read_part_members},
     {0},
 };
 

@@ -1,0 +1,209 @@
+/* Devices that fail or miscount in the middle of a run. Having no device is a failure. */
+#define _GNU_SOURCE
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+#ifndef IRB_OPENCL
+int main(void) {
+    print_error("this build has no OpenCL\n");
+    return EXIT_FAILURE;
+}
+#else
+
+#include "../opencl_shim.h"
+#include "../runs.h"
+#include "core/guard.h"
+#include "core/tiling.h"
+#include "io/part.h"
+
+/* What goes wrong, once the run has reported progress so many times. */
+typedef struct {
+    int reports_left, failing_call;
+    bool miscounts;
+    irb_error note;
+} fault;
+
+static bool strike(void *context, uint64_t done, uint64_t total) {
+    (void)total;
+    fault *f = context;
+    if (!done || f->reports_left-- != 0) return true;
+    if (f->failing_call) shim.failing_call = shim.calls + f->failing_call;
+    if (f->miscounts) shim.flips_a_bit_of_reads_from = IRB_BINS; /* bytes: the bins */
+    return true;
+}
+
+static void keep_note(void *context, const char *message) {
+    fault *f = context;
+    g_strlcpy(f->note.message, message, sizeof f->note.message);
+}
+
+static irb_run_options faulty(const char *device, fault *f) {
+    shim.failing_call = 0;
+    shim.flips_a_bit_of_reads_from = 0;
+    return (irb_run_options){.device = device, .threads = 1, .observer = {strike, keep_note, f}};
+}
+
+static const irb_run_options on_cpu = {.device = "cpu"};
+
+/* A few probes against a wide gallery: many tiles, which cannot be stacked, and all quick. */
+static irb_gallery *wide, *probes;
+static char *expected, *checkpoint;
+
+static irb_status match_wide(const irb_run_options *run, const char *saving, char **figures) {
+    irb_part_options part = {.checkpoint = saving, .checkpoint_seconds = saving ? 0.05 : 0};
+    return figures_of_part(wide, probes, run, &part, figures);
+}
+
+static void assert_right(const irb_run_options *run, const char *saving) {
+    g_autofree char *figures = NULL;
+    assert_ok(match_wide(run, saving, &figures));
+    assert_string_equal(figures, expected);
+}
+
+static void another_device_takes_over(void **state) {
+    (void)state;
+    for (int call = 1; call < 200; call += 66) {
+        fault f = {.failing_call = call};
+        irb_run_options run = faulty("opencl:0,1", &f);
+        assert_right(&run, NULL);
+        assert_non_null(strstr(f.note.message, "going on without it"));
+        assert_int_equal(shim.live_objects, 0);
+    }
+}
+
+static void the_last_device_leaves_a_checkpoint(void **state) {
+    (void)state;
+    irb_run_options run = faulty("opencl:0", &(fault){.reports_left = 1, .failing_call = 20});
+    assert_int_equal(match_wide(&run, checkpoint, NULL), IRB_ERROR_DEVICE);
+    assert_non_null(strstr(error.message, "opencl:0"));
+    assert_non_null(strstr(error.message, "is saved in"));
+
+    g_auto(irb_part) saved = {0};
+    assert_ok(irb_part_load(checkpoint, &saved, &error));
+    assert_in_range(saved.next, 3, saved.end - 1);
+    assert_right(&on_cpu, checkpoint);
+    unlink(checkpoint);
+}
+
+static void under_auto_the_cpu_takes_over(void **state) {
+    (void)state;
+    /* Only a long run starts a GPU, so this is a small shard of one. */
+    irb_part_options part = {.shard = 1, .shards = 4000, .out = checkpoint};
+    fault f = {.failing_call = 1};
+    irb_run_options run = faulty("auto", &f);
+    irb_match_options options = irb_match_defaults();
+    options.shifts = 0;
+    irb_match_result *none;
+    g_auto(irb_part) rescued = {0}, plain = {0};
+    shim.poses_as_gpu = true;
+    run.processes = 2; /* and so only the first device */
+    assert_ok(irb_match_part(wide, NULL, &options, &run, &part, NULL, &none, &error));
+    shim.poses_as_gpu = false;
+    assert_ok(irb_part_load(checkpoint, &rescued, &error));
+    assert_non_null(strstr(f.note.message, "going on with the CPU"));
+    assert_true(g_str_has_suffix(rescued.info.run.device, ", cpu"));
+
+    assert_ok(irb_match_part(wide, NULL, &options, &on_cpu, &part, NULL, &none, &error));
+    assert_ok(irb_part_load(checkpoint, &plain, &error));
+    assert_memory_equal(rescued.tally->counts, plain.tally->counts,
+                        plain.tally->length * sizeof(uint64_t));
+    unlink(checkpoint);
+}
+
+static void assert_miscounting_is_caught(void) {
+    irb_run_options run = faulty("opencl:0", &(fault){.reports_left = 2, .miscounts = true});
+    irb_part_options part = {.checkpoint = checkpoint, .checkpoint_seconds = 1e-9};
+    assert_int_equal(figures_of_part(wide, probes, &run, &part, NULL), IRB_ERROR_DEVICE);
+    assert_non_null(strstr(error.message, "spot check"));
+}
+
+static void a_spot_check_stops_a_device_that_starts_to_miscount(void **state) {
+    (void)state;
+    assert_miscounting_is_caught();
+    assert_int_not_equal(access(checkpoint, F_OK), 0);
+
+    irb_run_options brief = {.device = "cpu", .threads = 1, .observer.progress = stop_at_once};
+    assert_int_equal(match_wide(&brief, checkpoint, NULL), IRB_CANCELLED);
+    assert_miscounting_is_caught();
+    g_auto(irb_part) saved = {0};
+    assert_ok(irb_part_load(checkpoint, &saved, &error));
+    assert_int_equal(saved.next, 1);
+    assert_right(&on_cpu, checkpoint);
+    unlink(checkpoint);
+}
+
+enum { FLOOD_SIDE = 1200 };
+
+typedef struct {
+    uint32_t bins[2 * IRB_BINS], notable[2 * IRB_BINS];
+    _Atomic int gates[FLOOD_SIDE];
+    bool fails_device;
+} flood;
+
+/* Counts notable pairs as the bins count the others, and shuts the gates behind them as --top
+ * would. */
+static void take_flood(void *context, const irb_scored_pair *pairs, size_t count) {
+    flood *f = context;
+    for (const irb_scored_pair *pair = pairs; pair < pairs + count; pair++) {
+        f->notable[irb_pair_step(pair, 0)]++;
+        f->notable[IRB_BINS + (pair->valid ? pair->unshifted_step : IRB_NO_STEP)]++;
+        f->gates[pair->a] = 0;
+    }
+    if (f->fails_device && count >= IRB_EARLY_PAIRS) shim.failing_call = shim.calls + 1;
+}
+
+static void pairs_that_came_early_count_once(void **state) {
+    (void)state;
+    irb_gallery *gallery = synthetic_gallery(FLOOD_SIDE, 1);
+    irb_plan *plan;
+    irb_worker *workers[IRB_DEVICE_WORKERS];
+    irb_guard *guard;
+    faulty(NULL, NULL);
+    assert_ok(irb_plan_create(gallery, gallery, NULL, &plan, &error));
+    assert_ok(irb_opencl_open(plan, 0, workers, &error));
+    assert_ok(irb_guard_create(plan, workers[0], &guard, &error));
+
+    static flood found = {.fails_device = true}, known;
+    irb_tile tile = irb_whole_region(plan);
+    assert_ok(
+        guard->cpu->score(guard->cpu, &tile, &(irb_sink){known.bins, take_flood, &known}, &error));
+    for (int i = 0; i < FLOOD_SIDE; i++) found.gates[i] = IRB_GATE_ALL;
+    tile.a_gates = found.gates;
+    assert_ok(irb_guard_score(guard, &tile, &(irb_sink){found.bins, take_flood, &found}, &error));
+    assert_true(guard->lost);
+    for (int i = 0; i < 2 * IRB_BINS; i++)
+        assert_int_equal(found.bins[i] + found.notable[i], known.bins[i] + known.notable[i]);
+
+    irb_guard_free(guard);
+    for (int i = 0; i < IRB_DEVICE_WORKERS; i++) workers[i]->close(workers[i]);
+    irb_plan_free(plan);
+    irb_gallery_free(gallery);
+}
+
+int main(void) {
+    setenv("OCL_ICD_VENDORS", "/etc/OpenCL/vendors/pocl.icd", true);
+    setenv("POCL_DEVICES", "pthread pthread", true);
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", true);
+    g_autofree char *folder = g_dir_make_tmp("irisbatch-device-XXXXXX", NULL);
+    checkpoint = g_build_filename(folder, "saved.npz", NULL);
+    wide = synthetic_gallery(40 * IRB_TILE_WIDTH, 1);
+    probes = synthetic_gallery(2, 2);
+    if (match_wide(&on_cpu, NULL, &expected) != IRB_OK) return EXIT_FAILURE;
+
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(another_device_takes_over),
+        cmocka_unit_test(the_last_device_leaves_a_checkpoint),
+        cmocka_unit_test(under_auto_the_cpu_takes_over),
+        cmocka_unit_test(a_spot_check_stops_a_device_that_starts_to_miscount),
+        cmocka_unit_test(pairs_that_came_early_count_once),
+    };
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    rmdir(folder);
+    return failures;
+}
+#endif
