@@ -52,9 +52,9 @@ check_wheel() {
 
     local package=(wheel/lib/*/site-packages/irisbatch) borrowed
     borrowed=$(ldd "${package[0]}"/{libirisbatch.so,bin/irisbatch} | grep '=>' |
-        grep -v 'irisbatch\.libs\|lib\(c\|m\|z\|stdc++\|gcc_s\|glib-2.0\|pcre2-8\)\.so' || true)
+        grep -v 'irisbatch\.libs\|lib\(c\|m\|z\|stdc++\|gcc_s\)\.so' || true)
     [[ -z $borrowed ]] || fail "the wheel does not carry:"$'\n'"$borrowed"
-    wheel/bin/irisbatch info "$root/tests/fuzz/seeds/mat/plain.mat" >/dev/null
+    wheel/bin/irisbatch info "$root/tests/fuzz/seeds/mat/plain.mat" --quiet >/dev/null
 }
 
 check_source() {

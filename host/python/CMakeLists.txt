@@ -10,6 +10,14 @@ foreach(module ${modules})
 endforeach()
 
 if(SKBUILD)
+    # auditwheel leaves GLib to the system, but slim containers lack it.
+    find_library(GLIB_ARCHIVE libglib-2.0.a HINTS ${GLIB_LIBRARY_DIRS})
+    if(GLIB_ARCHIVE)
+        list(REMOVE_ITEM GLIB_STATIC_LIBRARIES glib-2.0)
+        set_property(TARGET PkgConfig::GLIB
+                     PROPERTY INTERFACE_LINK_LIBRARIES ${GLIB_ARCHIVE} ${GLIB_STATIC_LIBRARIES})
+    endif()
+
     install(PROGRAMS $<TARGET_FILE:irb_shared> RENAME libirisbatch.so
             DESTINATION irisbatch COMPONENT python)
     install(PROGRAMS $<TARGET_FILE:irisbatch> DESTINATION irisbatch/bin COMPONENT python)
