@@ -187,6 +187,14 @@ def test_reconstruct_is_the_command(irb, irisbatch, keywords):
         assert np.array_equal(getattr(grown.gallery, key), getattr(loaded, key))
 
 
+def test_reconstructions_of_several_batches(irb):
+    codes = np.random.default_rng(6).random((30, 1, 16, 4096)) < 0.5
+    keywords = {"fraction": 0.5, "repeats": 4, "snapshots": 1, "interval": 1, "marginals": True}
+    grown = irb.reconstruct(irb.Gallery(codes), **keywords)  # 34 MB, and a batch holds 24
+    assert np.array_equal(grown.codes[grown.seeds], codes.repeat(4, 0)[grown.seeds])
+    assert np.array_equal(grown.probability, grown.codes) and grown.seeds.mean() == 0.5
+
+
 def test_studies_are_the_command(irb, irisbatch, gallery):
     keywords = {"templates": 3, "repeats": 2, "jv": [0.1, 0.3], "jh": [0.2, 0.4, 0.6], **QUICK}
     coupling = irb.study_coupling(gallery, **keywords)

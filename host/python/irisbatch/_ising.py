@@ -136,7 +136,6 @@ def reconstruct(gallery: Gallery, **keywords: Unpack[Reconstructing]) -> Reconst
     work, room = Handle(library.irb_ising_job_free), Handle(library.irb_ising_batch_free)
     job.call(library.irb_ising_job_create, gallery._pointer, options, job.options, work)
     job.call(library.irb_ising_batch_create, work, 0, room)
-    job.kept += [gallery, room]
     batch = ctypes.cast(room, ctypes.POINTER(c.irb_ising_batch)).contents
 
     items, (planes, rings, angles) = library.irb_ising_job_items(work), gallery.shape
@@ -147,11 +146,18 @@ def reconstruct(gallery: Gallery, **keywords: Unpack[Reconstructing]) -> Reconst
     if options.marginals:
         arrays["probability"] = np.empty((items, *gallery.shape), np.float32)
     tally = c.irb_ising_tally()
-    for first in range(0, items, batch.capacity):
-        size = min(batch.capacity, items - first)
-        job.call(library.irb_ising_job_run, work, first, size, batch, tally)
-        for key, array in arrays.items():
-            fill(array[first : first + size], getattr(batch, key))
+
+    def run_batches(error: c.irb_error) -> int:
+        for first in range(0, items, batch.capacity):
+            size = min(batch.capacity, items - first)
+            if status := library.irb_ising_job_run(work, first, size, batch, tally, error):
+                return int(status)
+            for key, array in arrays.items():
+                fill(array[first : first + size], getattr(batch, key))
+        return c.IRB_OK
+
+    job.kept += [gallery, room]
+    job.call(run_batches)
     figures = library.irb_ising_job_result(work, tally)
     return Reconstruction(figures, gallery, arrays, arrays.get("probability"))
 

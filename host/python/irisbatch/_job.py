@@ -54,7 +54,8 @@ class ProgressLine:
 
     def show(self, text: str) -> None:
         if text or self.width:
-            print(f"\r{text:{self.width}}", end="" if text else "\r", file=sys.stderr, flush=True)
+            padded = text.ljust(self.width)
+            print(f"\r{padded}", end="" if text else "\r", file=sys.stderr, flush=True)
         self.width = len(text)
 
 

@@ -33,7 +33,7 @@ def distances(
         nonlocal unfilled
         fill(unfilled[:count], rows)
         unfilled = unfilled[count:]
-        return 0
+        return c.IRB_OK
 
     request.call(library.irb_match_matrix, c.Consumer(take), None)
     return matrix
@@ -56,7 +56,7 @@ def pair_scores(
         except MemoryError:  # ctypes would print it and carry on
             return c.IRB_ERROR_MEMORY
         fill(batches[-1], pairs)
-        return 0
+        return c.IRB_OK
 
     request.call(library.irb_match_pairs, c.Consumer(take), None)
     return np.concatenate(batches)

@@ -15,9 +15,8 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 IRB_SCORE_STEPS = 100000
-IRB_ERROR_MEMORY = 4
+IRB_OK, IRB_ERROR_MEMORY = 0, 4
 IRB_NAME, IRB_LABEL, IRB_SIDE, IRB_SESSION = range(4)
-IRB_ROTATE_RINGS, IRB_ROTATE_WHOLE = range(2)
 
 
 class Struct(ctypes.Structure):
