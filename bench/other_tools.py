@@ -1,18 +1,17 @@
-"""Pairs per second of other tools, for speed.py. Loading and turning are not held against them."""
+"""other_tools.py faiss-cpu|open-iris GALLERY SHIFTS THREADS: prints a version and pairs per second.
 
+speed.py runs this under each tool's own Python, as the two need different versions of NumPy.
+Loading, and turning the probes, are not held against them.
+"""
+
+import sys
 import time
 from importlib.metadata import version
 from itertools import combinations
 from pathlib import Path
 
-import faiss
 import numpy as np
-from iris.io.dataclasses import IrisTemplate
-from iris.nodes.matcher.simple_hamming_distance_matcher import SimpleHammingDistanceMatcher
 from numpy.typing import NDArray
-
-FAISS = f"FAISS {version('faiss-cpu')}"
-OPEN_IRIS = f"open-iris {version('open-iris')}"
 
 
 def unpacked(gallery: Path, key: str, count: int) -> NDArray[np.bool_]:
@@ -22,6 +21,8 @@ def unpacked(gallery: Path, key: str, count: int) -> NDArray[np.bool_]:
 
 def faiss_rate(gallery: Path, shifts: int, threads: int) -> float:
     """A flat binary index, with a query for each shift. It ignores masks and keeps only the nearest."""
+    import faiss
+
     codes = unpacked(gallery, "codes", 2000)
     probes = codes[: 1_000_000 * threads // codes[0].size]
     turned = np.concatenate([np.roll(probes, s, axis=-1) for s in range(-shifts, shifts + 1)])
@@ -36,9 +37,11 @@ def faiss_rate(gallery: Path, shifts: int, threads: int) -> float:
 
 def open_iris_rate(gallery: Path, shifts: int, threads: int) -> float:
     """Its simple matcher has one thread, and is credited with perfect scaling."""
+    from iris.io.dataclasses import IrisTemplate
+    from iris.nodes.matcher.simple_hamming_distance_matcher import SimpleHammingDistanceMatcher
 
     def wavelets(planes: NDArray[np.bool_]) -> list[NDArray[np.bool_]]:
-        return [np.stack(planes[i : i + 2], axis=-1) for i in (0, 2)]
+        return [np.stack(list(planes[i : i + 2]), axis=-1) for i in (0, 2)]
 
     templates = [
         IrisTemplate(iris_codes=wavelets(code), mask_codes=wavelets(mask), iris_code_version="v0.1")
@@ -48,3 +51,9 @@ def open_iris_rate(gallery: Path, shifts: int, threads: int) -> float:
     start = time.perf_counter()
     scores = [matcher.run(a, b) for a, b in combinations(templates, 2)]
     return threads * len(scores) / (time.perf_counter() - start)
+
+
+if __name__ == "__main__":
+    tool, path, shift_limit, thread_count = sys.argv[1:]
+    rate = {"faiss-cpu": faiss_rate, "open-iris": open_iris_rate}[tool]
+    print(version(tool), rate(Path(path), int(shift_limit), int(thread_count)))

@@ -2,7 +2,7 @@
 """Time the whole irisbatch process on synthetic galleries, as ratios taken in the same run.
 
 Each round times the yardstick and then irisbatch, and the round with the median ratio is shown.
-Needs NumPy; the `tools` section also needs faiss-cpu and open-iris.
+Needs NumPy and GNU time.
 """
 
 import argparse
@@ -202,19 +202,22 @@ def reconstruct(bench: Bench) -> Iterator[str]:
 
 
 def tools(bench: Bench) -> Iterator[str]:
-    import other_tools
-
-    def compare(tool: str, name: str, rate: Callable[[Path, int, int], float]) -> str:
-        gallery = bench.gallery(name)
+    def compare(tool: str, python: Path, name: str) -> str:
+        gallery, shifts = bench.gallery(name), WORKLOADS[name].shifts
+        command = list(
+            map(str, [python, HERE / "other_tools.py", tool, gallery, shifts, bench.threads])
+        )
+        version = subprocess.check_output(command, text=True).split()[0]
         return bench.ratio(
-            f"{name} / {tool}",
-            lambda: rate(gallery, WORKLOADS[name].shifts, bench.threads),
+            f"{name} / {tool} {version}",
+            lambda: float(subprocess.check_output(command).split()[1]),
             lambda: bench.match(name, gallery).pairs_per_second,
         )
 
-    for name in WORKLOADS:
-        yield compare(other_tools.FAISS, name, other_tools.faiss_rate)
-    yield compare(other_tools.OPEN_IRIS, "open-iris", other_tools.open_iris_rate)
+    if bench.options.faiss:
+        yield from (compare("faiss-cpu", bench.options.faiss, name) for name in WORKLOADS)
+    if bench.options.open_iris:
+        yield compare("open-iris", bench.options.open_iris, "open-iris")
 
 
 SECTIONS = {
@@ -231,6 +234,8 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--galleries", help="a folder with your own ising, masek and open-iris.npz")
     parser.add_argument("--yardstick", type=Path, help="a program to use as the yardstick")
+    parser.add_argument("--faiss", metavar="PYTHON", help="one that has faiss-cpu, for `tools`")
+    parser.add_argument("--open-iris", metavar="PYTHON", help="one that has open-iris, for `tools`")
     given = parser.parse_args()
     if unknown := set(given.sections) - set(SECTIONS):
         parser.error(f"no section {', '.join(unknown)}")

@@ -218,16 +218,18 @@ def test_probes_of_another_shape_are_refused(irisbatch, save):
 def test_output_is_whole_or_an_error(irisbatch, save, tmp_path):
     name = save("g.npz", noisy_eyes(20, 2))
     before = (tmp_path / name).read_bytes()
-    assert subprocess.run(
-        [irisbatch.program, "match", name, "--matrix", name], cwd=tmp_path
-    ).returncode
+    assert "would replace" in irisbatch.error("match", name, "--matrix", name, status=2)
     assert (tmp_path / name).read_bytes() == before
     assert "No space left" in irisbatch.error("match", name, "--scores", "/dev/full")
 
     reader, writer = os.pipe()
     os.close(reader)
     done = subprocess.run(
-        [irisbatch.program, "match", name], cwd=tmp_path, stdout=writer, stderr=subprocess.PIPE
+        [irisbatch.program, "match", name],
+        cwd=tmp_path,
+        stdout=writer,
+        stderr=subprocess.PIPE,
+        check=False,
     )
     os.close(writer)
     assert done.returncode == 1 and b"standard output" in done.stderr
