@@ -100,6 +100,7 @@ def test_ranks_share_a_shard(irisbatch, start, tmp_path):
     assert figures(merged) == figures(irisbatch.json("match", gallery))
 
 
+@pytest.mark.unsanitized
 def test_a_signal_to_one_rank_saves_the_run(irisbatch, start, tmp_path):
     command = ["match", make_gallery(tmp_path / "g.npz", 9000), "--top", 1]
     saving = [*command, "--checkpoint", "saved.npz", "--checkpoint-every", 0.001]

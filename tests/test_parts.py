@@ -54,6 +54,7 @@ def long(tmp_path):
     return make_gallery(tmp_path / "long.npz", 6000)
 
 
+@pytest.mark.unsanitized
 def test_seven_shards_give_the_whole_result(irisbatch, tmp_path):
     gallery = make_gallery(tmp_path / "g.npz", 8400)  # two columns of tiles
     whole = irisbatch.json("match", gallery, *BUSY, "--candidates", "whole.csv")
@@ -177,7 +178,9 @@ def test_wrong_usage(irisbatch, small, arguments, words):
     assert words in irisbatch.error("match", small, *arguments.split(), status=2)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize(
+    "number", [signal.SIGINT, pytest.param(signal.SIGTERM, marks=pytest.mark.unsanitized)]
+)
 def test_a_signal_saves_the_run(irisbatch, tmp_path, long, number):
     running = start(irisbatch, long, *OFTEN, "--kernel", "portable-direct")
     wait_for(lambda: next_tile(tmp_path / "saved.npz"), running)
@@ -192,6 +195,7 @@ def test_a_signal_saves_the_run(irisbatch, tmp_path, long, number):
     assert figures(irisbatch.json("merge", "saved.npz")) == whole
 
 
+@pytest.mark.unsanitized
 def test_kills_at_random_moments_lose_nothing(irisbatch, tmp_path, long):
     chance, saved, reached = random.Random(0), tmp_path / "saved.npz", [0]
     for kernel in ["portable-direct", "portable-runs"] * 3:

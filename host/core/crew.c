@@ -221,13 +221,17 @@ static void work_tiles(shared_work *work, const struct irb_hand *hand, int numbe
     if (binned) empty_bins(work, hand->bins);
 }
 
+static int hands_on_duty(const irb_crew *crew) {
+    int devices = crew->device_hands - crew->lost_hands;
+    return devices ? devices : crew->count - crew->device_hands;
+}
+
 static irb_status work_until_a_loss(irb_crew *crew, irb_job *job, const irb_observer *observer,
                                     irb_error *error) {
     int first = crew->lost_hands;
-    int end = first < crew->device_hands ? crew->device_hands : crew->count;
     shared_work work = {.list = crew->plan->list, .job = job, .error = error};
     omp_init_lock(&work.lock);
-#pragma omp parallel num_threads(end - first)
+#pragma omp parallel num_threads(hands_on_duty(crew))
     {
         int hand = first + omp_get_thread_num();
         work_tiles(&work, &crew->hands[hand], hand, hand == first ? observer : NULL);

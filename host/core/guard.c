@@ -16,7 +16,8 @@ typedef struct {
     const irb_sink *sink; /* NULL to drop them */
     uint64_t digest;
     uint8_t *delivered; /* a bit for each of the tile's pairs, once some may have come early */
-    bool forgot;        /* there was no memory for that */
+    bool garbled;       /* some were impossible, and were not passed on */
+    bool forgot;        /* there was no memory for `delivered` */
 } relay;
 
 /* Digests are sums, so that order does not matter and a tile's is the difference of two. */
@@ -40,8 +41,24 @@ static size_t place_in(const irb_tile *tile, size_t a, size_t b) {
     return (a - tile->a_begin) * (tile->b_end - tile->b_begin) + b - tile->b_begin;
 }
 
+/* The core uses these numbers as indices. */
+static bool is_possible(const relay *r, const irb_scored_pair *pair) {
+    const irb_tile *tile = r->tile;
+    const irb_rules *rules = &r->plan->rules;
+    size_t a = pair->a, b = pair->b;
+    if (a < tile->a_begin || a >= tile->a_end || b < tile->b_begin || b >= tile->b_end)
+        return false;
+    if (!pair->valid) return true;
+    for (int c = 0; c < rules->comparator_count; c++)
+        if ((unsigned)pair->score[c] > IRB_ONE) return false;
+    return pair->shift >= -rules->shifts && pair->shift <= rules->shifts &&
+           (unsigned)pair->unshifted_step < IRB_BINS;
+}
+
 static void relay_pairs(void *context, const irb_scored_pair *pairs, size_t count) {
     relay *r = context;
+    for (size_t i = 0; i < count; i++) r->garbled |= !is_possible(r, &pairs[i]);
+    if (r->garbled) return;
     if (count >= IRB_EARLY_PAIRS && !r->delivered) {
         r->delivered = calloc(place_in(r->tile, r->tile->a_end, r->tile->b_begin) / 8 + 1, 1);
         r->forgot |= !r->delivered;
@@ -81,12 +98,19 @@ static irb_status finish_on_cpu(const irb_guard *guard, relay *r, irb_error *err
                              error);
 }
 
+static irb_status distrust(const irb_guard *guard, const char *what, irb_error *error) {
+    return IRB_FAIL(error, IRB_ERROR_DEVICE,
+                    "%s gave %s, so its results cannot be trusted; use another --device",
+                    guard->device->device, what);
+}
+
 static irb_status deliver(irb_guard *guard, relay *r, bool digest, irb_error *error) {
     irb_sink through = {r->sink->bins, digest ? digest_and_relay : relay_pairs, r};
     if (!guard->lost)
         guard->lost =
             guard->device->score(guard->device, r->tile, &through, &guard->cause) != IRB_OK;
-    irb_status status = guard->lost ? finish_on_cpu(guard, r, error) : IRB_OK;
+    irb_status status = r->garbled ? distrust(guard, "an impossible pair", error) : IRB_OK;
+    if (status == IRB_OK && guard->lost) status = finish_on_cpu(guard, r, error);
     free(r->delivered);
     return status;
 }
@@ -105,10 +129,7 @@ static irb_status deliver_checked(irb_guard *guard, const irb_tile *tile, const 
     IRB_TRY(deliver(guard, &found, true, error));
     if (guard->lost || found.digest + digest_bins(plan, sink->bins) == expected.digest)
         return IRB_OK;
-    return IRB_FAIL(error, IRB_ERROR_DEVICE,
-                    "%s gave other scores than the CPU in a spot check, so its results cannot be "
-                    "trusted; use another --device",
-                    guard->device->device);
+    return distrust(guard, "other scores than the CPU in a spot check", error);
 }
 
 irb_status irb_guard_score(irb_guard *guard, const irb_tile *tile, const irb_sink *sink,

@@ -46,8 +46,12 @@ static standing exchange(job *j) {
     return any;
 }
 
-/* This rank's tiles in the next round, and the round's end. Shares are whole numbers, so that ranks
- * on different processors cannot disagree on an edge. */
+/* At least 1, and small enough that products of sums of them fit 128 bits. */
+static uint64_t pairs_in(double seconds, const standing *rank) {
+    return 1 + (uint64_t)MIN(rank->speed * seconds, 0x1p44);
+}
+
+/* This rank's tiles in the next round, and the round's end. All ranks work out the same edges. */
 static uint64_t cut_round(const job *j, uint64_t *first, uint64_t *end) {
     const irb_tallying *t = &j->shard.tallying;
     const irb_part *part = &j->shard.part;
@@ -57,17 +61,16 @@ static uint64_t cut_round(const job *j, uint64_t *first, uint64_t *end) {
         double tiles = (double)rank->threads * (j->rounds ? ROUND_TILES : FIRST_ROUND_TILES);
         seconds = MAX(seconds, tiles * tile_pairs / rank->speed);
     }
-    unsigned __int128 before = 0, through = 0, all = 0;
-    for (int rank = 0; rank < ranks.count; rank++) {
-        if (rank == ranks.own) before = all;
-        all += 1 + (uint64_t)MIN(j->all[rank].speed * seconds, 0x1p44);
-        if (rank == ranks.own) through = all;
-    }
+    unsigned __int128 before = 0, after = 0;
+    for (int rank = 0; rank < ranks.own; rank++) before += pairs_in(seconds, &j->all[rank]);
+    for (int rank = ranks.own + 1; rank < ranks.count; rank++)
+        after += pairs_in(seconds, &j->all[rank]);
+    unsigned __int128 through = before + pairs_in(seconds, &j->own), all = through + after;
     uint64_t start = irb_job_pairs_before(t->plan, part->next);
     uint64_t left = irb_job_pairs_before(t->plan, part->end) - start, pairs = MIN(all, left);
     uint64_t round_end = MAX(irb_job_tile_at(t->plan, start + pairs), part->next + 1);
     *first = irb_job_tile_at(t->plan, start + pairs * before / all);
-    *end = through == all ? round_end : irb_job_tile_at(t->plan, start + pairs * through / all);
+    *end = after ? irb_job_tile_at(t->plan, start + pairs * through / all) : round_end;
     return round_end;
 }
 

@@ -185,6 +185,30 @@ static void pairs_that_came_early_count_once(void **state) {
     irb_gallery_free(gallery);
 }
 
+static irb_status garble(irb_worker *worker, const irb_tile *tile, const irb_sink *sink,
+                         irb_error *unused) {
+    (void)worker, (void)unused;
+    sink->take(sink->context, &(irb_scored_pair){.a = (int)tile->a_end}, 1);
+    return IRB_OK;
+}
+
+static void a_pair_outside_its_tile_goes_no_further(void **state) {
+    (void)state;
+    irb_plan *plan;
+    irb_guard *guard;
+    assert_ok(irb_plan_create(probes, NULL, NULL, &plan, &error));
+    irb_worker device = {.score = garble};
+    assert_ok(irb_guard_create(plan, &device, &guard, &error));
+    static flood found;
+    irb_tile tile = irb_whole_region(plan);
+    irb_sink sink = {found.bins, take_flood, &found};
+    assert_int_equal(irb_guard_score(guard, &tile, &sink, &error), IRB_ERROR_DEVICE);
+    assert_non_null(strstr(error.message, "an impossible pair"));
+    assert_int_equal(found.notable[IRB_NO_STEP], 0);
+    irb_guard_free(guard);
+    irb_plan_free(plan);
+}
+
 int main(void) {
     setenv("OCL_ICD_VENDORS", "/etc/OpenCL/vendors/pocl.icd", true);
     setenv("POCL_DEVICES", "pthread pthread", true);
@@ -201,6 +225,7 @@ int main(void) {
         cmocka_unit_test(under_auto_the_cpu_takes_over),
         cmocka_unit_test(a_spot_check_stops_a_device_that_starts_to_miscount),
         cmocka_unit_test(pairs_that_came_early_count_once),
+        cmocka_unit_test(a_pair_outside_its_tile_goes_no_further),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     rmdir(folder);

@@ -64,7 +64,8 @@ static irb_status merge_with_scratch(irb_match_result **result) {
 
 static void assert_expected(irb_match_result *result) {
     g_autofree char *figures = NULL;
-    take_figures(result, &figures);
+    if (result) take_figures(result, &figures);
+    assert_non_null(figures);
     assert_string_equal(figures, expected);
 }
 
