@@ -209,6 +209,18 @@ def test_every_image_format_gives_the_same_code(encode):
     assert distance(gallery, 0, 7) < 0.03
 
 
+@pytest.mark.parametrize("kind", ["png", "tif"])
+def test_16_bit_images_give_the_same_code_however_many_bits_they_use(encode, kind):
+    pixels, mask = texture(8), eyelid()
+    images = {"08.png": pixels, "08_mask.png": mask}
+    for bits, white in {10: 1, 12: 255, 14: 4095, 16: 65535}.items():
+        images[f"{bits}.{kind}"] = pixels.astype(np.uint16) << (bits - 8)
+        images[f"{bits}_mask.{kind}"] = mask * np.uint16(white)
+    gallery = encode(images)
+    assert (gallery["codes"] == gallery["codes"][0]).all()
+    assert (gallery["masks"] == gallery["masks"][0]).all()
+
+
 EYE_IMAGE = np.arange(280 * 320, dtype=np.uint8).reshape(280, 320)
 
 

@@ -25,6 +25,22 @@ static irb_status check_size(int64_t width, int64_t height, irb_error *error) {
                     (long long)height, MAX_PIXELS);
 }
 
+/* stb's weights, so that all formats agree. */
+static unsigned luma(unsigned red, unsigned green, unsigned blue) {
+    return (77 * red + 150 * green + 29 * blue) >> 8;
+}
+
+/* Cameras keep 10 or 12 bits in 16, and masks one, so only the bits that are in use count. */
+static irb_status keep_top_bits(irb_image *image, const uint16_t *deep, irb_error *error) {
+    size_t count = (size_t)image->width * image->height;
+    if (!(image->pixels = malloc(count))) return IRB_OUT_OF_MEMORY(error);
+    unsigned used = UINT8_MAX;
+    for (size_t i = 0; i < count; i++) used |= deep[i];
+    int spare = g_bit_storage(used) - 8;
+    for (size_t i = 0; i < count; i++) image->pixels[i] = deep[i] >> spare;
+    return IRB_OK;
+}
+
 /* stb makes up whatever a file lacks. Feeding it by callback shows when it had to. */
 typedef struct feed {
     const char *bytes;
@@ -62,9 +78,15 @@ static irb_status decode_with_stb(irb_image *image, const char *bytes, size_t si
 
     feed file = {.bytes = bytes, .size = size};
     const stbi_io_callbacks callbacks = {feed_read, feed_skip, feed_ended};
-    image->pixels =
-        stbi_load_from_callbacks(&callbacks, &file, &image->width, &image->height, &channels, 1);
+    g_autofree uint16_t *deep = NULL;
+    if (stbi_is_16_bit_from_memory((const stbi_uc *)bytes, size))
+        deep = stbi_load_16_from_callbacks(&callbacks, &file, &image->width, &image->height,
+                                           &channels, 1);
+    else
+        image->pixels = stbi_load_from_callbacks(&callbacks, &file, &image->width, &image->height,
+                                                 &channels, 1);
     if (file.starved) return damaged("cut short", error);
+    if (deep) return keep_top_bits(image, deep, error);
     return image->pixels ? IRB_OK : damaged("its pixels cannot be decoded", error);
 }
 
@@ -96,6 +118,48 @@ static irb_status decode_pgm(irb_image *image, const char *bytes, size_t size, i
     return decode_with_stb(image, bytes, size, error);
 }
 
+static uint16_t short_field(TIFF *tiff, uint32_t tag) {
+    uint16_t value = 0;
+    TIFFGetFieldDefaulted(tiff, tag, &value);
+    return value;
+}
+
+/* libtiff's own conversion would keep only the top 8 of the 16 bits. */
+static irb_status read_deep_tiff(irb_image *image, TIFF *tiff, irb_error *error) {
+    size_t samples = short_field(tiff, TIFFTAG_SAMPLESPERPIXEL), width = image->width;
+    bool colour = samples >= 3;
+    if (TIFFIsTiled(tiff) || samples > 4 ||
+        TIFFScanlineSize64(tiff) != width * samples * sizeof(uint16_t) ||
+        short_field(tiff, TIFFTAG_PHOTOMETRIC) !=
+            (colour ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK) ||
+        short_field(tiff, TIFFTAG_ORIENTATION) != ORIENTATION_TOPLEFT)
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "this kind of 16-bit TIFF is not supported; save it as PNG");
+    g_autofree uint16_t *row = g_try_new0(uint16_t, width * samples);
+    g_autofree uint16_t *deep = g_try_new0(uint16_t, width * image->height);
+    if (!row || !deep) return IRB_OUT_OF_MEMORY(error);
+    for (int y = 0; y < image->height; y++) {
+        if (TIFFReadScanline(tiff, row, y, 0) < 0)
+            return damaged("its pixels cannot be decoded", error);
+        const uint16_t *pixel = row;
+        for (size_t x = 0; x < width; x++, pixel += samples)
+            deep[y * width + x] = colour ? luma(pixel[0], pixel[1], pixel[2]) : pixel[0];
+    }
+    return keep_top_bits(image, deep, error);
+}
+
+static irb_status read_any_tiff(irb_image *image, TIFF *tiff, irb_error *error) {
+    size_t count = (size_t)image->width * image->height;
+    g_autofree uint32_t *colours = g_try_new0(uint32_t, count);
+    if (!colours || !(image->pixels = malloc(count))) return IRB_OUT_OF_MEMORY(error);
+    if (!TIFFReadRGBAImageOriented(tiff, image->width, image->height, colours, ORIENTATION_TOPLEFT,
+                                   1))
+        return damaged("its pixels cannot be decoded", error);
+    for (size_t i = 0; i < count; i++)
+        image->pixels[i] = luma(TIFFGetR(colours[i]), TIFFGetG(colours[i]), TIFFGetB(colours[i]));
+    return IRB_OK;
+}
+
 static irb_status decode_tiff(irb_image *image, const char *path, irb_error *error) {
     /* libtiff prints unless told not to. */
     TIFFSetErrorHandler(NULL);
@@ -110,18 +174,9 @@ static irb_status decode_tiff(irb_image *image, const char *path, irb_error *err
     char reason[1024];
     if (!TIFFRGBAImageOK(tiff, reason))
         return IRB_FAIL(error, IRB_ERROR_INPUT, "this kind of TIFF is not supported: %s", reason);
-
-    size_t count = (size_t)width * height;
-    g_autofree uint32_t *colours = g_try_new0(uint32_t, count);
-    *image = (irb_image){.width = width, .height = height, .pixels = malloc(count)};
-    if (!colours || !image->pixels) return IRB_OUT_OF_MEMORY(error);
-    if (!TIFFReadRGBAImageOriented(tiff, width, height, colours, ORIENTATION_TOPLEFT, 1))
-        return damaged("its pixels cannot be decoded", error);
-    for (size_t i = 0; i < count; i++) /* stb's weights, so that all formats agree */
-        image->pixels[i] =
-            (77 * TIFFGetR(colours[i]) + 150 * TIFFGetG(colours[i]) + 29 * TIFFGetB(colours[i])) >>
-            8;
-    return IRB_OK;
+    *image = (irb_image){.width = width, .height = height};
+    return short_field(tiff, TIFFTAG_BITSPERSAMPLE) == 16 ? read_deep_tiff(image, tiff, error)
+                                                          : read_any_tiff(image, tiff, error);
 }
 
 irb_status irb_image_read(irb_image *image, const char *path, irb_error *error) {

@@ -14,7 +14,8 @@ typedef struct irb_image {
 } irb_image;
 
 /* Reads PNG, BMP, TIFF, JPEG or binary PGM, whatever the extension. Colour becomes its luma, and
- * 16 bits their top 8. Messages do not name the file: see irb_blame() in io/folder.h. */
+ * 16 bits the top 8 that are in use. Messages do not name the file: see irb_blame() in io/folder.h.
+ */
 irb_status irb_image_read(irb_image *image, const char *path, irb_error *error);
 void irb_image_clear(irb_image *image);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(irb_image, irb_image_clear)
