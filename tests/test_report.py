@@ -342,6 +342,13 @@ def test_outputs_are_checked_before_the_work(irisbatch, tmp_path, command):
     assert (tmp_path / "g.npz").read_text() == "never read"
 
 
+def test_a_failed_run_leaves_no_new_folder(irisbatch, tmp_path):
+    (tmp_path / "old").mkdir()
+    options = ["--plots", "old/new/plots", "--report", "old/new/report.html"]
+    assert "absent.npz" in irisbatch.error("match", "absent.npz", *options)
+    assert not list((tmp_path / "old").iterdir())
+
+
 def test_no_plot_can_replace_an_input(irisbatch, match, tmp_path):
     match(eyes(30, 3), "--comparator", "learned", "--top", 2)
     irisbatch("study", "seeds", "g.npz", *QUICK, "--plots", "plots")
