@@ -102,12 +102,13 @@ def test_a_model_for_other_templates_is_refused(irisbatch):
     assert "2x8x128" in message and "2x10x512" in message
 
 
-def test_a_model_written_by_hand(irisbatch, tmp_path):
+@pytest.mark.parametrize("geometry", [{"planes": 2, "rings": 8, "angles": 128}, [2, 8, 128]])
+def test_a_model_written_by_hand(irisbatch, tmp_path, geometry):
     gallery = smooth_gallery((2, 8, 128), 5, 3)
     gallery.save(tmp_path / "gallery.npz")
     model = {
         "format_version": 1,
-        "geometry": {"planes": 2, "rings": 8, "angles": 128},
+        "geometry": geometry,
         "shifts": 8,
         "baseline": 0.6,
         "sigma": 1.6,

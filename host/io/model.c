@@ -66,9 +66,15 @@ static irb_status check_version(const json_t *root, irb_error *error) {
 }
 
 static irb_status read_geometry(const json_t *root, irb_model *model, irb_error *error) {
-    json_t *geometry = json_object_get(root, "geometry");
+    json_t *given = json_object_get(root, "geometry"), *axes[3];
+    json_auto_t *geometry =
+        json_unpack(given, "[ooo!]", &axes[0], &axes[1], &axes[2]) == 0
+            ? json_pack("{sOsOsO}", "planes", axes[0], "rings", axes[1], "angles", axes[2])
+            : json_incref(given);
     if (!json_is_object(geometry))
-        return wrong(root, "geometry", "an object with planes, rings and angles", error);
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "'geometry' is missing, or is not [planes, rings, angles] or an object "
+                        "with those keys");
     IRB_TRY(read_whole(geometry, "planes", 1, IRB_MAX_BITS, &model->shape.planes, error));
     IRB_TRY(read_whole(geometry, "rings", 1, IRB_MAX_BITS, &model->shape.rings, error));
     IRB_TRY(read_whole(geometry, "angles", 1, IRB_MAX_BITS, &model->shape.angles, error));
