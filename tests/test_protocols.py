@@ -416,3 +416,10 @@ def test_pyeer_gets_our_eer(exported, tmp_path):
     theirs = dict(zip(table[at], table[at + 1], strict=True))
     assert 0.05 < exported["eer"]["rate"] < 0.4
     assert float(theirs["EER"]) == pytest.approx(exported["eer"]["rate"], abs=1e-12)
+
+
+def test_a_lower_limit_has_no_meaningless_digits(irisbatch):
+    irisbatch("synth", "--eyes", 100, "--samples", 4, "--out", "g.npz")
+    points = irisbatch.json("match", "g.npz", "--comparator", "learned")["at_fmr"]
+    limits = [point["fnmr_interval"][0] / point["fnmr"] for point in points]
+    assert min(limits) == 0 and all(limit == 0 or limit >= 0.01 for limit in limits)

@@ -52,8 +52,9 @@ static irb_interval interval_around(const resampling *s, double rate, double var
         return (irb_interval){1 - rest.high, 1 - rest.low};
     }
     double high = gamma_quantile(rate + clump, variance + clump * clump, s->critical);
-    return (irb_interval){gamma_quantile(rate, variance, -s->critical),
-                          fmin(1, fmax(high, rate + clump))};
+    double low = gamma_quantile(rate, variance, -s->critical);
+    /* That far down the approximation gives digits that mean nothing. */
+    return (irb_interval){low < rate / 100 ? 0 : low, fmin(1, fmax(high, rate + clump))};
 }
 
 static irb_interval rate_interval(const resampling *s, double rate, const double *figures,
