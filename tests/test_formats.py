@@ -107,6 +107,8 @@ def write_usit(folder, code, mask):
         (".png", "_mask.png", []),
         ("_code.BMP", "_MASK.tif", []),
         ("_code.pgm", "_mask.tiff", []),
+        ("_code.png", "_code_mask.png", []),
+        ("_template.png", "_mask.png", []),
         ("_lg.png", "_lgm.png", ["--code-suffix", "_lg", "--mask-suffix", "_lgm"]),
         (".png", ".m.png", ["--mask-suffix", ".m"]),
     ],
@@ -255,3 +257,45 @@ def test_nothing_to_read(irisbatch, folder):
     assert "no templates" in irisbatch.error("info", folder)
     for path in ("absent", "absent.npz", "absent.json"):
         assert f"{path}: No such file" in irisbatch.error("info", path)
+
+
+def test_masks_named_like_their_codes_are_not_read_as_codes(irisbatch, folder):
+    (folder / "codes").mkdir()
+    (folder / "masks").mkdir()
+    codes, masks = write_usit(folder / "codes", "_code.png", None)
+    write_usit(folder / "masks", None, "_code.png")
+    assert "masks/a_1_code.png seems to be a mask" in irisbatch.error("info", folder)
+    assert holds(imported(irisbatch, folder / "codes", "--masks", folder / "masks"), codes, masks)
+
+
+def test_a_folder_named_unmasked_holds_no_masks(irisbatch, folder):
+    (folder / "unmasked").mkdir()
+    write_usit(folder / "unmasked", ".png", None)
+    assert len(imported(irisbatch, folder)["names"]) == 4
+
+
+def test_masks_in_another_file_type_are_not_overlooked(irisbatch, folder):
+    codes, masks = templates((1, 8, 64))
+    np.save(folder / "a_code.npy", codes[0])
+    writers.save_image(folder / "a_mask.png", masks[0, 0])
+    assert "a_mask.png seems to be a mask" in irisbatch.error("info", folder)
+
+
+def test_masks_beside_a_stack_are_not_overlooked(irisbatch, folder):
+    codes, masks = templates((1, 8, 64))
+    for name, bits in {"templates": codes, "iris": codes, "masks": masks}.items():
+        np.save(folder / name, bits)
+    assert holds(imported(irisbatch, folder / "templates.npy"), codes, masks)
+    assert "masks.npy seems to be a mask" in irisbatch.error("info", folder / "iris.npy")
+    np.savez(folder / "bare.npz", codes=codes)
+    assert "--masks" in irisbatch.error(
+        "info", folder / "bare.npz", "--masks", folder / "masks.npy"
+    )
+    np.savez(folder / "valid.npz", codes=codes, valid=masks)
+    assert "'valid' but no 'masks'" in irisbatch.error("info", folder / "valid.npz")
+
+
+def test_planes_on_the_last_axis_are_refused_unless_trusted(irisbatch, tmp_path):
+    np.savez(tmp_path / "g.npz", codes=templates((16, 256, 2))[0])
+    assert "moveaxis" in irisbatch.error("match", "g.npz")
+    irisbatch("match", "g.npz", "--trust-input")

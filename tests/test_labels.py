@@ -133,6 +133,7 @@ def test_one_table_for_two_galleries_with_the_same_names(irisbatch, tmp_path):
         (TABLE.replace("eye", "eye,Eye"), "two columns"),
         (TABLE.replace("eye", "person"), "'name' and 'eye'"),
         ("name,eye,subject\na_1,Left,a\na_2,Left,a\nb_1,Left,b\nb_2,Right,b", "left or right"),
+        ("name,id,eye\na_1,1,L\na_2,1,L\nb_1,2,L\nb_2,2,R", "left or right"),
         ("", "header"),
         (b"PK\3\4\0\0", "CSV"),
     ],
@@ -147,3 +148,36 @@ def test_a_name_must_not_stray_to_another_folder(irisbatch, arguments):
     assert "several" in irisbatch.error("info", *arguments("name,eye\n01_L,a\n", names))
     table = "name,eye\n001/01_L,a\n003/01_L,b\n"
     assert "'002/01_L'" in irisbatch.error("info", *arguments(table, names))
+
+
+@pytest.mark.parametrize("eyes", [["L", "L", "R", "R"], ["aB", "aB", "Ab", "Ab"]])
+def test_doubtful_eyes_can_be_trusted(irisbatch, arguments, eyes):
+    table = "name,eye\n" + "".join(f"{name},{eye}\n" for name, eye in zip(NAMES, eyes, strict=True))
+    assert "--trust-input" in irisbatch.error("info", *arguments(table))
+    assert imported(irisbatch, *arguments(table), "--trust-input")["labels"] == eyes
+
+
+def test_rows_of_other_galleries_raise_no_doubt(irisbatch, arguments):
+    assert imported(irisbatch, *arguments(TABLE + "c_1,Bo\n"))["labels"] == EYES
+
+
+def test_a_column_with_gaps_fails_only_the_option_that_needs_it(irisbatch, arguments):
+    table = "name,eye,side,session\na_1,anna,L,1\na_2,anna,L,\nb_1,bo,R,1\nb_2,bo,R,2\n"
+    gallery = imported(irisbatch, *arguments(table))
+    assert (gallery["labels"], gallery["sides"]) == (EYES, list("LLRR"))
+    assert "sessions" not in gallery
+    assert "row 3 has no session" in irisbatch.error("match", *arguments(table), "--cross-session")
+
+
+def test_missing_labels_in_an_npz_do_not_become_one_eye(irisbatch, tmp_path):
+    np.savez(tmp_path / "g.npz", codes=templates((1, 2, 8))[0], labels=["a", "a", np.nan, np.nan])
+    assert "'2' has no label, only 'nan'" in irisbatch.error("match", "g.npz")
+    assert irisbatch.json("match", "g.npz", "--trust-input")["pairs"]["genuine"] == 2
+
+
+def test_a_pair_list_cannot_fold_two_folders_into_one(irisbatch, arguments, tmp_path):
+    command = ["match", *arguments(), "--pairs", "list.csv"]
+    (tmp_path / "list.csv").write_text("day1/a_1.png,day1/a_2.png\n./db/Day1/a_1,b_1\n")
+    assert irisbatch.json(*command)["all"]["count"] == 2
+    (tmp_path / "list.csv").write_text("day1/a_1.png,day1/a_2.png\nday2/a_1.png,day1/b_1.png\n")
+    assert "row 2: 'day1/a_1.png' and 'day2/a_1.png'" in irisbatch.error(*command)

@@ -28,7 +28,7 @@ GOptionGroup *cli_input_options(irb_load_options *load) {
         {"scales", 0, 0, G_OPTION_ARG_INT, &load->scales,
          "Filter scales in Masek's files (default: 1)", "N"},
         {"trust-input", 0, 0, G_OPTION_ARG_NONE, &load->trust_input,
-         "Accept a gallery that looks misread, such as one that is mostly masked", NULL},
+         "Accept input that looks misread, such as a gallery that is mostly masked", NULL},
         G_OPTION_ENTRY_NULL,
     };
     GOptionGroup *group = g_option_group_new("input", "Input:", "Show input options", texts,

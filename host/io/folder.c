@@ -106,11 +106,6 @@ char *irb_stem_name(const char *stem) {
     return g_utf8_make_valid(name, -1);
 }
 
-char *irb_template_name(const char *file) {
-    g_autofree char *stem = irb_path_before(file, "");
-    return irb_stem_name(stem);
-}
-
 irb_status irb_file_read(const char *path, size_t limit, char **bytes, size_t *size,
                          irb_error *error) {
     *bytes = NULL;

@@ -35,9 +35,6 @@ char *irb_path_before(const char *path, const char *suffix);
  * For the caller to g_free(). */
 char *irb_stem_name(const char *stem);
 
-/* The same of a path with its extension: the name of the template in that file. */
-char *irb_template_name(const char *file);
-
 /* Reads a whole file of at most `limit` bytes, and ends it with a zero. The caller g_free()s it.
  * Like the readers built on it, it leaves naming the file to irb_blame(). */
 irb_status irb_file_read(const char *path, size_t limit, char **bytes, size_t *size,

@@ -4,6 +4,7 @@
 
 #include "core/util.h"
 #include "io/bit_array.h"
+#include "io/image.h"
 #include "io/sources.h"
 
 /* Of two rows with one name the first is preferred. Arrays come last, and count only where nothing
@@ -163,34 +164,54 @@ char *irb_foreign_mask_of(const char *path, const irb_load_options *options) {
 static irb_status unpaired_mask(const char *path, irb_error *error) {
     return IRB_FAIL(error, IRB_ERROR_INPUT,
                     "%s seems to be a mask, but is paired with no code; say how files pair with "
-                    "--code-suffix, --mask-suffix or --masks",
+                    "--code-suffix, --mask-suffix or --masks, or add --trust-input if it is none",
                     path);
 }
 
-/* Masks under a suffix that nobody gave would be ignored, and every score would be wrong. */
-static irb_status check_no_masks_missed(const reading *input, const irb_sources *sources,
-                                        irb_error *error) {
-    if (!input->folder || !sources->format->free_naming || sources->items[0].mask) return IRB_OK;
-    for (size_t i = 0, tries = 0; i < input->folder->count && tries < RECOGNITION_TRIES; i++) {
-        const char *file = input->folder->files[i];
-        g_autofree char *as_code = irb_path_before(file, sources->code_suffix);
-        if (as_code || !irb_path_has_extension(file, sources->format->mask.extensions)) continue;
-        g_autofree char *path = irb_folder_path(input->folder, file);
-        bool found;
-        try_file(input, sources->format, path, &found, NULL);
-        if (found) return unpaired_mask(path, error);
-        tries++;
+static bool says_mask(const char *path) {
+    return g_regex_match_simple("masks?(?![a-z])", path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+static irb_status check_none_beside(const char *stack, irb_error *error) {
+    g_autofree char *folder = g_path_get_dirname(stack);
+    for (const char **name = (const char *[]){"masks.npy", "mask.npy", NULL}; *name; name++) {
+        g_autofree char *path = g_build_filename(folder, *name, NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS)) return unpaired_mask(path, error);
     }
     return IRB_OK;
 }
 
-/* Without a suffix to go by, a mask could pass for a code. But codes have about as many 0s as 1s.
- */
-static bool seems_a_mask(const irb_source *source, const irb_gallery *gallery, size_t index) {
+/* Masks under a name that nobody gave would be ignored, and every score would be wrong. */
+static irb_status check_no_masks_missed(const reading *input, const irb_sources *sources,
+                                        irb_error *error) {
+    const irb_format *format = sources->format;
+    if (!format->free_naming || sources->items[0].mask) return IRB_OK;
+    if (!input->folder)
+        return format == &irb_numpy ? check_none_beside(input->path, error) : IRB_OK;
+    for (size_t i = 0, tries = 0; i < input->folder->count && tries < RECOGNITION_TRIES; i++) {
+        const char *file = input->folder->files[i];
+        g_autofree char *as_code = irb_path_before(file, sources->code_suffix);
+        g_autofree char *path = irb_folder_path(input->folder, file);
+        bool found = false;
+        if (!irb_path_has_extension(file, format->mask.extensions)) {
+            found = irb_path_has_extension(file, IRB_IMAGE_EXTENSIONS " .npy") && says_mask(file);
+        } else if (!as_code) {
+            try_file(input, format, path, &found, NULL);
+            tries++;
+        }
+        if (found) return unpaired_mask(path, error);
+    }
+    return IRB_OK;
+}
+
+/* A mask could pass for a code, but codes have about as many 0s as 1s. One sign is enough where no
+ * suffix vouches for the file. */
+static bool seems_a_mask(const irb_sources *sources, const irb_source *source,
+                         const irb_gallery *gallery, size_t index) {
+    if (!sources->format->free_naming || source->mask) return false;
     uint64_t ones = irb_bit_rows_ones(irb_gallery_code(gallery, index), gallery->template_bytes);
-    return !source->mask &&
-           (ones > 0.75 * irb_shape_bits(gallery->shape) ||
-            g_regex_match_simple("mask", source->stem, G_REGEX_CASELESS | G_REGEX_RAW, 0));
+    int signs = (ones > 0.75 * irb_shape_bits(gallery->shape)) + says_mask(source->stem);
+    return signs >= (sources->suffix_guessed ? 1 : 2);
 }
 
 static irb_status read_source(const irb_sources *sources, const irb_source *source,
@@ -199,8 +220,7 @@ static irb_status read_source(const irb_sources *sources, const irb_source *sour
     size_t first = templates->count;
     IRB_TRY(irb_blame(source->code, format->read(source->code, templates, error), error));
     const irb_gallery *gallery = templates->gallery;
-    if (sources->suffix_guessed && !templates->options->trust_input &&
-        seems_a_mask(source, gallery, first))
+    if (!templates->options->trust_input && seems_a_mask(sources, source, gallery, first))
         return unpaired_mask(source->code, error);
     if (!source->mask) return IRB_OK;
     return irb_blame(source->mask,

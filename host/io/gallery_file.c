@@ -102,7 +102,7 @@ static irb_status check_no_stray_masks(irb_npz *npz, irb_error *error) {
     for (size_t i = 0;; i++) {
         g_autofree char *key = irb_npz_name(npz, i);
         if (!key) return IRB_OK;
-        if (g_regex_match_simple("mask|noise", key, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        if (g_regex_match_simple("mask|noise|^valid$", key, G_REGEX_CASELESS | G_REGEX_RAW, 0))
             return IRB_FAIL(error, IRB_ERROR_INPUT,
                             "it has '%s' but no 'masks'; save masks under that key, 1 for valid",
                             key);
@@ -113,6 +113,10 @@ static irb_status read_masks(const reading *file, irb_error *error) {
     irb_gallery *gallery = file->gallery;
     if (irb_npz_has(file->npz, "masks")) return read_bits(file, "masks", gallery->masks, error);
     IRB_TRY(check_no_stray_masks(file->npz, error));
+    if (file->options->masks)
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "it has no 'masks', and --masks does not serve an .npz gallery; save them "
+                        "in it under that key");
     for (size_t i = 0; i < gallery->count; i++)
         irb_bit_rows_fill(gallery->shape, 1, irb_gallery_mask(gallery, i));
     return IRB_OK;

@@ -4,14 +4,14 @@
 
 #include "core/error.h"
 #include "core/gallery.h"
+#include "core/util.h"
 #include "io/names.h"
 #include "io/table.h"
 
-/* The label table's columns are the gallery's fields, and then two that only serve a check. */
-enum { SUBJECT = IRB_FIELDS, PERSON, COLUMNS, REQUIRED_COLUMNS = 2 };
-static const char *const columns[COLUMNS] = {
-    [IRB_NAME] = "name",       [IRB_LABEL] = "eye",   [IRB_SIDE] = "side",
-    [IRB_SESSION] = "session", [SUBJECT] = "subject", [PERSON] = "person"};
+/* The label table's columns are the gallery's fields. */
+enum { REQUIRED_COLUMNS = 2 };
+static const char *const columns[IRB_FIELDS] = {
+    [IRB_NAME] = "name", [IRB_LABEL] = "eye", [IRB_SIDE] = "side", [IRB_SESSION] = "session"};
 
 /* What the rows say of one template. */
 typedef struct claim {
@@ -76,18 +76,15 @@ static irb_status find_claims(const irb_gallery *gallery, const char *origin,
     return IRB_OK;
 }
 
-/* What programs and people write for no value. As an eye, it would pair up strangers. */
-static bool is_missing(const char *text) {
+bool irb_text_is_missing(const char *text) {
     static const char *const words[] = {"",     "-",       "?",       "NA",  "N/A",  "n/a",
                                         "#N/A", "<NA>",    "NaN",     "nan", "None", "null",
                                         "NULL", "unknown", "Unknown", NULL};
     return g_strv_contains(words, text) || (*text == '#' && strchr("!?", text[strlen(text) - 1]));
 }
 
-static irb_status label_by_claim(irb_gallery *gallery, size_t index, const irb_table *table,
-                                 const claim *held, irb_error *error) {
-    irb_name_buffer buffer;
-    const char *name = irb_gallery_name(gallery, index, &buffer);
+static irb_status check_claim(const char *name, const irb_table *table, const claim *held,
+                              irb_error *error) {
     if (!held->found)
         return IRB_FAIL(error, IRB_ERROR_INPUT, "no row names the template '%s'; add one", name);
     size_t number = irb_table_row_number(table, held->row);
@@ -97,59 +94,84 @@ static irb_status label_by_claim(irb_gallery *gallery, size_t index, const irb_t
                         columns[held->disputed], cell_text(table, held->row, held->disputed),
                         number, cell_text(table, held->rival, held->disputed),
                         irb_table_row_number(table, held->rival));
-    for (irb_field field = IRB_LABEL; field < IRB_FIELDS; field++) {
-        if (field != IRB_LABEL && !irb_table_has(table, field)) continue;
-        const char *text = cell_text(table, held->row, field);
-        if (is_missing(text))
-            return IRB_FAIL(error, IRB_ERROR_INPUT, "row %zu gives '%s' no %s%s%s", number, name,
-                            columns[field], *text ? ", only " : "", text);
-        IRB_TRY(irb_gallery_set_text(gallery, field, index, text, error));
-    }
-    return IRB_OK;
+    const char *eye = cell_text(table, held->row, IRB_LABEL);
+    if (!irb_text_is_missing(eye)) return IRB_OK;
+    return IRB_FAIL(error, IRB_ERROR_INPUT, "row %zu gives '%s' no eye%s%s", number, name,
+                    *eye ? ", only " : "", eye);
+}
+
+/* The row that speaks for each template. */
+typedef struct chosen_rows {
+    const irb_table *table;
+    const claim *claims;
+    size_t count;
+} chosen_rows;
+
+static const char *text_for(const chosen_rows *rows, size_t index, irb_field field) {
+    return cell_text(rows->table, rows->claims[index].row, field);
+}
+
+static size_t row_number_for(const chosen_rows *rows, size_t index) {
+    return irb_table_row_number(rows->table, rows->claims[index].row);
 }
 
 /* "e1" and "E1" could be two eyes or a slip of the hand, and the error rates depend on which. */
-static irb_status check_spelling(const irb_table *table, irb_field field, irb_error *error) {
+static irb_status check_spelling(const chosen_rows *rows, irb_field field, irb_error *error) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t row = 0; row < irb_table_rows(table); row++) {
-        const char *text = cell_text(table, row, field);
+    for (size_t i = 0; i < rows->count; i++) {
+        const char *text = text_for(rows, i, field);
         char *key = irb_name_fold(text);
         const char *earlier = g_hash_table_lookup(seen, key);
         g_hash_table_insert(seen, key, (char *)text);
         if (earlier && strcmp(earlier, text) != 0)
             return IRB_FAIL(error, IRB_ERROR_INPUT,
-                            "row %zu: is the %s '%s' the same as '%s'? Spell them alike, or tell "
-                            "them apart by more than letter case and zeros",
-                            irb_table_row_number(table, row), columns[field], text, earlier);
+                            "row %zu: is the %s '%s' the same as '%s'? If so, spell them alike; "
+                            "if not, add --trust-input",
+                            row_number_for(rows, i), columns[field], text, earlier);
     }
     return IRB_OK;
 }
 
 /* Datasets' own tables often have a person, and an `eye` that is only left or right. */
 static irb_status check_eyes_are_not_sides(const irb_table *table, irb_error *error) {
-    enum { MOST_ROWS_OF_ONE_PERSON = 40 };
     for (size_t row = 0; row < irb_table_rows(table); row++) {
         const char *eye = irb_side_text(irb_table_cell(table, row, IRB_LABEL));
         if (strcmp(eye, "L") != 0 && strcmp(eye, "R") != 0) return IRB_OK;
     }
-    if (!irb_table_has(table, SUBJECT) && !irb_table_has(table, PERSON) &&
-        irb_table_rows(table) <= MOST_ROWS_OF_ONE_PERSON)
-        return IRB_OK;
     return IRB_FAIL(error, IRB_ERROR_INPUT,
                     "the column 'eye' says only left or right; it must tell every eye from every "
-                    "other, as 017L does");
+                    "other, as 017L does. If all are one person's, add --trust-input");
 }
 
-irb_status irb_label_table_apply(irb_gallery *gallery, const char *origin, const char *path,
-                                 irb_error *error) {
+/* A column of sides or sessions with gaps cannot choose pairs, but the eyes are still good. */
+static irb_status copy_column(irb_gallery *gallery, const chosen_rows *rows, irb_field field,
+                              const irb_load_options *options, irb_error *error) {
+    if (!irb_table_has(rows->table, field)) return IRB_OK;
+    for (size_t i = 0; i < rows->count; i++)
+        if (irb_text_is_missing(text_for(rows, i, field))) {
+            irb_note(&options->observer, "%s: row %zu has no %s, so that column is not used",
+                     options->labels, row_number_for(rows, i), columns[field]);
+            return IRB_OK;
+        }
+    if (!options->trust_input) IRB_TRY(check_spelling(rows, field, error));
+    for (size_t i = 0; i < rows->count; i++)
+        IRB_TRY(irb_gallery_set_text(gallery, field, i, text_for(rows, i, field), error));
+    return IRB_OK;
+}
+
+irb_status irb_label_table_apply(irb_gallery *gallery, const char *origin,
+                                 const irb_load_options *options, irb_error *error) {
     g_autoptr(irb_table) table = NULL;
-    IRB_TRY(irb_table_read(path, columns, COLUMNS, REQUIRED_COLUMNS, &table, error));
+    IRB_TRY(irb_table_read(options->labels, columns, IRB_FIELDS, REQUIRED_COLUMNS, &table, error));
     g_autofree claim *claims = g_try_new0(claim, gallery->count);
     if (!claims) return IRB_OUT_OF_MEMORY(error);
     IRB_TRY(find_claims(gallery, origin, table, claims, error));
+    irb_name_buffer buffer;
     for (size_t i = 0; i < gallery->count; i++)
-        IRB_TRY(label_by_claim(gallery, i, table, &claims[i], error));
+        IRB_TRY(check_claim(irb_gallery_name(gallery, i, &buffer), table, &claims[i], error));
+    if (!options->trust_input) IRB_TRY(check_eyes_are_not_sides(table, error));
+    const chosen_rows rows = {table, claims, gallery->count};
     for (irb_field field = IRB_LABEL; field < IRB_FIELDS; field++)
-        IRB_TRY(check_spelling(table, field, error));
-    return check_eyes_are_not_sides(table, error);
+        IRB_TRY(copy_column(gallery, &rows, field, options, error));
+    return IRB_OK;
 }

@@ -103,8 +103,8 @@ irb_status irb_labels_apply(irb_gallery *gallery, const char *origin,
     g_autoptr(GRegex) pattern = NULL;
     IRB_TRY(compile_pattern(options, &pattern, error));
     if (options->labels)
-        return irb_blame(options->labels,
-                         irb_label_table_apply(gallery, origin, options->labels, error), error);
+        return irb_blame(options->labels, irb_label_table_apply(gallery, origin, options, error),
+                         error);
     for (size_t i = 0; pattern && i < gallery->count; i++)
         IRB_TRY(irb_blame(origin, label_by_pattern(gallery, i, pattern, options, error), error));
     return IRB_OK;

@@ -104,9 +104,22 @@ size_t irb_names_find(const irb_names *names, const char *name) {
     return look_up_path(&names->folded_stems, folded);
 }
 
+/* The folders in a name, each after a slash. */
+static char *folders_of(const char *name) {
+    g_autofree char *slashed = g_strdelimit(g_strdup(name), "\\", '/');
+    char *path = g_canonicalize_filename(slashed, "/");
+    *strrchr(path, '/') = '\0';
+    return path;
+}
+
 bool irb_name_fits_path(const char *name, const char *folder, const char *found) {
-    g_autofree char *given = g_strdelimit(g_build_filename("/", name, NULL), "\\", '/');
-    g_autofree char *actual = g_build_filename(folder, found, NULL);
-    *strrchr(given, '/') = *strrchr(actual, '/') = '\0';
+    g_autofree char *path = g_build_filename(folder, found, NULL);
+    g_autofree char *given = folders_of(name), *actual = folders_of(path);
     return g_str_has_suffix(actual, given);
+}
+
+bool irb_names_share_folder(const char *a, const char *b) {
+    g_autofree char *first = folders_of(a), *second = folders_of(b);
+    g_autofree char *one = irb_name_fold(first), *other = irb_name_fold(second);
+    return g_str_has_suffix(one, other) || g_str_has_suffix(other, one);
 }

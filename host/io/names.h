@@ -23,6 +23,9 @@ size_t irb_names_find(const irb_names *names, const char *name);
 /* Whether all the folders in `name` agree with those of the template `found` under `folder`. */
 bool irb_name_fits_path(const char *name, const char *folder, const char *found);
 
+/* Whether the folders in one name end with those in the other. */
+bool irb_names_share_folder(const char *a, const char *b);
+
 /* Drops what spreadsheets and file systems do not preserve: letter case, Unicode's variant forms,
  * and the zeros around a whole number, as in 007.0. For the caller to g_free(). */
 char *irb_name_fold(const char *text);

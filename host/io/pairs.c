@@ -41,6 +41,7 @@ static bool is_found(size_t index) {
 typedef struct {
     const irb_table *table;
     const irb_names *names[2]; /* of A and of B */
+    const char **paths[2];     /* each template's first name in the list that has a folder */
     uint32_t *pairs;
     size_t count;
     size_t unknown_rows;
@@ -51,6 +52,18 @@ static const char *place_of(const reading *r, int column) {
     return r->names[0] != r->names[1] && column == 0 ? "probes" : "gallery";
 }
 
+/* Folders that a template's name lacks are passed over, so "day1/a" and "day2/a" both find "a". */
+static irb_status check_one_place(const char **earlier, const char *name, size_t number,
+                                  irb_error *error) {
+    if (!strpbrk(name, "/\\")) return IRB_OK;
+    if (!*earlier) *earlier = name;
+    if (irb_names_share_folder(*earlier, name)) return IRB_OK;
+    return IRB_FAIL(error, IRB_ERROR_INPUT,
+                    "row %zu: '%s' and '%s' are in different folders but fit one template; match "
+                    "the folder that holds both, or put each probe before its gallery template",
+                    number, *earlier, name);
+}
+
 static irb_status read_row(reading *r, size_t row, irb_error *error) {
     const char *name[2] = {irb_table_cell(r->table, row, 0), irb_table_cell(r->table, row, 1)};
     size_t number = irb_table_row_number(r->table, row);
@@ -59,7 +72,10 @@ static irb_status read_row(reading *r, size_t row, irb_error *error) {
     size_t index[2] = {find(r->names[0], name[0]), find(r->names[1], name[1])};
     if (!is_found(index[0]) || !is_found(index[1])) {
         size_t reversed[2] = {find(r->names[0], name[1]), find(r->names[1], name[0])};
-        if (is_found(reversed[0]) && is_found(reversed[1])) memcpy(index, reversed, sizeof index);
+        if (is_found(reversed[0]) && is_found(reversed[1])) {
+            memcpy(index, reversed, sizeof index);
+            memcpy(name, (const char *[]){name[1], name[0]}, sizeof name);
+        }
     }
     for (int i = 0; i < 2; i++) {
         if (index[i] == IRB_NAME_AMBIGUOUS)
@@ -73,6 +89,8 @@ static irb_status read_row(reading *r, size_t row, irb_error *error) {
                           place_of(r, i), number == 1 ? " (a header should read 'a,b')" : "");
         return IRB_OK;
     }
+    for (int i = 0; i < 2; i++)
+        IRB_TRY(check_one_place(&r->paths[i][index[i]], name[i], number, error));
     r->pairs[2 * r->count] = index[0];
     r->pairs[2 * r->count++ + 1] = index[1];
     return IRB_OK;
@@ -102,9 +120,15 @@ irb_status irb_pairs_load(const char *path, const irb_gallery *gallery, const ir
     IRB_TRY(irb_blame(path, read_table(path, &table, error), error));
     g_autoptr(irb_names) names = irb_names_new(gallery);
     g_autoptr(irb_names) probe_names = probes ? irb_names_new(probes) : NULL;
-    uint32_t *found = calloc(irb_table_rows(table) + 1, 2 * sizeof *found);
+    size_t templates = irb_gallery_count(gallery);
+    g_autofree const char **paths =
+        g_try_new0(const char *, templates + (probes ? irb_gallery_count(probes) : 0));
+    uint32_t *found = paths ? calloc(irb_table_rows(table) + 1, 2 * sizeof *found) : NULL;
     if (!found) return IRB_OUT_OF_MEMORY(error);
-    reading r = {.table = table, .names = {probes ? probe_names : names, names}, .pairs = found};
+    reading r = {.table = table,
+                 .names = {probes ? probe_names : names, names},
+                 .paths = {probes ? paths + templates : paths, paths},
+                 .pairs = found};
     irb_status status = irb_blame(path, read_rows(&r, skip_unknown, error), error);
     if (status != IRB_OK) {
         free(found);

@@ -38,8 +38,19 @@ static irb_status check_codes(const irb_gallery *gallery, irb_error *error) {
                     100 * ones);
 }
 
+/* Image libraries and open-iris keep the planes on the last axis, as in (16, 256, 2). */
+static irb_status check_axes(irb_shape shape, irb_error *error) {
+    if (shape.planes < 8 || shape.rings < 128 || shape.angles > 8) return IRB_OK;
+    return IRB_FAIL(error, IRB_ERROR_INPUT,
+                    "its templates have %d planes, %d rings and only %d angles; put the angles on "
+                    "the last axis, with numpy.moveaxis(codes, -1, -3). If they are right, add "
+                    "--trust-input",
+                    IRB_SHAPE_VALUES(shape));
+}
+
 irb_status irb_gallery_check_plausible(const irb_gallery *gallery, bool from_tool,
                                        irb_error *error) {
+    IRB_TRY(check_axes(gallery->shape, error));
     if (gallery->count < FEWEST_TO_JUDGE) return IRB_OK;
     if (!from_tool) return check_masks(gallery, least_valid_in_arrays, error);
     IRB_TRY(check_masks(gallery, least_valid_from_tools, error));

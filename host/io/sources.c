@@ -115,6 +115,15 @@ static irb_status lacks_mask(const irb_sources *sources, const irb_source *sourc
                     source->code, source->stem, mask_suffix(sources->format, options));
 }
 
+/* a_mask serves a_template too, and a_code_mask serves a_code. */
+static const char *mask_by_stem(GHashTable *by_stem, const char *stem, const char *code_suffix) {
+    const char *mask = g_hash_table_lookup(by_stem, stem);
+    if (mask) return mask;
+    g_autofree char *other =
+        *code_suffix ? g_strconcat(stem, code_suffix, NULL) : irb_stem_name(stem);
+    return g_hash_table_lookup(by_stem, other);
+}
+
 /* A mask is at its code's path in the masks' folder, or there under the name of the codes' folder.
  * Failing that it may be anywhere, so long as no other code or mask has its name. */
 static irb_status pair_in_folder(irb_sources *sources, const char *root, const irb_folder *masks,
@@ -135,7 +144,7 @@ static irb_status pair_in_folder(irb_sources *sources, const char *root, const i
     for (irb_source *source = sources->items; source < sources->items + sources->count; source++) {
         g_autofree char *nested = g_build_filename(last_part(full_root), source->stem, NULL);
         const char *name = last_part(source->stem);
-        const char *mask = g_hash_table_lookup(by_stem, source->stem);
+        const char *mask = mask_by_stem(by_stem, source->stem, sources->code_suffix);
         if (!mask && options->masks) mask = g_hash_table_lookup(by_stem, nested);
         if (!mask && g_hash_table_lookup(codes, name))
             mask = g_hash_table_lookup(by_last_part, name);
@@ -157,11 +166,12 @@ static char *existing_file(const char *stem, const char *extensions) {
     return NULL;
 }
 
-/* a_mask or a_masks for a or a_code; and masks.npy for codes.npy. */
+/* a_mask or a_masks for a or a_code; and masks.npy for codes.npy or templates.npy. */
 static char *mask_beside(const irb_source *source, const irb_format *format, const char *suffix) {
     g_autofree char *folder = g_path_get_dirname(source->code);
     g_autoptr(GString) reworded = g_string_new(source->stem);
-    bool has_word = format->free_naming && g_string_replace(reworded, "code", "mask", 1);
+    bool has_word = format->free_naming && (g_string_replace(reworded, "code", "mask", 1) ||
+                                            g_string_replace(reworded, "template", "mask", 1));
     g_autofree char *single = g_strconcat(source->stem, suffix, NULL);
     g_autofree char *plural = g_strconcat(single, "s", NULL);
     const char *stems[] = {single, plural, has_word ? reworded->str : NULL, NULL};

@@ -19,7 +19,7 @@ typedef struct irb_load_options {
     const char *mask_suffix; /* the same for its mask */
 
     int scales;      /* the filter scales in Masek's files, which do not store it; 0 for 1 */
-    int trust_input; /* non-zero to accept a gallery that looks misread */
+    int trust_input; /* non-zero to accept a gallery or labels that look misread */
 
     irb_observer observer;
     /* As in irb_run_options. Bits that would take over a quarter of it are kept in a private file
