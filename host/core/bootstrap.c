@@ -142,14 +142,17 @@ static double between(double low, double high, double part) {
 
 /* The FNMR where FMR rises past target + slope * FNMR, looking outwards from `step`. */
 static double crossing(irb_bootstrap *b, int resample, int step, double target, double slope) {
-    for (int cell = irb_cell_of(step);;) {
+    for (int cell = irb_cell_of(step), heading = 0;;) {
         point low = point_at(b, cell - 1, resample), high = point_at(b, cell, resample);
         double below = target + slope * low.fnmr - low.fmr;
         double above = high.fmr - target - slope * high.fnmr;
         if (below >= 0 && above >= 0)
             return below ? between(low.fnmr, high.fnmr, below / (below + above)) : low.fnmr;
-        cell += below < 0 ? -1 : 1;
-        if (cell > IRB_LAST_CELL) return high.fnmr;
+        int way = below < 0 ? -1 : 1;
+        cell += way;
+        /* Only counts that contradict each other, from an edited part, could turn it back. */
+        if (cell > IRB_LAST_CELL || way == -heading) return high.fnmr;
+        heading = way;
     }
 }
 
