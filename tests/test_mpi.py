@@ -102,7 +102,7 @@ def test_ranks_share_a_shard(irisbatch, start, tmp_path):
 
 @pytest.mark.unsanitized
 def test_a_signal_to_one_rank_saves_the_run(irisbatch, start, tmp_path):
-    command = ["match", make_gallery(tmp_path / "g.npz", 9000), "--top", 1]
+    command = ["match", make_gallery(tmp_path / "g.npz", 6000), "--top", 1]
     saving = [*command, "--checkpoint", "saved.npz", "--checkpoint-every", 0.001]
     job = start(*[[*saving, "--kernel", "portable-direct", "--threads", 1]] * 3)
     wait_for(lambda: next_tile(tmp_path / "saved.npz"), job)

@@ -2,13 +2,13 @@
  * Between rounds the ranks' tallies hold exactly the tiles before one number, so a checkpoint is
  * like any other, and resumes on any number of ranks. */
 #include <stdio.h>
+#include <string.h>
 
-#include "core/device.h"
 #include "io/shard.h"
 #include "mpi/ranks.h"
 
-/* A signal is answered at the end of a round, and mpirun waits only a second before it kills. */
-static const double round_seconds = 0.4;
+/* Also about the most work that a signal or a failure costs. */
+static const double round_seconds = 1;
 
 /* Threads idle while the last tiles of a round finish, so each should have many. */
 enum { ROUND_TILES = 16, FIRST_ROUND_TILES = 2 };
@@ -17,32 +17,32 @@ enum { ROUND_TILES = 16, FIRST_ROUND_TILES = 2 };
 typedef struct {
     double speed; /* pairs a second; before the first round, a guess at the proportions */
     int threads;
-    bool interrupted, spoiled, save_due;
+    bool spoiled, save_due;
 } standing;
 
 typedef struct {
     irb_shard shard;
-    const irb_observer *observer;
     standing own, *all;
     uint64_t rounds;
+    int saving; /* whether the leader keeps a checkpoint */
+    /* A copy of the rank's tally from between two rounds, and room for another rank's. */
+    irb_tally *settled, *arriving;
 } job;
 
 static void job_clear(job *j) {
     irb_shard_close(&j->shard);
+    irb_tally_free(j->settled);
+    irb_tally_free(j->arriving);
     g_free(j->all);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job, job_clear)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_tally, irb_tally_free)
 
 /* Returns the standings of all ranks in one, of which only the flags mean anything. */
 static standing exchange(job *j) {
     MPI_Allgather(&j->own, sizeof j->own, MPI_BYTE, j->all, sizeof j->own, MPI_BYTE,
                   MPI_COMM_WORLD);
     standing any = {.save_due = j->all[0].save_due};
-    for (int rank = 0; rank < ranks.count; rank++) {
-        any.interrupted |= j->all[rank].interrupted;
-        any.spoiled |= j->all[rank].spoiled;
-    }
+    for (int rank = 0; rank < ranks.count; rank++) any.spoiled |= j->all[rank].spoiled;
     return any;
 }
 
@@ -80,19 +80,36 @@ static void print_note(void *context, const char *message) {
     if (!ranks.quiet) fprintf(stderr, "irisbatch: rank %d: %s\n", ranks.own, message);
 }
 
+/* Progress moves on once a round, but a signal is noticed after every tile. */
+static bool show_progress(void *context, uint64_t done, uint64_t total) {
+    (void)done, (void)total;
+    const irb_shard *shard = context;
+    return irb_progress(shard->observer, irb_shard_pairs_before(shard, shard->part.next),
+                        shard->part.info.pairs, NULL) == IRB_OK;
+}
+
 static irb_status score_round(job *j, irb_error *error) {
     irb_tallying *t = &j->shard.tallying;
     uint64_t first, end, round_end = cut_round(j, &first, &end);
     uint64_t pairs = irb_job_pairs_before(t->plan, end) - irb_job_pairs_before(t->plan, first);
+    irb_observer observer = {show_progress, print_note, &j->shard};
     double started = MPI_Wtime();
-    irb_status status =
-        irb_tallying_run(t, &first, end, &(irb_observer){.note = print_note}, error);
+    irb_status status = irb_tallying_run(t, &first, end, &observer, error);
     double speed = pairs / MAX(MPI_Wtime() - started, 1e-6);
     if (pairs) j->own.speed = j->rounds ? (j->own.speed + speed) / 2 : speed;
     j->rounds++;
-    j->shard.part.next = round_end;
     j->own.spoiled = t->crew.spoiled;
-    return status;
+    IRB_TRY(ranks_agree(status, error));
+    j->shard.part.next = round_end;
+    return IRB_OK;
+}
+
+static void settle(const job *j) {
+    irb_tally_array from[IRB_TALLY_ARRAYS], to[IRB_TALLY_ARRAYS];
+    irb_tally_arrays(j->shard.tallying.tally, from);
+    irb_tally_arrays(j->settled, to);
+    for (int i = 0; i < IRB_TALLY_ARRAYS; i++)
+        memcpy(to[i].data, from[i].data, from[i].count * from[i].item_bytes);
 }
 
 static void pass_tally(irb_tally *tally, int rank, bool sending) {
@@ -105,49 +122,51 @@ static void pass_tally(irb_tally *tally, int rank, bool sending) {
             ranks_receive(array->data, array->count * array->item_bytes, rank);
 }
 
-/* Adds all ranks' tallies up a tree, into the leader's `sum`, which starts as each rank's own. */
-static irb_status gather(const job *j, irb_tally *sum, irb_error *error) {
-    g_autoptr(irb_tally) arriving = irb_tally_create(j->shard.tallying.outline);
-    IRB_TRY(ranks_agree(sum && arriving ? IRB_OK : IRB_OUT_OF_MEMORY(error), error));
-    for (int step = 1; step < ranks.count; step *= 2) {
-        if (ranks.own & step) {
-            pass_tally(sum, ranks.own - step, true);
-            break;
-        }
+/* Adds up every rank's `sum`, along a tree, in the leader's. Those of the others are then useless.
+ */
+static irb_tally *gather(const job *j, irb_tally *sum) {
+    int step = 1;
+    for (; step < ranks.count && !(ranks.own & step); step *= 2) {
         if (ranks.own + step >= ranks.count) continue;
-        pass_tally(arriving, ranks.own + step, false);
-        irb_tally_merge(sum, arriving);
+        pass_tally(j->arriving, ranks.own + step, false);
+        irb_tally_merge(sum, j->arriving);
     }
-    return IRB_OK;
-}
-
-/* Each rank keeps its own tally, whose lists hold its gates low. */
-static irb_status save(job *j, bool interrupted, irb_error *error) {
-    g_autoptr(irb_tally) sum = irb_tally_create(j->shard.tallying.outline);
-    if (sum) irb_tally_merge(sum, j->shard.tallying.tally);
-    IRB_TRY(gather(j, sum, error));
-    irb_status status = interrupted ? IRB_FAIL(error, IRB_CANCELLED, "stopped before the end")
-                                    : irb_shard_save(&j->shard, sum, error);
-    if (interrupted) status = irb_shard_interrupt(&j->shard, sum, status, error);
-    return ranks_agree(status, error);
+    if (ranks.own) pass_tally(sum, ranks.own - step, true);
+    return sum;
 }
 
 static irb_status score_rounds(job *j, irb_error *error) {
     irb_shard *shard = &j->shard;
-    irb_part *part = &shard->part;
-    MPI_Bcast(&part->next, 1, MPI_UINT64_T, 0, MPI_COMM_WORLD);
     j->own.speed = j->own.threads = shard->tallying.crew.info.threads;
     exchange(j);
-    while (part->next < part->end) {
-        irb_status status = ranks_agree(score_round(j, error), error);
+    while (shard->part.next < shard->part.end) {
+        if (j->saving) settle(j);
+        irb_status status = score_round(j, error);
         j->own.save_due = irb_shard_save_due(shard);
-        j->own.interrupted = irb_progress(j->observer, irb_shard_pairs_before(shard, part->next),
-                                          part->info.pairs, NULL) != IRB_OK;
         standing any = exchange(j);
         if (any.spoiled) return irb_shard_disown(shard, status, error);
-        if (status != IRB_OK) return status;
-        if (any.interrupted || any.save_due) IRB_TRY(save(j, any.interrupted, error));
+        if (status != IRB_OK)
+            return j->saving ? irb_shard_interrupt(shard, gather(j, j->settled), status, error)
+                             : status;
+        if (!any.save_due) continue;
+        settle(j);
+        IRB_TRY(ranks_agree(irb_shard_save(shard, gather(j, j->settled), error), error));
     }
+    return IRB_OK;
+}
+
+/* `status` is that of opening the shard. */
+static irb_status job_start(job *j, irb_status status, irb_error *error) {
+    irb_part *part = &j->shard.part;
+    if (status == IRB_OK && (!(j->settled = irb_tally_create(part->outline)) ||
+                             !(j->arriving = irb_tally_create(part->outline))))
+        status = IRB_OUT_OF_MEMORY(error);
+    IRB_TRY(ranks_agree(status, error));
+    IRB_TRY(ranks_check_identity(&part->identity, error));
+    j->saving = j->shard.files.checkpoint != NULL;
+    MPI_Bcast(&j->saving, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    MPI_Bcast(&part->next, 1, MPI_UINT64_T, 0, MPI_COMM_WORLD);
+    MPI_Bcast(&part->end, 1, MPI_UINT64_T, 0, MPI_COMM_WORLD);
     return IRB_OK;
 }
 
@@ -156,14 +175,12 @@ irb_status ranks_match(const irb_gallery *gallery, const irb_gallery *probes,
                        const irb_part_options *part, irb_part_info *info, irb_match_result **result,
                        irb_error *error) {
     irb_part_options no_files = {.shard = part->shard, .shards = part->shards};
-    g_auto(job) j = {.observer = &run->observer, .all = g_new(standing, ranks.count)};
+    g_auto(job) j = {.all = g_new(standing, ranks.count)};
     irb_status status = irb_shard_open(&j.shard, gallery, probes, options, run,
                                        ranks.own ? &no_files : part, ranks.count > 1, error);
-    IRB_TRY(ranks_agree(status, error));
-    IRB_TRY(ranks_check_identity(&j.shard.part.identity, error));
-    MPI_Bcast(&j.shard.part.end, 1, MPI_UINT64_T, 0, MPI_COMM_WORLD);
+    IRB_TRY(job_start(&j, status, error));
     IRB_TRY(score_rounds(&j, error));
-    IRB_TRY(gather(&j, j.shard.tallying.tally, error));
+    gather(&j, j.shard.tallying.tally);
     ranks_describe(&j.shard.tallying.crew.info);
     return ranks.own ? IRB_OK : irb_shard_finish(&j.shard, info, result, error);
 }
