@@ -1,6 +1,5 @@
 # python/ in the build folder holds the package as links, to import without installing it.
 set(package ${PROJECT_BINARY_DIR}/python/irisbatch)
-file(REMOVE_RECURSE ${package})
 file(MAKE_DIRECTORY ${package})
 file(CREATE_LINK ../../libirisbatch.so ${package}/libirisbatch.so SYMBOLIC)
 file(GLOB modules CONFIGURE_DEPENDS irisbatch/*.py)
