@@ -328,6 +328,8 @@ def test_a_gallery_of_twice_the_cap(irisbatch, tmp_path):
     capped, peak = with_peak(irisbatch, *arguments, "--memory", "64M")
     assert capped == free
     assert free_peak > 128 and peak < 64
+    # A run so long that, with more memory, `auto` would load the OpenCL drivers.
+    assert with_peak(irisbatch, "g.npz", "--shard=1/999", "--out=p.npz", "--memory=64M")[1] < 64
 
 
 @pytest.mark.unsanitized

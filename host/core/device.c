@@ -6,8 +6,12 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/memory.h"
 
-enum { MAX_THREADS = 4096 };
+enum {
+    MAX_THREADS = 4096,
+    DRIVER_BYTES = 256 << 20, /* merely listing the devices can take a hundred megabytes */
+};
 
 /* About what loading a driver and building a kernel takes. */
 static const double gpu_start_seconds = 2;
@@ -83,7 +87,7 @@ static irb_status choose(const irb_run_options *run, double core_seconds, irb_de
     irb_device devices[IRB_MAX_DEVICES];
     int count;
     if (is_auto(run->kernel) && core_seconds / irb_thread_count(run) > gpu_start_seconds &&
-        irb_device_list(devices, &count, NULL) == IRB_OK)
+        irb_memory_cap(run) >= DRIVER_BYTES && irb_device_list(devices, &count, NULL) == IRB_OK)
         choose_gpus(devices, count, choice);
     return IRB_OK;
 }

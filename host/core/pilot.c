@@ -67,7 +67,9 @@ static void take_sample(void *context, const irb_scored_pair *pairs, size_t coun
 
 static irb_status score_sample(pilot *p, irb_error *error) {
     irb_worker *worker;
-    IRB_TRY(irb_cpu_open(&p->plan, NULL, &worker, error));
+    /* The run method reads hundreds of templates at once, and these lie all over a spool. */
+    const char *kernel = p->plan.b.gallery->spool ? "portable-direct" : NULL;
+    IRB_TRY(irb_cpu_open(&p->plan, kernel, &worker, error));
     irb_tile tile = irb_whole_region(&p->plan);
     tile.gate[0] = IRB_GATE_ALL;
     irb_sink sink = {.bins =
