@@ -3,6 +3,7 @@
 
 #include "io/bit_array.h"
 #include "io/folder.h"
+#include "io/gallery_file.h"
 #include "io/plausible.h"
 #include "irisbatch/bindings.h"
 
@@ -90,26 +91,10 @@ irb_status irb_gallery_from_arrays(const irb_array_view *codes, const irb_array_
     return status;
 }
 
-typedef struct column {
-    irb_gallery *gallery;
-    irb_field field;
-} column;
-
-static irb_status set_cell(void *context, size_t index, const char *text, irb_error *error) {
-    const column *target = context;
-    if (target->field == IRB_LABEL && !*text)
-        return IRB_FAIL(error, IRB_ERROR_INPUT, "item %zu is empty", index);
-    return irb_gallery_set_text(target->gallery, target->field, index, text, error);
-}
-
 irb_status irb_gallery_set_texts(irb_gallery *gallery, irb_field field, const irb_array_view *texts,
-                                 irb_error *error) {
+                                 bool trust_input, irb_error *error) {
     view_reader reader;
     IRB_TRY(open_view(texts, &reader, error));
-    if (reader.array.count != gallery->count) {
-        g_autofree char *shape = irb_npy_shape_text(&reader.array.type);
-        return IRB_FAIL(error, IRB_ERROR_INPUT, "its shape is %s, but there are %zu templates",
-                        shape, gallery->count);
-    }
-    return irb_array_read_texts(&reader.array, set_cell, &(column){gallery, field}, error);
+    IRB_TRY(irb_gallery_read_texts(gallery, field, &reader.array, error));
+    return field == IRB_LABEL ? irb_gallery_check_labels(gallery, trust_input, error) : IRB_OK;
 }

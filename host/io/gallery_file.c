@@ -132,18 +132,22 @@ static irb_status keep_text(void *context, size_t index, const char *text, irb_e
     return irb_gallery_set_text(target->gallery, target->field, index, text, error);
 }
 
+irb_status irb_gallery_read_texts(irb_gallery *gallery, irb_field field, irb_array *texts,
+                                  irb_error *error) {
+    if (texts->count != gallery->count || texts->type.fortran_order) {
+        g_autofree char *shape = irb_npy_shape_text(&texts->type);
+        return IRB_FAIL(error, IRB_ERROR_INPUT, "its shape is %s, but there are %zu templates",
+                        shape, gallery->count);
+    }
+    return irb_array_read_texts(texts, keep_text, &(text_target){gallery, field}, error);
+}
+
 static irb_status read_field(const reading *file, irb_field field, irb_error *error) {
     const char *key = field_keys[field];
     if (!irb_npz_has(file->npz, key)) return IRB_OK;
     g_auto(irb_array) array = {0};
     IRB_TRY(irb_npz_array(file->npz, key, &array, error));
-    if (array.count != file->gallery->count || array.type.fortran_order) {
-        g_autofree char *shape = irb_npy_shape_text(&array.type);
-        return IRB_FAIL(error, IRB_ERROR_INPUT, "%s: its shape is %s, but there are %zu templates",
-                        key, shape, file->gallery->count);
-    }
-    text_target target = {file->gallery, field};
-    return irb_blame(key, irb_array_read_texts(&array, keep_text, &target, error), error);
+    return irb_blame(key, irb_gallery_read_texts(file->gallery, field, &array, error), error);
 }
 
 static irb_status read_shifts(const reading *file, irb_error *error) {

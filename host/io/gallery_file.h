@@ -10,6 +10,10 @@
 irb_status irb_gallery_file_read(const char *path, const irb_load_options *options,
                                  irb_gallery **gallery, irb_error *error);
 
+/* Sets a field for every template. */
+irb_status irb_gallery_read_texts(irb_gallery *gallery, irb_field field, irb_array *texts,
+                                  irb_error *error);
+
 /* A gallery to be written, which need not be in memory. */
 typedef struct irb_packed_gallery {
     irb_shape shape;

@@ -19,9 +19,11 @@ IRB_API irb_status irb_gallery_from_arrays(const irb_array_view *codes, const ir
                                            bool trust_input, irb_gallery **gallery,
                                            irb_error *error);
 
-/* Sets a field for every template, from text or whole numbers. */
+/* Sets a field for every template, from text or whole numbers. Labels such as "nan" are refused
+ * as missing, unless the input is trusted. */
 IRB_API irb_status irb_gallery_set_texts(irb_gallery *gallery, irb_field field,
-                                         const irb_array_view *texts, irb_error *error);
+                                         const irb_array_view *texts, bool trust_input,
+                                         irb_error *error);
 
 /* Copies a comparator's histograms, and gives its error rates at every threshold of the grid. Each
  * array has IRB_SCORE_STEPS + 1 items. The rates are NaN where they are undefined. */

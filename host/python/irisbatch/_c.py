@@ -49,7 +49,7 @@ def _declare() -> None:
         "gallery_load": [text, load, out],
         "gallery_save": [any_, text],
         "gallery_from_arrays": [view, view, c_bool, out],
-        "gallery_set_texts": [any_, c_int, view],
+        "gallery_set_texts": [any_, c_int, view, c_bool],
         "synth": [POINTER(c.irb_synth_options), run, out],
         "encode": [POINTER(c.irb_textures), text, run, out],
         "encode_folder": [text, text, load, run, out],

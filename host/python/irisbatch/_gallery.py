@@ -72,7 +72,7 @@ class Gallery(Result):
         if shifts is not None:
             checked = c.irb_match_options().update(shifts=shifts)
             library.irb_gallery_set_shifts(self._pointer, checked.shifts)
-        self._set_texts(labels=labels, names=names, sides=sides, sessions=sessions)
+        self._set_texts(trust_input, names=names, labels=labels, sides=sides, sessions=sessions)
 
     @classmethod
     def _empty(cls, inputs: Sequence[str] = ()) -> Gallery:
@@ -81,12 +81,18 @@ class Gallery(Result):
         Result.__init__(gallery, "gallery_info", Handle(library.irb_gallery_free), inputs)
         return gallery
 
-    def _set_texts(self, **fields: Texts) -> None:
+    def _set_texts(self, trust_input: bool, **fields: Texts) -> None:
         for key, texts in fields.items():
             try:
                 if texts is not None:
                     array = view(text_array(texts))
-                    Job().call(library.irb_gallery_set_texts, self._pointer, FIELDS[key], array)
+                    Job().call(
+                        library.irb_gallery_set_texts,
+                        self._pointer,
+                        FIELDS[key],
+                        array,
+                        trust_input,
+                    )
             except InputError as error:
                 raise InputError(f"{key}: {error}") from None
 
@@ -277,7 +283,7 @@ def encode(
         given.masks = valid.ctypes.data
         job.kept.append(valid)
     job.call(library.irb_encode, given, string(encoder), job.options, gallery._pointer)
-    gallery._set_texts(labels=labels, names=names)
+    gallery._set_texts(False, names=names, labels=labels)
     return gallery
 
 
