@@ -8,7 +8,7 @@ source host/packages.sh
 
 packages=(
     libcmocka-dev pocl-opencl-icd mesa-opencl-icd oclgrind clang-15 libclc-15
-    libopenmpi-dev openmpi-bin g++ groff-base locales dpkg-dev file
+    libopenmpi-dev openmpi-bin g++ groff-base locales dpkg-dev file time
     python3-venv python3-pytest python3-numpy python3-scipy python3-pil python3-h5py
 )
 x86=$([[ $(uname -m) == x86_64 ]] && echo true || echo false)

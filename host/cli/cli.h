@@ -62,6 +62,7 @@ GOptionGroup *cli_input_options(irb_load_options *load);
 
 /* Each leaves the value alone if `text` is NULL, which stands for an option that was not given. */
 irb_status cli_count(const char *option, const char *text, int *value, irb_error *error);
+irb_status cli_seed(const char *text, uint64_t *seed, irb_error *error);
 irb_status cli_number(const char *option, const char *text, double *value, irb_error *error);
 irb_status cli_rotation(const char *text, irb_rotation *rotation, irb_error *error);
 irb_status cli_bytes(const char *option, const char *text, uint64_t *value, irb_error *error);

@@ -82,12 +82,7 @@ irb_status cli_ising_options(const cli_ising_given *given, irb_ising_options *op
     IRB_TRY(cli_count("--repeats", given->repeats, &options->repeats, error));
     IRB_TRY(cli_count("--snapshots", given->snapshots, &options->snapshots, error));
     IRB_TRY(cli_count("--interval", given->interval, &options->interval, error));
-    guint64 seed = options->seed;
-    if (given->seed && !g_ascii_string_to_unsigned(given->seed, 10, 0, G_MAXUINT64, &seed, NULL))
-        return IRB_FAIL(error, IRB_ERROR_USAGE,
-                        "--seed is '%s'; it must be a whole number that fits 64 bits", given->seed);
-    options->seed = seed;
-    return IRB_OK;
+    return cli_seed(given->seed, &options->seed, error);
 }
 
 irb_status cli_ising_load(const cli *invocation, const char *path, const char *seed_mask_path,

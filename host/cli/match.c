@@ -100,13 +100,11 @@ static irb_status read_numbers(const char *option, char **texts, double **values
 
 static irb_status read_protocol(request *r, irb_error *error) {
     irb_match_options *options = &r->options;
-    int seed = 0;
     IRB_TRY(cli_count("--top", given.top, &options->top, error));
     IRB_TRY(cli_count("--audit", given.audit, &options->audit_length, error));
     IRB_TRY(cli_count("--resamples", given.resamples, &options->resamples, error));
-    IRB_TRY(cli_count("--seed", given.seed, &seed, error));
+    IRB_TRY(cli_seed(given.seed, &options->seed, error));
     IRB_TRY(read_numbers("--fpir", given.fpirs, &r->fpirs, &options->fpir_count, error));
-    options->seed = seed;
     options->fpirs = r->fpirs;
     if (given.pyeer) {
         r->pyeer_genuine = g_strconcat(given.pyeer, "_genuine.txt", NULL);

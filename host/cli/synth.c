@@ -15,13 +15,10 @@ static const GOptionEntry entries[] = {
 
 static irb_status read_options(irb_synth_options *options, irb_error *error) {
     int eyes = options->eyes, samples = options->samples;
-    guint64 seed = options->seed;
     IRB_TRY(cli_count("--eyes", eyes_text, &eyes, error));
     IRB_TRY(cli_count("--samples", samples_text, &samples, error));
-    if (seed_text && !g_ascii_string_to_unsigned(seed_text, 10, 0, G_MAXUINT64, &seed, NULL))
-        return IRB_FAIL(error, IRB_ERROR_USAGE,
-                        "--seed is '%s'; it must be a whole number from 0 to 2^64 - 1", seed_text);
-    *options = (irb_synth_options){like ? like : options->like, eyes, samples, seed};
+    IRB_TRY(cli_seed(seed_text, &options->seed, error));
+    *options = (irb_synth_options){like ? like : options->like, eyes, samples, options->seed};
     return IRB_OK;
 }
 

@@ -14,6 +14,16 @@ irb_status cli_count(const char *option, const char *text, int *value, irb_error
     return IRB_OK;
 }
 
+irb_status cli_seed(const char *text, uint64_t *seed, irb_error *error) {
+    guint64 parsed;
+    if (!text) return IRB_OK;
+    if (!g_ascii_string_to_unsigned(text, 10, 0, UINT64_MAX, &parsed, NULL))
+        return IRB_FAIL(error, IRB_ERROR_USAGE,
+                        "--seed is '%s'; it must be a whole number from 0 to 2^64 - 1", text);
+    *seed = parsed;
+    return IRB_OK;
+}
+
 irb_status cli_number(const char *option, const char *text, double *value, irb_error *error) {
     if (!text) return IRB_OK;
     char *end;
