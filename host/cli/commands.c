@@ -66,9 +66,12 @@ static GOptionContext *options_of(const cli_command *command, cli *invocation) {
     g_option_context_set_description(context, command->examples);
     /* GLib's own --help would hide the shared groups behind --help-all. */
     g_option_context_set_help_enabled(context, FALSE);
-    GOptionGroup *own = g_option_group_new("main", "Options:", "", NULL, NULL);
-    if (command->options) g_option_group_add_entries(own, command->options);
-    g_option_context_set_main_group(context, own);
+    if (command->options) {
+        /* Not the main group, which the help would list last. */
+        GOptionGroup *own = g_option_group_new("own", "Options:", "", NULL, NULL);
+        g_option_group_add_entries(own, command->options);
+        g_option_context_add_group(context, own);
+    }
     if (command->groups & CLI_INPUT)
         g_option_context_add_group(context, cli_input_options(&invocation->load));
     g_option_context_add_group(context, running_options(command->groups, invocation));
