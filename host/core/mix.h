@@ -2,6 +2,7 @@
 #ifndef IRB_CORE_MIX_H
 #define IRB_CORE_MIX_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* The index-th output of SplitMix64 from `seed`. */
@@ -11,5 +12,15 @@ static inline uint64_t irb_mix(uint64_t seed, uint64_t index) {
     x = (x ^ x >> 27) * 0x94d049bb133111ebu;
     return x ^ x >> 31;
 }
+
+/* A power of two that leaves a table of `count` keys a third empty. */
+static inline size_t irb_hash_capacity(size_t count) {
+    size_t capacity = 2;
+    while (capacity < count + count / 2 + 1) capacity *= 2;
+    return capacity;
+}
+
+/* How many keys ahead to prefetch: a large table's every slot is a cache miss. */
+enum { IRB_LOOK_AHEAD = 16 };
 
 #endif

@@ -93,7 +93,7 @@ static void measure_exposure(irb_outline *outline, const irb_pair_list *list) {
 }
 
 static bool fill_outline(irb_outline *outline, const irb_plan *plan,
-                         const irb_match_options *options) {
+                         const irb_match_options *options, int threads) {
     static const double usual_fpirs[] = {0.1, 0.01, 0.001};
     *outline = (irb_outline){.settings = settings_of(plan, options),
                              .comparator_count = plan->rules.comparator_count,
@@ -119,13 +119,14 @@ static bool fill_outline(irb_outline *outline, const irb_plan *plan,
         if (!deal_eyes(outline)) return false;
         measure_exposure(outline, plan->list);
     }
-    return irb_twins_find(plan, outline->entries, irb_outline_entries(outline));
+    return irb_twins_find(plan, threads, outline->entries, irb_outline_entries(outline));
 }
 
-irb_status irb_outline_create(const irb_plan *plan, const irb_match_options *options,
+irb_status irb_outline_create(const irb_plan *plan, const irb_match_options *options, int threads,
                               irb_outline **outline, irb_error *error) {
     *outline = calloc(1, sizeof **outline);
-    return *outline && fill_outline(*outline, plan, options) ? IRB_OK : IRB_OUT_OF_MEMORY(error);
+    return *outline && fill_outline(*outline, plan, options, threads) ? IRB_OK
+                                                                      : IRB_OUT_OF_MEMORY(error);
 }
 
 void irb_outline_free(irb_outline *outline) {

@@ -46,7 +46,7 @@ typedef struct irb_outline {
 } irb_outline;
 
 /* Leaves gate_cell to the caller. Call irb_outline_free even after a failure. */
-irb_status irb_outline_create(const irb_plan *plan, const irb_match_options *options,
+irb_status irb_outline_create(const irb_plan *plan, const irb_match_options *options, int threads,
                               irb_outline **outline, irb_error *error);
 void irb_outline_free(irb_outline *outline);
 

@@ -5,34 +5,42 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/mix.h"
+#include "core/util.h"
 
 /* Numbers distinct strings from 0, in the order first seen. It borrows the strings. */
 typedef struct {
     struct entry {
         const char *text;
+        uint32_t hash;
         int number;
     } * slots;
     size_t capacity, count;
 } numbering;
 
 static bool numbering_init(numbering *table, size_t most) {
-    *table = (numbering){.capacity = 2};
-    while (table->capacity < most + most / 2 + 1) table->capacity *= 2;
+    *table = (numbering){.capacity = irb_hash_capacity(most)};
     return (table->slots = calloc(table->capacity, sizeof *table->slots)) != NULL;
 }
 
-static struct entry *slot_of(const numbering *table, const char *text) {
-    uint64_t hash = 0xcbf29ce484222325u; /* FNV-1a */
-    for (const char *c = text; *c; c++) hash = (hash ^ (unsigned char)*c) * 0x100000001b3u;
-    for (hash ^= hash >> 32;; hash++) {
-        struct entry *slot = &table->slots[hash & (table->capacity - 1)];
-        if (!slot->text || strcmp(slot->text, text) == 0) return slot;
+static uint32_t hash_of(const char *text) {
+    uint64_t hash = 0;
+    for (const char *c = text; c && *c; c++) hash = hash * 257 + (unsigned char)*c;
+    return (uint32_t)irb_mix(hash, 0);
+}
+
+static struct entry *slot_of(numbering *table, const char *text) {
+    uint32_t hash = hash_of(text);
+    for (size_t place = hash;; place++) {
+        struct entry *slot = &table->slots[place & (table->capacity - 1)];
+        if (!slot->text) slot->hash = hash;
+        if (!slot->text || (slot->hash == hash && strcmp(slot->text, text) == 0)) return slot;
     }
 }
 
 static int number_of(numbering *table, const char *text) {
     struct entry *slot = slot_of(table, text);
-    if (!slot->text) *slot = (struct entry){text, (int)table->count++};
+    if (!slot->text) *slot = (struct entry){text, slot->hash, (int)table->count++};
     return slot->number;
 }
 
@@ -71,6 +79,10 @@ static irb_status tag_set(irb_set *set, irb_field field, numbering *table, irb_e
         [IRB_SESSION] = "session; give a 'session' column in --labels",
     };
     for (size_t member = 0; member < set->count; member++) {
+        size_t ahead = irb_set_index(set, IRB_MIN(member + IRB_LOOK_AHEAD, set->count - 1));
+        uint32_t place = hash_of(irb_gallery_text(set->gallery, field, ahead));
+        __builtin_prefetch(&table->slots[place & (table->capacity - 1)]);
+
         size_t index = irb_set_index(set, member);
         const char *text = irb_gallery_text(set->gallery, field, index);
         irb_name_buffer name;

@@ -132,7 +132,7 @@ irb_status irb_tallying_open(irb_tallying *t, const irb_gallery *gallery, const 
     IRB_TRY(check_memory(t->plan, options, run, error));
     t->tiles = irb_job_tiles(t->plan);
     IRB_TRY(irb_crew_open(&t->crew, t->plan, run, error));
-    IRB_TRY(irb_outline_create(t->plan, options, &t->outline, error));
+    IRB_TRY(irb_outline_create(t->plan, options, t->crew.info.threads, &t->outline, error));
     IRB_TRY(irb_pilot_run(t->plan, t->outline, &t->bound, error));
     t->tally = irb_tally_create(t->outline);
     return t->tally && post_lookouts(t) ? IRB_OK : IRB_OUT_OF_MEMORY(error);

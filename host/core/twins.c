@@ -11,8 +11,8 @@ typedef struct {
 } bits;
 
 typedef struct {
-    uint64_t hash;
-    size_t after_last; /* one more than the latest entry with these bits; 0 in an empty slot */
+    uint32_t hash;       /* its top half */
+    uint32_t after_last; /* one more than the latest entry with these bits; 0 in an empty slot */
 } slot;
 
 static bits bits_of(const irb_plan *plan, size_t entry) {
@@ -36,7 +36,7 @@ static uint64_t hash_and_count(bits t, int32_t *valid_bits) {
     int32_t valid = 0;
     for (size_t at = 0; at < t.bytes; at += sizeof hash) {
         uint64_t mask = word_at(t.mask, at, t.bytes);
-        hash = irb_mix(hash ^ (word_at(t.code, at, t.bytes) & mask), mask);
+        hash += irb_mix(word_at(t.code, at, t.bytes) & mask, mask) * (at + 1); /* no long chain */
         valid += mask == UINT64_MAX ? 64 : __builtin_popcountll(mask);
     }
     *valid_bits = valid;
@@ -50,29 +50,41 @@ static bool identical(bits x, bits y) {
     return !differing;
 }
 
-bool irb_twins_find(const irb_plan *plan, irb_entry *entries, size_t count) {
-    size_t capacity = 2;
-    while (capacity < count + count / 2 + 1) capacity *= 2;
-    slot *slots = calloc(capacity, sizeof *slots);
-    if (!slots) return false;
+static void link_twins(const irb_plan *plan, const uint64_t *hashes, slot *slots, size_t capacity,
+                       irb_entry *entries, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        bits own = bits_of(plan, i);
-        uint64_t hash = hash_and_count(own, &entries[i].valid_bits);
+        __builtin_prefetch(&slots[hashes[IRB_MIN(i + IRB_LOOK_AHEAD, count - 1)] & (capacity - 1)]);
         entries[i].first_twin = (int32_t)i;
         entries[i].next_twin = -1;
         if (!entries[i].valid_bits) continue;
 
-        slot *place = &slots[hash & (capacity - 1)];
+        slot *place = &slots[hashes[i] & (capacity - 1)];
         while (place->after_last &&
-               (place->hash != hash || !identical(own, bits_of(plan, place->after_last - 1))))
+               (place->hash != (uint32_t)(hashes[i] >> 32) ||
+                !identical(bits_of(plan, i), bits_of(plan, place->after_last - 1))))
             place = &slots[(place + 1 - slots) & (capacity - 1)];
         if (place->after_last) {
             irb_entry *last = &entries[place->after_last - 1];
             entries[i].first_twin = last->first_twin;
             last->next_twin = (int32_t)i;
         }
-        *place = (slot){hash, i + 1};
+        *place = (slot){hashes[i] >> 32, i + 1};
     }
+}
+
+bool irb_twins_find(const irb_plan *plan, int threads, irb_entry *entries, size_t count) {
+    enum { BATCH = 1024 };
+    size_t capacity = irb_hash_capacity(count);
+    slot *slots = calloc(capacity, sizeof *slots);
+    uint64_t *hashes = calloc(count + 1, sizeof *hashes);
+    bool allocated = slots && hashes;
+    if (allocated) {
+#pragma omp parallel for num_threads(threads) schedule(dynamic, BATCH) if (count > BATCH)
+        for (size_t i = 0; i < count; i++)
+            hashes[i] = hash_and_count(bits_of(plan, i), &entries[i].valid_bits);
+        link_twins(plan, hashes, slots, capacity, entries, count);
+    }
+    free(hashes);
     free(slots);
-    return true;
+    return allocated;
 }

@@ -12,6 +12,6 @@ static inline const irb_set *irb_entry_set(const irb_plan *plan, size_t entry, s
 
 /* Fills each entry's valid_bits and twins. Bits under the mask are ignored, and a wholly masked
  * template has no twin. False if out of memory. */
-bool irb_twins_find(const irb_plan *plan, irb_entry *entries, size_t count);
+bool irb_twins_find(const irb_plan *plan, int threads, irb_entry *entries, size_t count);
 
 #endif
