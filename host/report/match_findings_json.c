@@ -74,10 +74,10 @@ static json_t *search_json(const irb_match_result *result, const irb_search *sea
     json_t *candidates = json_array();
     for (int i = 0; i < search->candidate_count; i++) {
         const irb_named_pair *pair = &search->candidates[i];
-        json_t *entry = json_pack("{so so sI so}", "name", text_json(pair->b->name), "eye",
-                                  text_json(pair->b->label), "index", (json_int_t)pair->b->index,
-                                  "genuine",
-                                  pair->genuine < 0 ? json_null() : json_boolean(pair->genuine));
+        json_t *entry =
+            json_pack("{so so sI so}", "name", text_json(pair->b->name), "eye",
+                      text_json(pair->b->label), "index", (json_int_t)pair->b->index, "genuine",
+                      pair->genuine < 0 ? json_null() : json_boolean(pair->genuine));
         json_array_append_new(candidates, with_figures(entry, pair));
     }
     return json_pack("{so so so so so}", "probe", text_json(search->probe->name), "eye",
@@ -89,8 +89,8 @@ static json_t *search_json(const irb_match_result *result, const irb_search *sea
 static json_t *open_set_json(const irb_open_set_point *point) {
     bool counted = !isnan(point->threshold);
     return json_pack("{sf so so so so so}", "target", point->target, "threshold",
-                     irb_json_figure(point->threshold), "fpir", irb_json_figure(point->fpir), "fnir",
-                     irb_json_figure(point->fnir), "false_positives",
+                     irb_json_figure(point->threshold), "fpir", irb_json_figure(point->fpir),
+                     "fnir", irb_json_figure(point->fnir), "false_positives",
                      irb_count_if(counted, point->false_positives), "false_negatives",
                      irb_count_if(counted, point->false_negatives));
 }

@@ -31,7 +31,8 @@ static void put_template(GString *out, const irb_template *template) {
 }
 
 static void put_rest(GString *out, size_t count, size_t shown, const char *where) {
-    if (count > shown) g_string_append_printf(out, "    and %s more in %s\n", COUNT(count - shown), where);
+    if (count > shown)
+        g_string_append_printf(out, "    and %s more in %s\n", COUNT(count - shown), where);
 }
 
 static void put_pair_heading(GString *out, const char *title) {

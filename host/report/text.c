@@ -25,7 +25,8 @@ irb_figure irb_decimal_figure(double value, int decimals) {
 irb_figure irb_percent_figure(double fraction) {
     double percent = 100 * fraction, nearest_end = fmin(fabs(percent), fabs(100 - percent));
     /* Neither a rare error nor a near-perfect rate may round to none or all. */
-    int decimals = nearest_end > 0 && nearest_end < 1 ? 2 - (int)floor(log10(nearest_end) + 1e-9) : 2;
+    int decimals =
+        nearest_end > 0 && nearest_end < 1 ? 2 - (int)floor(log10(nearest_end) + 1e-9) : 2;
     irb_figure figure = irb_decimal_figure(percent, decimals);
     if (isfinite(percent)) g_strlcat(figure.text, "%", sizeof figure.text);
     return figure;
