@@ -23,30 +23,13 @@ echo "== C tests"
 build build -DIRB_TESTS=ON "$strict"
 ctest --test-dir build --output-on-failure --parallel "$(nproc)"
 
+# Mostly one thread, so it runs beside the emulators.
+tests/check_gpu_kernels.sh --quick >build/gpu-kernels.log &
+gpu_kernels=$!
+if $x86; then tests/check_cpu_kernels.sh "$strict"; fi
+wait $gpu_kernels
 echo "== OpenCL kernels"
-tests/check_gpu_kernels.sh --quick
-
-if $x86; then
-    engine=(-DIRB_TESTS=ON -DIRB_ENGINE_ONLY=ON -DIRB_OPENCL=OFF "$strict")
-
-    echo "== NEON, under qemu"
-    build build/arm64 "${engine[@]}" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
-        -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc
-    arm=(qemu-aarch64 -L /usr/aarch64-linux-gnu)
-    "${arm[@]}" build/arm64/kernel_check --cases 60 neon-runs neon-direct
-    "${arm[@]}" build/arm64/irisbatch-bench --check
-
-    echo "== An x86-64 without AVX, under qemu"
-    qemu-x86_64 -cpu qemu64 build/kernel_check --small --cases 20 cpu
-
-    # Where the CPU has AVX-512, the C tests ran the real thing.
-    if ! build/irisbatch-bench --check --only avx512-direct >/dev/null 2>&1 && grep -q avx2 /proc/cpuinfo; then
-        echo "== AVX-512, over emulated intrinsics"
-        build build/avx512 "${engine[@]}" -DIRB_EMULATE_AVX512=ON
-        build/avx512/kernel_check --cases 60 avx512-runs avx512-direct
-        build/avx512/irisbatch-bench --check
-    fi
-fi
+cat build/gpu-kernels.log
 
 echo "== The command line, Python, the installed library and the manual's examples"
 [[ -x build/venv/bin/pip ]] || /usr/bin/python3 -m venv --system-site-packages build/venv
