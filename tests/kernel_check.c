@@ -79,6 +79,7 @@ static void fill_template(const reference_rules *r, reference_template *all, int
     reference_template t = all[index] = (reference_template){zeroed(bits, 1), zeroed(bits, 1)};
     int *source = reference_roll(r, below(2 * r->shifts + 1) - r->shifts);
     const uint8_t *earlier = all[below(index + 1)].code;
+    if (!earlier) abort();
     switch (below(7)) {
     case 0: memset(t.code, below(2), bits); break;
     case 1: /* repeats, and so ties between shifts */

@@ -38,7 +38,7 @@ static int reference_source(const reference_rules *r, int plane, int ring, int a
 
 /* The table of reference_source for one shift, for the caller to free. */
 static int *reference_roll(const reference_rules *r, int shift) {
-    int *source = malloc(sizeof(int) * r->planes * r->rings * r->angles), *next = source;
+    int *source = calloc((size_t)r->planes * r->rings * r->angles, sizeof(int)), *next = source;
     if (!source) abort();
     for (int plane = 0; plane < r->planes; plane++)
         for (int ring = 0; ring < r->rings; ring++)
@@ -70,6 +70,7 @@ static bool reference_better(const reference_rules *r, reference_counts next,
 }
 
 static int reference_step(reference_counts counts) {
+    if (counts.valid < 1) abort();
     return (int)((counts.differing * 100000 + counts.valid - 1) / counts.valid);
 }
 

@@ -57,11 +57,11 @@ struct irb_worker {
 };
 
 /* `kernel` is irb_run_options.kernel. */
-irb_status irb_cpu_open(const irb_plan *plan, const char *kernel, irb_worker **worker,
+irb_status irb_cpu_open(const irb_plan *plan, const char *kernel, irb_worker **opened,
                         irb_error *error);
 
 /* Stores the counts of a tile that is not a triangle, as [its a][its b][2K + 1], from shift -K. */
-void irb_cpu_count(irb_worker *worker, const irb_tile *tile, int32_t *differing, int32_t *valid);
+void irb_cpu_count(irb_worker *base, const irb_tile *tile, int32_t *differing, int32_t *valid);
 
 /* An estimate of the plan's time on one core. */
 double irb_cpu_seconds(const irb_plan *plan);

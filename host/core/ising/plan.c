@@ -66,7 +66,7 @@ static int pack_seed_mask(const irb_gallery *gallery, const uint8_t *bits, uint8
 static irb_clock start_clock(const irb_ising_plan *plan) {
     const irb_ising_settings *settings = &plan->settings;
     int positions = plan->sites - settings->seed_bits / settings->shape.planes;
-    return (irb_clock){.positions = positions ? positions : plan->sites,
+    return (irb_clock){.positions = positions > 0 ? positions : IRB_MAX(plan->sites, 1),
                        .interval = settings->interval,
                        .snapshots_left = settings->snapshots};
 }
