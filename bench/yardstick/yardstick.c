@@ -11,7 +11,16 @@
 #include <string.h>
 #include <time.h>
 
-enum { MAX_WORDS = 1 << 14, TEMPLATES = 8, TURNS = 4, RINGS = 8, ANGLES = 128 };
+enum { MAX_WORDS = 1 << 14, TEMPLATES = 8, TURNS = 8, RINGS = 8, ANGLES = 128 };
+
+/* With a vector population count the templates are one vector; without, few sums fit registers. */
+#ifdef __AVX512VPOPCNTDQ__
+#define ACROSS_TEMPLATES _Pragma("omp simd")
+enum { SUMS = TEMPLATES };
+#else
+#define ACROSS_TEMPLATES
+enum { SUMS = 1 };
+#endif
 
 static volatile uint64_t kept; /* so that the work cannot be optimised away */
 
@@ -21,27 +30,23 @@ static uint64_t draw(uint64_t *state) {
     return (uint64_t)(wide >> 64) ^ (uint64_t)wide;
 }
 
-/* Returns the shifts of pairs that it counted. The innermost loop is one vector where the CPU has a
- * vector population count. */
+/* Returns the shifts of pairs that it counted. */
 static double count_bits(int words) {
     static uint64_t code[MAX_WORDS][TEMPLATES], mask[MAX_WORDS][TEMPLATES],
         probe[MAX_WORDS][TURNS][2];
     enum { REPEATS = 200 };
     for (int repeat = 0; repeat < REPEATS; repeat++) {
-        uint64_t sums[TEMPLATES] = {0};
-        __asm__ volatile(""
-                         :
-                         : "r"(code), "r"(mask), "r"(probe)
-                         : "memory"); /* may hold anything */
+        /* The compiler must take the arrays to hold anything. */
+        __asm__ volatile("" : : "r"(code), "r"(mask), "r"(probe) : "memory");
+        uint64_t sums[SUMS] = {0};
         for (int word = 0; word < words; word++)
-            for (int turn = 0; turn < TURNS; turn++)
-#pragma omp simd
-                for (int t = 0; t < TEMPLATES; t++) {
-                    uint64_t valid = mask[word][t] & probe[word][turn][1];
-                    sums[t] += __builtin_popcountll((code[word][t] ^ probe[word][turn][0]) & valid);
-                    sums[t] += __builtin_popcountll(valid);
-                }
-        for (int t = 0; t < TEMPLATES; t++) kept = sums[t];
+            for (int turn = 0; turn < TURNS; turn++) ACROSS_TEMPLATES
+        for (int t = 0; t < TEMPLATES; t++) {
+            uint64_t valid = mask[word][t] & probe[word][turn][1];
+            sums[t % SUMS] += __builtin_popcountll((code[word][t] ^ probe[word][turn][0]) & valid);
+            sums[t % SUMS] += __builtin_popcountll(valid);
+        }
+        for (int i = 0; i < SUMS; i++) kept = sums[i];
     }
     return (double)REPEATS * TEMPLATES * TURNS;
 }
