@@ -7,7 +7,9 @@ Times are of whole processes on synthetic galleries, from start to exit. Needs G
 import argparse
 import json
 import shlex
+import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -66,13 +68,19 @@ def by_size(options: argparse.Namespace, gallery: str) -> list[Row]:
 
 
 def by_ranks(options: argparse.Namespace, gallery: str) -> list[Row]:
-    """Each rank has one thread."""
+    """Each rank has one thread. Of several rounds, it shows the one with the median speedup."""
     synthesize(options, options.rank_templates, gallery)
     match = [str(options.build / "irisbatch-mpi"), "match", gallery, "--threads", "1"]
     launcher = shlex.split(options.mpirun)
-    runs = {ranks: measure([*launcher, "-n", str(ranks), *match]) for ranks in (1, 2)}
-    if runs[1].digest != runs[2].digest:
+    rounds = [
+        {ranks: measure([*launcher, "-n", str(ranks), *match]) for ranks in (1, 2)}
+        for _ in range(options.rounds)
+    ]
+    if len({run.digest for runs in rounds for run in runs.values()}) > 1:
         raise SystemExit("one rank and two gave different digests")
+    speedups = [runs[1].seconds / runs[2].seconds for runs in rounds]
+    print("speedups:", *(f"{speedup:.2f}" for speedup in speedups), file=sys.stderr)
+    runs = rounds[speedups.index(statistics.median_low(speedups))]
     return [
         {
             "ranks": ranks,
@@ -106,6 +114,7 @@ def main() -> None:
     add("--sizes", type=int, nargs="+", default=[20000, 50000, 100000, 200000], help="templates")
     add("--threads", type=int, default=0, help="for the sizes; 0 for one per core")
     add("--rank-templates", type=int, default=40000, help="templates for the ranks")
+    add("--rounds", type=int, default=3, help="for the ranks")
     add("--mpirun", default="mpirun", help="the launcher, with its options")
     add("--json", action="store_true", help="print JSON instead of tables")
     options = parser.parse_args()

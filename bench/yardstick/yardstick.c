@@ -40,12 +40,15 @@ static double count_bits(int words) {
         __asm__ volatile("" : : "r"(code), "r"(mask), "r"(probe) : "memory");
         uint64_t sums[SUMS] = {0};
         for (int word = 0; word < words; word++)
-            for (int turn = 0; turn < TURNS; turn++) ACROSS_TEMPLATES
-        for (int t = 0; t < TEMPLATES; t++) {
-            uint64_t valid = mask[word][t] & probe[word][turn][1];
-            sums[t % SUMS] += __builtin_popcountll((code[word][t] ^ probe[word][turn][0]) & valid);
-            sums[t % SUMS] += __builtin_popcountll(valid);
-        }
+            for (int turn = 0; turn < TURNS; turn++) {
+                ACROSS_TEMPLATES
+                for (int t = 0; t < TEMPLATES; t++) {
+                    uint64_t valid = mask[word][t] & probe[word][turn][1];
+                    sums[t % SUMS] +=
+                        __builtin_popcountll((code[word][t] ^ probe[word][turn][0]) & valid);
+                    sums[t % SUMS] += __builtin_popcountll(valid);
+                }
+            }
         for (int i = 0; i < SUMS; i++) kept = sums[i];
     }
     return (double)REPEATS * TEMPLATES * TURNS;
