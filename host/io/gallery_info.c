@@ -93,26 +93,22 @@ char *irb_gallery_info_text(const irb_gallery *gallery) {
     return irb_text_finish(text);
 }
 
-static json_t *count_if(bool known, uint64_t count) {
-    return known ? json_integer(count) : json_null();
-}
-
 char *irb_gallery_info_json(const irb_gallery *gallery) {
     summary about = summarise(gallery);
     irb_shape shape = gallery->shape;
     bool labelled = about.eyes.count;
-    json_t *eye_sizes = json_pack("{so so}", "min", count_if(labelled, about.eyes.smallest), "max",
-                                  count_if(labelled, about.eyes.largest));
+    json_t *eye_sizes = json_pack("{so so}", "min", irb_count_if(labelled, about.eyes.smallest),
+                                  "max", irb_count_if(labelled, about.eyes.largest));
     json_t *pairs = json_pack("{sI so so}", "all", (json_int_t)about.pairs, "genuine",
-                              count_if(labelled, about.eyes.pairs_within), "impostor",
-                              count_if(labelled, about.pairs - about.eyes.pairs_within));
+                              irb_count_if(labelled, about.eyes.pairs_within), "impostor",
+                              irb_count_if(labelled, about.pairs - about.eyes.pairs_within));
     json_t *valid = json_pack("{sf sf sf}", "mean", about.valid, "min", about.least_valid, "max",
                               about.most_valid);
     return irb_json_finish(json_pack(
         "{sI si si si si so so so so so so sI}", "templates", (json_int_t)gallery->count, "planes",
         shape.planes, "rings", shape.rings, "angles", shape.angles, "shifts", gallery->shifts,
-        "eyes", count_if(labelled, about.eyes.count), "templates_per_eye", eye_sizes, "sides",
-        count_if(about.sides.count, about.sides.count), "sessions",
-        count_if(about.sessions.count, about.sessions.count), "pairs", pairs, "valid", valid,
+        "eyes", irb_count_if(labelled, about.eyes.count), "templates_per_eye", eye_sizes, "sides",
+        irb_count_if(about.sides.count, about.sides.count), "sessions",
+        irb_count_if(about.sessions.count, about.sessions.count), "pairs", pairs, "valid", valid,
         "wholly_masked", (json_int_t)about.wholly_masked));
 }

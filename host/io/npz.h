@@ -57,10 +57,6 @@ static inline irb_npz_entry irb_npz_integer_entry(const char *name, const int64_
     return (irb_npz_entry){name, {.kind = 'i', .item_bytes = 8}, {.data = value}};
 }
 
-static inline irb_npz_entry irb_npz_text_entry(const char *name, const char *const *text) {
-    return (irb_npz_entry){name, {.kind = 'U'}, {.texts = text}};
-}
-
 /* Writes the file whole or not at all, uncompressed. The same arrays give the same bytes. */
 irb_status irb_npz_save(const char *path, irb_access access, const irb_npz_entry *entries,
                         size_t count, irb_error *error);

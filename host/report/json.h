@@ -9,6 +9,10 @@
 /* A number, or null for NaN, which is how the library marks an undefined figure. */
 json_t *irb_json_figure(double value);
 
+static inline json_t *irb_count_if(bool defined, uint64_t count) {
+    return defined ? json_integer((json_int_t)count) : json_null();
+}
+
 /* The "run" object: all that may differ between two runs of the same job. */
 json_t *irb_json_run(const irb_run_info *run);
 

@@ -5,10 +5,6 @@
 #include "report/json.h"
 #include "report/match.h"
 
-static inline json_t *irb_count_if(bool defined, uint64_t count) {
-    return defined ? json_integer((json_int_t)count) : json_null();
-}
-
 json_t *irb_audit_json(const irb_match_result *result);
 json_t *irb_identification_json(const irb_match_result *result);
 
