@@ -173,11 +173,24 @@ static void empty_bins(shared_work *work, uint32_t *bins) {
     omp_unset_lock(&work->lock);
 }
 
+static bool spoils(irb_status status) {
+    return status != IRB_OK && status != IRB_CANCELLED;
+}
+
 static void stop(shared_work *work, irb_status status, const irb_error *cause) {
     omp_set_lock(&work->lock);
-    if (work->status == IRB_OK || work->status == IRB_CANCELLED)
-        work->status = IRB_FAIL(work->error, status, "%s", cause->message);
+    if (!spoils(work->status)) work->status = IRB_FAIL(work->error, status, "%s", cause->message);
     omp_unset_lock(&work->lock);
+}
+
+static bool has_next_tile(shared_work *work) {
+    irb_job *job = work->job;
+    irb_supply *supply = &job->supply;
+    bool pausing = work->status != IRB_OK || work->regrouping;
+    if (job->next < job->end) return !pausing || (supply->draw && !spoils(work->status));
+    if (pausing || !supply->draw) return false;
+    if (!supply->draw(supply->context, &job->next, &job->end)) supply->draw = NULL;
+    return supply->draw;
 }
 
 /* Books the pairs just finished, and takes the next tile if there is one. */
@@ -186,7 +199,7 @@ static bool next_tile(shared_work *work, int hand, uint64_t appetite, uint64_t f
     irb_job *job = work->job;
     omp_set_lock(&work->lock);
     *done = job->pairs_done += finished;
-    bool more = work->status == IRB_OK && !work->regrouping && job->next < job->end;
+    bool more = has_next_tile(work);
     if (more) {
         job->next += work->list ? irb_list_take(work->list, job->next, job->end, appetite, tile)
                                 : irb_tiles_take(&job->region, job->next, job->end, appetite, tile);
@@ -237,7 +250,7 @@ static irb_status work_until_a_loss(irb_crew *crew, irb_job *job, const irb_obse
         work_tiles(&work, &crew->hands[hand], hand, hand == first ? observer : NULL);
     }
     omp_destroy_lock(&work.lock);
-    crew->spoiled |= work.status != IRB_OK && work.status != IRB_CANCELLED;
+    crew->spoiled |= spoils(work.status);
     return work.status;
 }
 
@@ -274,6 +287,6 @@ irb_status irb_crew_run(irb_crew *crew, irb_job *job, const irb_observer *observ
     do {
         status = work_until_a_loss(crew, job, observer, error);
         if (!crew->spoiled) IRB_TRY(regroup(crew, observer, error));
-    } while (status == IRB_OK && job->next < job->end);
+    } while (status == IRB_OK && (job->next < job->end || job->supply.draw));
     return status;
 }

@@ -19,11 +19,18 @@ irb_status irb_crew_open(irb_crew *crew, const irb_plan *plan, const irb_run_opt
                          irb_error *error);
 void irb_crew_close(irb_crew *crew);
 
+/* Further stretches of tiles, drawn as a job runs out, so that no thread waits for the others. */
+typedef struct irb_supply {
+    bool (*draw)(void *context, uint64_t *first, uint64_t *end); /* false ends the supply */
+    void *context;
+} irb_supply;
+
 /* A stretch of a region's tiles, and where their results go. The crew makes one call at a time to
- * the three functions, from any of its threads. `hand` numbers the worker that has the tile. */
+ * the functions, from any of its threads. `hand` numbers the worker that has the tile. */
 typedef struct irb_job {
     irb_tile region;    /* unused if the plan has a list, all of whose pairs are taken */
     uint64_t next, end; /* the numbers of the tiles still to hand out */
+    irb_supply supply;  /* optional */
 
     void (*set_gates)(void *context, int hand,
                       irb_tile *tile); /* optional; else the region's apply */
@@ -46,7 +53,8 @@ irb_job irb_job_over(const irb_plan *plan, uint64_t first, uint64_t end);
 
 /* Works through the job. A device that fails leaves its work to the others and, unless devices
  * were asked for by name, the last one leaves it to the CPU. However the job ends, exactly the
- * tiles before job->next are delivered, or else the crew is spoiled. */
+ * tiles before job->next are delivered, or else the crew is spoiled. A stretch from a supply is
+ * finished even if the job is cancelled or its last device is lost. */
 irb_status irb_crew_run(irb_crew *crew, irb_job *job, const irb_observer *observer,
                         irb_error *error);
 

@@ -8,6 +8,7 @@
 #include "core/memory.h"
 #include "core/pilot.h"
 #include "core/result.h"
+#include "core/tiling.h"
 #include "core/util.h"
 
 /* One hand's gates for the searches in its tile. They are its own because whether a tie could
@@ -138,16 +139,27 @@ irb_status irb_tallying_open(irb_tallying *t, const irb_gallery *gallery, const 
     return t->tally && post_lookouts(t) ? IRB_OK : IRB_OUT_OF_MEMORY(error);
 }
 
+static irb_status tally_job(irb_tallying *t, irb_job *job, const irb_observer *observer,
+                            irb_error *error) {
+    job->set_gates = t->plan->list ? NULL : set_gates;
+    job->take = take_pairs;
+    job->drain_bins = drain_bins;
+    job->context = t;
+    return irb_crew_run(&t->crew, job, observer, error);
+}
+
 irb_status irb_tallying_run(irb_tallying *t, uint64_t *next, uint64_t end,
                             const irb_observer *observer, irb_error *error) {
     irb_job job = irb_job_over(t->plan, *next, end);
-    job.set_gates = t->plan->list ? NULL : set_gates;
-    job.take = take_pairs;
-    job.drain_bins = drain_bins;
-    job.context = t;
-    irb_status status = irb_crew_run(&t->crew, &job, observer, error);
+    irb_status status = tally_job(t, &job, observer, error);
     *next = job.next;
     return status;
+}
+
+irb_status irb_tallying_draw(irb_tallying *t, irb_supply supply, const irb_observer *observer,
+                             irb_error *error) {
+    irb_job job = {.region = irb_whole_region(t->plan), .supply = supply};
+    return tally_job(t, &job, observer, error);
 }
 
 static void dismiss_crew(irb_tallying *t) {

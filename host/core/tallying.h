@@ -27,6 +27,11 @@ irb_status irb_tallying_open(irb_tallying *t, const irb_gallery *gallery, const 
 irb_status irb_tallying_run(irb_tallying *t, uint64_t *next, uint64_t end,
                             const irb_observer *observer, irb_error *error);
 
+/* The same for stretches from `supply`. However it ends, the tally has gained all that were drawn,
+ * unless the crew is spoiled. Progress has no total. */
+irb_status irb_tallying_draw(irb_tallying *t, irb_supply supply, const irb_observer *observer,
+                             irb_error *error);
+
 /* Closes the crew, and hands the outline and the tally over to a result, whose `run` is the
  * caller's to fill. */
 irb_status irb_tallying_finish(irb_tallying *t, irb_match_result **result, irb_error *error);

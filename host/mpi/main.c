@@ -43,7 +43,7 @@ static void take_place(cli *invocation) {
 }
 
 int main(int argc, char **argv) {
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &(int){0});
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &(int){0});
     find_place();
     const cli_team team = {.leads = ranks.own == 0,
                            .match = ranks_match,

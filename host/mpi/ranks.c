@@ -2,15 +2,16 @@
 
 #include <string.h>
 
-enum { MESSAGE_BYTES = 1 << 30, NAP_MICROSECONDS = 200 };
+enum { MESSAGE_BYTES = 1 << 30, FIRST_NAP_MICROSECONDS = 50, LONGEST_NAP_MICROSECONDS = 1000 };
 
 struct ranks ranks;
 
-/* MPI would spin, and slow the ranks that it waits for wherever they share cores. */
-static void wait_idly(MPI_Request *request) {
-    int done;
-    while (MPI_Request_get_status(*request, &done, MPI_STATUS_IGNORE), !done)
-        g_usleep(NAP_MICROSECONDS);
+void ranks_nap_until(MPI_Request request) {
+    int done, nap = FIRST_NAP_MICROSECONDS;
+    while (MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE), !done) {
+        g_usleep(nap);
+        nap = MIN(2 * nap, LONGEST_NAP_MICROSECONDS);
+    }
 }
 
 irb_status ranks_agree(irb_status status, irb_error *error) {
@@ -19,7 +20,7 @@ irb_status ranks_agree(irb_status status, irb_error *error) {
     int least[] = {status == IRB_OK ? ranks.count : ranks.own, status != IRB_OK};
     MPI_Request request;
     MPI_Iallreduce(MPI_IN_PLACE, least, 2, MPI_INT, MPI_MIN, MPI_COMM_WORLD, &request);
-    wait_idly(&request);
+    ranks_nap_until(request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     int culprit = least[0], code = status;
     if (culprit == ranks.count) return IRB_OK;

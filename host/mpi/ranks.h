@@ -17,6 +17,9 @@ extern struct ranks {
     irb_status failure; /* as agreed; IRB_OK until then */
 } ranks;
 
+/* Comes before MPI_Wait, which would spin, and slow whatever shares the core. */
+void ranks_nap_until(MPI_Request request);
+
 /* Waits for all ranks. If any has failed, all get the status and message of the first of those. */
 irb_status ranks_agree(irb_status status, irb_error *error);
 
