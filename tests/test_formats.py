@@ -2,6 +2,7 @@
 
 import json
 
+import h5py
 import numpy as np
 import pytest
 import scipy.io
@@ -203,6 +204,53 @@ def test_masek_with_two_scales(irisbatch, folder):
 )
 def test_unfit_matlab_variables(irisbatch, folder, variables, cause):
     scipy.io.savemat(folder / "a.mat", variables)
+    message = irisbatch.error("info", folder)
+    assert "a.mat" in message and cause in message
+
+
+def compact():
+    storage = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+    storage.set_layout(h5py.h5d.COMPACT)
+    return {"dcpl": storage}
+
+
+@pytest.mark.parametrize(
+    "dtype, storage",
+    [
+        ("u1", compact()),
+        (">f4", {}),
+        (bool, {}),
+        ("<i2", {"chunks": (7, 4)}),
+        ("<f8", {"chunks": (7, 4), "fletcher32": True}),
+        ("<f8", {"chunks": (16, 5), "compression": 7, "shuffle": True, "fletcher32": True}),
+        ("<u8", {"chunks": (64, 64), "maxshape": (None, None), "compression": 1}),
+    ],
+)
+def test_v73_in_any_layout(irisbatch, folder, dtype, storage):
+    codes, masks = templates((2, 6, 30), count=1)
+    with writers.matlab_v73(folder / "a.mat") as file:
+        file.create_group("#refs#")
+        for name, matrix in writers.masek_matrices(codes[0], masks[0], dtype).items():
+            file.create_dataset(name, data=matrix.T, **storage)
+    assert holds(imported(irisbatch, folder), codes, masks)
+
+
+@pytest.mark.parametrize(
+    "template, cause",
+    [
+        ({"data": np.eye(4) * 1j}, "matrix"),
+        ({"data": np.zeros(2, "u8")}, "matrix"),
+        ({"data": np.eye(4) * 0.5}, "0.5"),
+        ({"data": np.eye(4), "compression": "lzf"}, "filter 32000"),
+        ({"shape": (4, 4), "dtype": "f8"}, "missing"),
+        ({"shape": (4, 4), "dtype": "f8", "chunks": (2, 2)}, "missing"),
+        ({"shape": (10**6, 10**6), "dtype": "f8", "chunks": (2, 2)}, "1000000 x 1000000"),
+    ],
+)
+def test_unfit_v73_variables(irisbatch, folder, template, cause):
+    with writers.matlab_v73(folder / "a.mat") as file:
+        file.create_dataset("template", **template)
+        file["mask"] = np.eye(4)
     message = irisbatch.error("info", folder)
     assert "a.mat" in message and cause in message
 

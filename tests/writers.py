@@ -1,6 +1,7 @@
 """Writes synthetic templates as other tools do, sharing nothing with the readers under test."""
 
 import base64
+import contextlib
 import json
 
 import h5py
@@ -73,13 +74,19 @@ def masek_uncompressed(stem, code, mask):
     scipy.io.savemat(f"{stem}.mat", {"circle": [1, 2, 3]} | masek_matrices(code, mask, bool))
 
 
+@contextlib.contextmanager
+def matlab_v73(path):
+    with h5py.File(path, "w", userblock_size=512) as file:
+        yield file
+    with open(path, "r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file".ljust(116) + bytes(8) + b"\0\2IM")
+
+
 def masek_hdf5(stem, code, mask):
-    with h5py.File(f"{stem}.mat", "w", userblock_size=512) as file:
+    with matlab_v73(f"{stem}.mat") as file:
         for name, matrix in masek_matrices(code, mask).items():
             stored = file.create_dataset(name, data=matrix.T, compression="gzip")
             stored.attrs["MATLAB_class"] = np.bytes_("double")
-    with open(f"{stem}.mat", "r+b") as file:
-        file.write(b"MATLAB 7.3 MAT-file".ljust(116) + bytes(8) + b"\0\2IM")
 
 
 def osiris(stem, code, mask):

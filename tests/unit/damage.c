@@ -16,9 +16,11 @@
 
 #define SEEDS "tests/fuzz/seeds/"
 
+enum { NO_CHECKSUMS, EVERY_BIT, SOME_BITS = 7 };
+
 typedef struct sample {
     const char *path, *saved_as;
-    bool has_checksums;
+    size_t bits_between_flips;
 } sample;
 
 static bool same_gallery(const irb_gallery *a, const irb_gallery *b) {
@@ -62,7 +64,8 @@ static void damage_never_changes_a_gallery(void **state) {
     assert_int_equal(write(copy, bytes, size), size);
     irb_gallery *whole = load(path);
     assert_non_null(whole);
-    for (size_t bit = 0; file->has_checksums && bit < 8 * size; bit++) {
+    for (size_t bit = 0; file->bits_between_flips && bit < 8 * size;
+         bit += file->bits_between_flips) {
         flip(copy, bytes, bit);
         if (!harmless(whole, load(path))) fail_msg("flipped bit %zu", bit);
         flip(copy, bytes, bit);
@@ -79,17 +82,17 @@ static void damage_never_changes_a_gallery(void **state) {
 
 int main(void) {
     static sample samples[] = {
-        {"tests/samples/gallery-v1.npz", "g.npz", true},
-        {SEEDS "npz/plain.npz", "g.npz", true},
-        {SEEDS "mat/compressed.mat", "a.mat", true},
-        {SEEDS "image/usit.png", "a_code.png", true},
-        {SEEDS "image/usit.bmp", "a_code.bmp", false},
-        {SEEDS "image/usit.pgm", "a_code.pgm", false},
-        {SEEDS "image/usit.tif", "a_code.tif", false},
-        {SEEDS "mat/plain.mat", "a.mat", false},
-        {SEEDS "mat/hdf5.mat", "a.mat", false},
-        {SEEDS "npy/bool.npy", "g.npy", false},
-        {SEEDS "json/pipeline.json", "a.json", false},
+        {"tests/samples/gallery-v1.npz", "g.npz", EVERY_BIT},
+        {SEEDS "npz/plain.npz", "g.npz", EVERY_BIT},
+        {SEEDS "mat/compressed.mat", "a.mat", EVERY_BIT},
+        {SEEDS "image/usit.png", "a_code.png", EVERY_BIT},
+        {SEEDS "image/usit.bmp", "a_code.bmp", NO_CHECKSUMS},
+        {SEEDS "image/usit.pgm", "a_code.pgm", NO_CHECKSUMS},
+        {SEEDS "image/usit.tif", "a_code.tif", NO_CHECKSUMS},
+        {SEEDS "mat/plain.mat", "a.mat", NO_CHECKSUMS},
+        {SEEDS "mat/hdf5.mat", "a.mat", SOME_BITS},
+        {SEEDS "npy/bool.npy", "g.npy", NO_CHECKSUMS},
+        {SEEDS "json/pipeline.json", "a.json", NO_CHECKSUMS},
     };
     struct CMUnitTest tests[G_N_ELEMENTS(samples)];
     for (size_t i = 0; i < G_N_ELEMENTS(samples); i++)

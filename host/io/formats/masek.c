@@ -1,7 +1,7 @@
 /* Masek's MATLAB files: matrices `template` and `mask`, a row for each ring. A mask's 1 is noise.
  */
 #include "io/formats/format.h"
-#include "io/mat.h"
+#include "io/mat/mat.h"
 
 /* Columns run through real and imaginary, then scales, then angles; MATLAB stores them in turn. */
 static uint8_t *rearranged(const irb_mat_bits *matrix, irb_shape shape, bool invert) {
@@ -14,11 +14,9 @@ static uint8_t *rearranged(const irb_mat_bits *matrix, irb_shape shape, bool inv
 }
 
 static irb_status read_mat(const char *path, irb_collector *templates, irb_error *error) {
-    g_autoptr(irb_mat) file = NULL;
     g_auto(irb_mat_bits) code = {0}, noise = {0};
-    IRB_TRY(irb_mat_open(path, &file, error));
-    IRB_TRY(irb_mat_read_bits(file, "template", &code, error));
-    IRB_TRY(irb_mat_read_bits(file, "mask", &noise, error));
+    IRB_TRY(irb_mat_read(path, (const char *[]){"template", "mask", NULL},
+                         (irb_mat_bits *[]){&code, &noise}, error));
     if (!code.bits && !noise.bits) return IRB_OK;
     if (!code.bits || !noise.bits)
         return IRB_FAIL(error, IRB_ERROR_INPUT, "it has no variable '%s'",

@@ -6,19 +6,15 @@
 
 #include "irisbatch/base.h"
 
-typedef struct irb_mat irb_mat;
-
-irb_status irb_mat_open(const char *path, irb_mat **mat, irb_error *error);
-void irb_mat_close(irb_mat *mat);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_mat, irb_mat_close)
-
 typedef struct irb_mat_bits {
     int rows, columns;
     uint8_t *bits; /* 0 or 1, [columns][rows]; NULL if the file has no such variable */
 } irb_mat_bits;
 
-irb_status irb_mat_read_bits(irb_mat *mat, const char *name, irb_mat_bits *matrix,
-                             irb_error *error);
+/* Fills a matrix for each of `names`, which end with NULL. Clear them even after a failure. */
+irb_status irb_mat_read(const char *path, const char *const *names, irb_mat_bits *const *matrices,
+                        irb_error *error);
+
 void irb_mat_bits_clear(irb_mat_bits *matrix);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(irb_mat_bits, irb_mat_bits_clear)
 
