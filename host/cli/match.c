@@ -245,7 +245,7 @@ static irb_status run(cli *invocation, irb_error *error) {
     IRB_TRY(write_scores(invocation, &r, error));
     if (given.candidates) IRB_TRY(irb_write_candidates(given.candidates, result, error));
     IRB_TRY(cli_report_match(invocation, result, r.model, error));
-    return cli_print(invocation->json ? irb_match_json(result) : irb_match_text(result), error);
+    return cli_print_match(invocation, result, error);
 }
 
 const cli_command cli_match = {

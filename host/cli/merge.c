@@ -23,7 +23,7 @@ static irb_status run(cli *invocation, irb_error *error) {
                         "--candidates is for identification, and the shards ran without --top");
     if (candidates) IRB_TRY(irb_write_candidates(candidates, result, error));
     IRB_TRY(cli_report_match(invocation, result, NULL, error));
-    return cli_print(invocation->json ? irb_match_json(result) : irb_match_text(result), error);
+    return cli_print_match(invocation, result, error);
 }
 
 const cli_command cli_merge = {

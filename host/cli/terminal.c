@@ -76,3 +76,12 @@ irb_status cli_print(char *text, irb_error *error) {
     free(text);
     return IRB_OK;
 }
+
+irb_status cli_print_match(const cli *invocation, const irb_match_result *result,
+                           irb_error *error) {
+    if (!invocation->json) return cli_print(irb_match_text(result), error);
+    cli_end_progress();
+    if (!irb_match_json_print(result, stdout)) return IRB_OUT_OF_MEMORY(error);
+    putchar('\n');
+    return IRB_OK;
+}

@@ -11,9 +11,17 @@ json_t *irb_json_run(const irb_run_info *run) {
                      run->threads, "seconds", run->seconds);
 }
 
-char *irb_json_finish(json_t *root) {
+static char *finish(json_t *root, size_t layout) {
     /* Fifteen digits print a threshold as 0.3 rather than 0.29999999999999999. */
-    char *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    char *text = json_dumps(root, layout | JSON_REAL_PRECISION(15));
     json_decref(root);
     return text;
+}
+
+char *irb_json_finish(json_t *root) {
+    return finish(root, JSON_INDENT(2));
+}
+
+char *irb_json_line(json_t *root) {
+    return finish(root, 0);
 }

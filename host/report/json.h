@@ -16,8 +16,9 @@ static inline json_t *irb_count_if(bool defined, uint64_t count) {
 /* The "run" object: all that may differ between two runs of the same job. */
 json_t *irb_json_run(const irb_run_info *run);
 
-/* Consumes `root` and returns its text for the caller to free(); NULL if either ran out of memory.
- */
+/* Both consume `root` and return its text, indented or on one line, for the caller to free(); NULL
+ * if either ran out of memory. */
 char *irb_json_finish(json_t *root);
+char *irb_json_line(json_t *root);
 
 #endif

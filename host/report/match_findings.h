@@ -6,7 +6,10 @@
 #include "report/match.h"
 
 json_t *irb_audit_json(const irb_match_result *result);
+
+/* Its "searches" is left empty, since as a tree they would take some 2 KB a candidate. */
 json_t *irb_identification_json(const irb_match_result *result);
+json_t *irb_search_json(const irb_match_result *result, const irb_search *search);
 
 void irb_audit_describe(GString *out, const irb_match_result *result);
 void irb_identification_describe(GString *out, const irb_match_result *result);

@@ -70,7 +70,7 @@ json_t *irb_audit_json(const irb_match_result *result) {
                      culprits_json(result));
 }
 
-static json_t *search_json(const irb_match_result *result, const irb_search *search) {
+json_t *irb_search_json(const irb_match_result *result, const irb_search *search) {
     json_t *candidates = json_array();
     for (int i = 0; i < search->candidate_count; i++) {
         const irb_named_pair *pair = &search->candidates[i];
@@ -98,14 +98,12 @@ static json_t *open_set_json(const irb_open_set_point *point) {
 json_t *irb_identification_json(const irb_match_result *result) {
     const irb_identification *found = &result->identification;
     if (!found->top) return json_null();
-    json_t *cmc = json_array(), *points = json_array(), *searches = json_array();
+    json_t *cmc = json_array(), *points = json_array();
     for (int i = 0; i < found->top; i++) json_array_append_new(cmc, irb_json_figure(found->cmc[i]));
     for (size_t i = 0; i < found->point_count; i++)
         json_array_append_new(points, open_set_json(&found->at_fpir[i]));
-    for (size_t i = 0; i < found->search_count; i++)
-        json_array_append_new(searches, search_json(result, &found->searches[i]));
-    return json_pack("{si so so sb so so so}", "top", found->top, "mated",
+    return json_pack("{si so so sb so so s[]}", "top", found->top, "mated",
                      irb_count_if(result->labelled, found->mated), "non_mated",
                      irb_count_if(result->labelled, found->non_mated), "mates_withheld",
-                     found->mates_withheld, "cmc", cmc, "at_fpir", points, "searches", searches);
+                     found->mates_withheld, "cmc", cmc, "at_fpir", points, "searches");
 }

@@ -1,5 +1,6 @@
 /* A match's result as JSON. docs/matching.md and docs/protocols.md describe the keys. */
 #include <math.h>
+#include <string.h>
 
 #include "report/match_findings.h"
 
@@ -114,7 +115,7 @@ static json_t *settings_json(const irb_match_result *result) {
                      s->resamples, "seed", (json_int_t)s->seed);
 }
 
-char *irb_match_json(const irb_match_result *result) {
+static json_t *match_json(const irb_match_result *result) {
     json_t *root =
         json_pack("{so so so so so}", "templates", irb_count_if(true, result->templates), "probes",
                   irb_count_if(result->probes, result->probes), "left_out",
@@ -138,5 +139,39 @@ char *irb_match_json(const irb_match_result *result) {
     json_object_set_new(run, "pairs_per_second",
                         irb_json_figure(irb_result_pairs(result) / result->run.seconds));
     json_object_set_new(root, "run", run);
-    return irb_json_finish(root);
+    return root;
+}
+
+static bool print_searches(const irb_match_result *result, FILE *file) {
+    const irb_identification *found = &result->identification;
+    for (size_t i = 0; i < found->search_count && !ferror(file); i++) {
+        g_autofree char *line = irb_json_line(irb_search_json(result, &found->searches[i]));
+        if (!line) return false;
+        fprintf(file, "\n      %s%s", line, i + 1 < found->search_count ? "," : "\n    ");
+    }
+    return true;
+}
+
+bool irb_match_json_print(const irb_match_result *result, FILE *file) {
+    /* No name can pass for this, as the quotes in a name are escaped. */
+    static const char opening[] = "\"searches\": [";
+    g_autofree char *text = irb_json_finish(match_json(result));
+    if (!text) return false;
+    const char *gap = strstr(text, opening);
+    size_t before = gap ? gap - text + strlen(opening) : 0;
+    fwrite(text, 1, before, file);
+    if (gap && !print_searches(result, file)) return false;
+    fputs(text + before, file);
+    return true;
+}
+
+char *irb_match_json(const irb_match_result *result) {
+    char *text = NULL;
+    size_t size;
+    FILE *file = open_memstream(&text, &size);
+    if (!file) return NULL;
+    bool whole = irb_match_json_print(result, file) && !ferror(file);
+    if (fclose(file) == 0 && whole) return text;
+    free(text);
+    return NULL;
 }

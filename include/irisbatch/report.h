@@ -2,11 +2,17 @@
 #ifndef IRISBATCH_REPORT_H
 #define IRISBATCH_REPORT_H
 
+#include <stdio.h>
+
 #include "match.h"
 
 /* Each returns text for the caller to free(), or NULL if out of memory. */
 IRB_API char *irb_match_text(const irb_match_result *result);
 IRB_API char *irb_match_json(const irb_match_result *result);
+
+/* Prints that JSON a search at a time, however many there are. False if out of memory; ferror()
+ * tells of a failed write. */
+IRB_API bool irb_match_json_print(const irb_match_result *result, FILE *file);
 
 /* Streams every pair's score under the first comparator to a CSV file, with the columns
  * a,b,genuine,score,shift,differing,valid. The arguments are those of irb_match. */
