@@ -12,7 +12,7 @@
 static struct {
     int failing_call; /* counted from 1 */
     cl_ulong buffer_limit, memory;
-    bool poses_as_gpu;
+    bool poses_as_gpu, inverts_reads;
     size_t flips_a_bit_of_reads_from, flips_a_bit_of_reads_below; /* sizes in bytes */
     _Atomic int calls, launches, compilations, live_objects;
 } shim;
@@ -124,6 +124,7 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
     if (shim.flips_a_bit_of_reads_from && size >= shim.flips_a_bit_of_reads_from &&
         (!shim.flips_a_bit_of_reads_below || size < shim.flips_a_bit_of_reads_below))
         *(unsigned char *)to ^= 1;
+    for (size_t i = 0; shim.inverts_reads && i < size; i++) ((unsigned char *)to)[i] ^= 0xff;
     return code;
 }
 

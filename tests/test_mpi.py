@@ -80,6 +80,14 @@ def test_one_two_and_three_ranks_give_one_result(irisbatch, start, tmp_path):
         assert result["run"]["threads"] == count
 
 
+def test_unequal_ranks_save_as_they_go(irisbatch, start, tmp_path):
+    command = ["match", make_gallery(tmp_path / "g.npz", 9000), *BUSY]
+    saving = [*command, "--json", "--checkpoint", "saved.npz", "--checkpoint-every", 0.1]
+    slow = [*saving, "--threads", 1, "--kernel", "portable-direct"]
+    result = result_of(start(slow, [*saving, "--threads", 3]))
+    assert figures(result) == figures(irisbatch.json(*command))
+
+
 def test_ranks_resume_write_scores_and_take_their_own_devices(irisbatch, start, tmp_path):
     command = ["match", SAMPLES / "run-v1.npz", "--top", 1]
     alone = irisbatch.json(*command, "--scores", "alone.csv")
@@ -117,9 +125,9 @@ def test_ranks_reconstruct_the_same_file(irisbatch, start, tmp_path):
     gallery = make_gallery(tmp_path / "g.npz", 20)
     command = ["reconstruct", gallery, "--snapshots", 5, "--interval", 200, "--marginals"]
     alone = irisbatch.json(*command, "--out", "alone.npz")
-    assert figures(result_of(start(*[[*command, "--out", "r.npz", "--json"]] * 3))) == figures(
-        alone
-    )
+    command += ["--out", "r.npz", "--json"]
+    short_of_memory = [*command, "--memory", "8K"]
+    assert figures(result_of(start(command, short_of_memory, command))) == figures(alone)
     assert (tmp_path / "r.npz").read_bytes() == (tmp_path / "alone.npz").read_bytes()
 
 

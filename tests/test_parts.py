@@ -309,7 +309,7 @@ def test_a_spooled_gallery_gives_the_same_files(irisbatch, tmp_path):
 def with_peak(irisbatch, *arguments):
     """The result, and the peak of resident memory in MiB. A child of this large process would
     start with its peak, so GNU time does the measuring."""
-    command = ["/usr/bin/time", "-f", "%M", irisbatch.program, "match", *arguments, "--json"]
+    command = ["/usr/bin/time", "-f", "%M", irisbatch.program, *arguments, "--json"]
     done = subprocess.run(command, cwd=irisbatch.folder, capture_output=True, text=True, check=True)
     return figures(json.loads(done.stdout)), int(done.stderr.split()[-1]) / 1024
 
@@ -323,13 +323,34 @@ def test_a_gallery_of_twice_the_cap(irisbatch, tmp_path):
         np.savez(
             tmp_path / name, codes=codes, masks=masks, labels=labels, angles=1024, format_version=1
         )
-    arguments = ["g.npz", "probes.npz", "--shifts", "1", "--threads", "8", "--top", "2"]
+    arguments = ["match", "g.npz", "probes.npz", "--shifts", "1", "--threads", "8", "--top", "2"]
     free, free_peak = with_peak(irisbatch, *arguments)
     capped, peak = with_peak(irisbatch, *arguments, "--memory", "64M")
     assert capped == free
     assert free_peak > 128 and peak < 64
     # A run so long that, with more memory, `auto` would load the OpenCL drivers.
-    assert with_peak(irisbatch, "g.npz", "--shard=1/999", "--out=p.npz", "--memory=64M")[1] < 64
+    shard = ["match", "g.npz", "--shard=1/999", "--out=p.npz"]
+    assert with_peak(irisbatch, *shard, "--memory=64M")[1] < 64
+
+
+@pytest.mark.unsanitized
+def test_candidates_are_printed_within_the_cap(irisbatch, tmp_path):
+    gallery = make_gallery(tmp_path / "g.npz", 2000)
+    result, peak = with_peak(irisbatch, "match", gallery, "--top=50", "--memory=64M")
+    searches = result["identification"]["searches"]
+    assert sum(len(search["candidates"]) for search in searches) == 1999 * 50
+    assert peak < 64
+
+
+@pytest.mark.unsanitized
+def test_reconstructions_are_made_within_the_cap(irisbatch, tmp_path):
+    arguments = ["reconstruct", make_gallery(tmp_path / "g.npz", 1000), "--marginals"]
+    arguments += ["--repeats=100", "--snapshots=1", "--interval=64", "--device=cpu"]
+    free, free_peak = with_peak(irisbatch, *arguments, "--out=free.npz")
+    capped, peak = with_peak(irisbatch, *arguments, "--out=capped.npz", "--memory=32M")
+    assert capped == free
+    assert (tmp_path / "capped.npz").read_bytes() == (tmp_path / "free.npz").read_bytes()
+    assert peak < 32 < free_peak
 
 
 @pytest.mark.unsanitized

@@ -1,8 +1,6 @@
 #include "core/crew.h"
 
 #include <omp.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "core/device.h"
 #include "core/error.h"
@@ -27,10 +25,7 @@ static const irb_plan *workers_plan(const irb_crew *crew) {
 }
 
 static void describe(irb_crew *crew, const irb_worker *worker) {
-    irb_run_info *info = &crew->info;
-    size_t used = strlen(info->device);
-    snprintf(info->device + used, sizeof info->device - used, used ? ", %s" : "%s", worker->device);
-    snprintf(info->kernel, sizeof info->kernel, "%s", worker->kernel);
+    irb_run_info_add(&crew->info, worker->device, worker->kernel);
 }
 
 static irb_status hire_devices(irb_crew *crew, const irb_device_choice *choice,

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <omp.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -106,4 +107,10 @@ irb_status irb_device_choose(const irb_run_options *run, double core_seconds,
     IRB_TRY(choose(run, core_seconds, choice, error));
     keep_share(run, choice);
     return IRB_OK;
+}
+
+void irb_run_info_add(irb_run_info *info, const char *device, const char *kernel) {
+    size_t used = strlen(info->device);
+    snprintf(info->device + used, sizeof info->device - used, used ? ", %s" : "%s", device);
+    snprintf(info->kernel, sizeof info->kernel, "%s", kernel);
 }

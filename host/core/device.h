@@ -20,4 +20,7 @@ int irb_thread_count(const irb_run_options *run);
 /* `run` itself, or the defaults for NULL. */
 const irb_run_options *irb_run_or_default(const irb_run_options *run);
 
+/* Names one more device that has taken part. */
+void irb_run_info_add(irb_run_info *info, const char *device, const char *kernel);
+
 #endif

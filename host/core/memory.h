@@ -9,7 +9,7 @@ enum {
     IRB_GALLERY_SHARE = 4, /* a gallery's bits on the heap; a larger gallery is spooled */
     IRB_WINDOW_SHARE = 16, /* what is resident of a spooled one */
     IRB_THREADS_SHARE = 4, /* the scratch memory of all CPU threads */
-    IRB_BATCH_SHARE = 8,   /* scores on their way to a file */
+    IRB_BATCH_SHARE = 8,   /* scores or reconstructions on their way to a file */
 };
 
 /* The machine's memory or, if less, the limit of this process's control group. `root` is put before

@@ -82,6 +82,8 @@ irb_status ranks_reconstruct(const irb_gallery *gallery, const irb_ising_options
         status = irb_identify_reconstruction(gallery, options, &run->observer, &identity, error);
     IRB_TRY(ranks_agree(status, error));
     IRB_TRY(ranks_check_identity(&identity, error));
+    /* Ranks with less memory have smaller batches. */
+    MPI_Allreduce(MPI_IN_PLACE, &w.share, 1, MPI_UINT64_T, MPI_MIN, MPI_COMM_WORLD);
     for (uint64_t first = 0; first < w.items; first += w.share * ranks.count)
         IRB_TRY(run_round(&w, first, error));
 

@@ -222,11 +222,16 @@ static irb_status collect(const share *part, irb_ising_work *work, irb_error *er
     return IRB_OK;
 }
 
-static irb_status run_shares(share *parts, int count, irb_ising_work *work, irb_error *error) {
+static irb_status run_shares(share *parts, int count, irb_ising_work *work, irb_ising_turn *turn,
+                             irb_error *error) {
     for (int i = 0; i < count; i++) IRB_TRY(lay_out(&parts[i], work, error));
 #pragma omp parallel for num_threads(count)
     for (int i = 0; i < count; i++) parts[i].status = sweep_share(&parts[i], work, &parts[i].error);
-    for (int i = 0; i < count; i++) IRB_TRY(collect(&parts[i], work, error));
+    for (int i = 0; i < count; i++) {
+        if (parts[i].status != IRB_OK) turn->lost = i;
+        IRB_TRY(collect(&parts[i], work, error));
+        turn->shares[i] = (irb_ising_share){parts[i].first, parts[i].count};
+    }
     return IRB_OK;
 }
 
@@ -236,7 +241,8 @@ static void release(share *part) {
 }
 
 irb_status irb_opencl_ising_sweep(irb_opencl_ising *const *devices, int count, irb_ising_work *work,
-                                  irb_error *error) {
+                                  irb_ising_turn *turn, irb_error *error) {
+    *turn = (irb_ising_turn){.lost = -1};
     irb_board board;
     irb_status status = irb_board_init(&board, work->plan, error);
     size_t lattice_bytes = 0;
@@ -252,7 +258,7 @@ irb_status irb_opencl_ising_sweep(irb_opencl_ising *const *devices, int count, i
                                   .board = &board,
                                   .first = next,
                                   .count = IRB_MIN(each, work->lattices - next)};
-        status = run_shares(parts, used, work, error);
+        status = run_shares(parts, used, work, turn, error);
         for (int i = 0; i < used; i++) release(&parts[i]);
     }
     irb_board_release(&board);

@@ -109,8 +109,8 @@ IRB_API irb_status irb_ising_job_create(const irb_gallery *gallery,
 IRB_API void irb_ising_job_free(irb_ising_job *job);
 IRB_API uint64_t irb_ising_job_items(const irb_ising_job *job);
 
-/* Room for `capacity` items. With 0, for enough to keep a device busy in some tens of megabytes: a
- * number that depends on the gallery and the options alone. */
+/* Room for `capacity` items. With 0, for enough to keep a device busy in some tens of megabytes,
+ * or an eighth of irb_run_options.memory if that is less. */
 IRB_API irb_status irb_ising_batch_create(const irb_ising_job *job, size_t capacity,
                                           irb_ising_batch **batch, irb_error *error);
 IRB_API void irb_ising_batch_free(irb_ising_batch *batch);

@@ -18,13 +18,14 @@ int main(void) {
 #include "../opencl_shim.h"
 #include "../runs.h"
 #include "core/guard.h"
+#include "core/tallying.h"
 #include "core/tiling.h"
 #include "io/part.h"
 
 /* What goes wrong, once the run has reported progress so many times. */
 typedef struct {
     int reports_left, failing_call;
-    bool miscounts;
+    bool miscounts, inverts;
     irb_error note;
 } fault;
 
@@ -34,6 +35,7 @@ static bool strike(void *context, uint64_t done, uint64_t total) {
     if (!done || f->reports_left-- != 0) return true;
     if (f->failing_call) shim.failing_call = shim.calls + f->failing_call;
     if (f->miscounts) shim.flips_a_bit_of_reads_from = IRB_BINS; /* bytes: the bins */
+    shim.inverts_reads = f->inverts;
     return true;
 }
 
@@ -45,6 +47,7 @@ static void keep_note(void *context, const char *message) {
 static irb_run_options faulty(const char *device, fault *f) {
     shim.failing_call = 0;
     shim.flips_a_bit_of_reads_from = 0;
+    shim.inverts_reads = false;
     return (irb_run_options){.device = device, .threads = 1, .observer = {strike, keep_note, f}};
 }
 
@@ -137,6 +140,98 @@ static void a_spot_check_stops_a_device_that_starts_to_miscount(void **state) {
     unlink(checkpoint);
 }
 
+static bool draw_five_tiles(void *context, uint64_t *first, uint64_t *end) {
+    uint64_t *drawn = context;
+    *first = *drawn;
+    *end = *drawn += 5;
+    return true;
+}
+
+/* So that the tiles of several processes add up to a checkpoint. */
+static void assert_drawn_tiles_are_finished(irb_run_options run, irb_status stopped_by) {
+    irb_match_options options = irb_match_defaults();
+    irb_tallying stopped, plain;
+    uint64_t drawn = 0;
+    assert_ok(irb_tallying_open(&stopped, wide, probes, &options, &run, &error));
+    assert_int_equal(
+        irb_tallying_draw(&stopped, (irb_supply){draw_five_tiles, &drawn}, &run.observer, &error),
+        stopped_by);
+    assert_in_range(drawn, 5, stopped.tiles - 1);
+    assert_ok(irb_tallying_open(&plain, wide, probes, &options, &on_cpu, &error));
+    assert_ok(irb_tallying_run(&plain, &(uint64_t){0}, drawn, NULL, &error));
+    assert_memory_equal(stopped.tally->counts, plain.tally->counts,
+                        plain.tally->length * sizeof(uint64_t));
+    irb_tallying_close(&stopped);
+    irb_tallying_close(&plain);
+}
+
+static void what_is_drawn_is_finished_whatever_stops_the_run(void **state) {
+    (void)state;
+    assert_drawn_tiles_are_finished(faulty("opencl:0", &(fault){.failing_call = 1}),
+                                    IRB_ERROR_DEVICE);
+    assert_drawn_tiles_are_finished(
+        (irb_run_options){.device = "cpu", .threads = 1, .observer.progress = stop_at_once},
+        IRB_CANCELLED);
+}
+
+/* Reconstructs the first items of a job that is long enough for `auto` to start a GPU. */
+static irb_status reconstruct(irb_run_options run, irb_ising_batch **batch, irb_run_info *info) {
+    enum { ITEMS = 100 };
+    static irb_ising_tally tally;
+    irb_ising_options options = irb_ising_defaults();
+    options.repeats = 1 << 20;
+    options.snapshots = 3;
+    options.interval = 200;
+    irb_ising_job *job;
+    assert_ok(irb_ising_job_create(wide, &options, &run, &job, &error));
+    assert_ok(irb_ising_batch_create(job, ITEMS, batch, &error));
+    irb_status status = irb_ising_job_run(job, ITEMS, ITEMS, *batch, NULL, &error);
+    *info = irb_ising_job_result(job, &tally).run;
+    irb_ising_job_free(job);
+    return status;
+}
+
+static void assert_reconstructs(irb_run_options run, const char *last_device) {
+    irb_ising_batch *rescued, *plain;
+    irb_run_info info;
+    assert_ok(reconstruct(on_cpu, &plain, &info));
+    assert_ok(reconstruct(run, &rescued, &info));
+    assert_memory_equal(rescued->codes, plain->codes, plain->count * plain->item_bytes);
+    assert_non_null(strstr(info.device, last_device));
+    assert_int_equal(shim.live_objects, 0);
+    irb_ising_batch_free(rescued);
+    irb_ising_batch_free(plain);
+}
+
+static void a_reconstruction_outlives_a_device(void **state) {
+    (void)state;
+    fault f = {.failing_call = 1};
+    assert_reconstructs(faulty("opencl:0,1", &f), ", opencl:1");
+    assert_non_null(strstr(f.note.message, "going on without it"));
+
+    f = (fault){.failing_call = 1};
+    irb_run_options run = faulty("auto", &f);
+    run.processes = 2; /* and so only the first device */
+    shim.poses_as_gpu = true;
+    assert_reconstructs(run, ", cpu");
+    shim.poses_as_gpu = false;
+    assert_non_null(strstr(f.note.message, "going on with the CPU"));
+}
+
+static void assert_reconstruction_fails(fault f, const char *words) {
+    irb_ising_batch *batch;
+    assert_int_equal(reconstruct(faulty("opencl:0", &f), &batch, &(irb_run_info){0}),
+                     IRB_ERROR_DEVICE);
+    assert_non_null(strstr(error.message, words));
+    irb_ising_batch_free(batch);
+}
+
+static void a_reconstruction_stops_with_its_only_device(void **state) {
+    (void)state;
+    assert_reconstruction_fails((fault){.failing_call = 1}, "opencl:0");
+    assert_reconstruction_fails((fault){.inverts = true}, "failed a spot check");
+}
+
 enum { FLOOD_SIDE = 1200 };
 
 typedef struct {
@@ -224,6 +319,9 @@ int main(void) {
         cmocka_unit_test(the_last_device_leaves_a_checkpoint),
         cmocka_unit_test(under_auto_the_cpu_takes_over),
         cmocka_unit_test(a_spot_check_stops_a_device_that_starts_to_miscount),
+        cmocka_unit_test(what_is_drawn_is_finished_whatever_stops_the_run),
+        cmocka_unit_test(a_reconstruction_outlives_a_device),
+        cmocka_unit_test(a_reconstruction_stops_with_its_only_device),
         cmocka_unit_test(pairs_that_came_early_count_once),
         cmocka_unit_test(a_pair_outside_its_tile_goes_no_further),
     };

@@ -3,14 +3,16 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/memory.h"
 #include "core/util.h"
 
 enum { BATCH_BYTES = 24 << 20 };
 
-static size_t default_capacity(const irb_ising_plan *plan) {
+size_t irb_ising_batch_capacity(const irb_ising_plan *plan, uint64_t memory) {
     size_t bytes = 3 * plan->gallery->template_bytes;
     if (plan->marginals) bytes += irb_shape_bits(plan->settings.shape) * sizeof(float);
-    return IRB_MIN(irb_divide_up(BATCH_BYTES, bytes), irb_ising_plan_items(plan));
+    size_t room = IRB_MIN(BATCH_BYTES, memory / IRB_BATCH_SHARE);
+    return IRB_MIN(IRB_MAX(room / bytes, 1), irb_ising_plan_items(plan));
 }
 
 irb_status irb_ising_batch_for(const irb_ising_plan *plan, size_t capacity, irb_ising_batch **batch,
@@ -18,7 +20,7 @@ irb_status irb_ising_batch_for(const irb_ising_plan *plan, size_t capacity, irb_
     *batch = NULL;
     irb_ising_batch *made = calloc(1, sizeof *made);
     if (!made) return IRB_OUT_OF_MEMORY(error);
-    made->capacity = capacity ? capacity : default_capacity(plan);
+    made->capacity = capacity;
     made->item_bytes = plan->gallery->template_bytes;
     made->seeds = irb_alloc_lines(made->capacity, made->item_bytes);
     made->starts = irb_alloc_lines(made->capacity, made->item_bytes);
@@ -41,13 +43,6 @@ void irb_ising_batch_free(irb_ising_batch *batch) {
     free(batch->codes);
     free(batch->probability);
     free(batch);
-}
-
-bool irb_ising_batches_equal(irb_shape shape, const irb_ising_batch *a, const irb_ising_batch *b) {
-    size_t shares = a->count * irb_shape_bits(shape);
-    if (a->count != b->count || memcmp(a->codes, b->codes, a->count * a->item_bytes) != 0)
-        return false;
-    return !a->probability || memcmp(a->probability, b->probability, shares * sizeof(float)) == 0;
 }
 
 /* The bits set in `mask` at which a and b differ. Where b is NULL, it counts as zeros. */

@@ -7,6 +7,7 @@
 #include "core/device.h"
 #include "core/error.h"
 #include "core/ising/batch.h"
+#include "core/memory.h"
 #include "core/metrics.h"
 #include "core/util.h"
 
@@ -18,6 +19,7 @@ irb_status irb_ising_job_open(const irb_gallery *gallery, const size_t *chosen, 
     irb_ising_job *made = calloc(1, sizeof *made);
     if (!made) return IRB_OUT_OF_MEMORY(error);
     made->observer = run->observer;
+    made->memory = irb_memory_cap(run);
     made->started = omp_get_wtime();
     irb_status status =
         irb_ising_plan_init(&made->plan, gallery, chosen, templates, options, error);
@@ -59,6 +61,7 @@ uint64_t irb_ising_job_items(const irb_ising_job *job) {
 
 irb_status irb_ising_batch_create(const irb_ising_job *job, size_t capacity,
                                   irb_ising_batch **batch, irb_error *error) {
+    if (!capacity) capacity = irb_ising_batch_capacity(&job->plan, job->memory);
     return irb_ising_batch_for(&job->plan, capacity, batch, error);
 }
 
@@ -75,6 +78,7 @@ irb_status irb_ising_job_run(irb_ising_job *job, uint64_t first, size_t count,
     irb_ising_work work = {.plan = &job->plan,
                            .batch = batch,
                            .threads = job->devices.info.threads,
+                           .memory = job->memory,
                            .observer = &job->observer,
                            .done = job->items_before + first,
                            .total = job->items_in_all};

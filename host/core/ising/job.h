@@ -9,6 +9,7 @@ struct irb_ising_job {
     irb_ising_devices devices;
     irb_observer observer;
     uint64_t items_before, items_in_all; /* for progress: a study runs one plan after another */
+    uint64_t memory;                     /* the cap, in bytes */
     double started;
 };
 

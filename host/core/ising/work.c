@@ -4,10 +4,19 @@
 #include <time.h>
 
 #include "core/error.h"
+#include "core/ising/draw.h"
+#include "core/memory.h"
 #include "core/util.h"
 
 /* Huge lattices get fewer threads, rather than scratch without bound. */
 static const size_t scratch_budget = (size_t)128 << 20;
+
+void irb_ising_draw_batch(irb_ising_work *work) {
+    const irb_ising_batch *batch = work->batch;
+    work->lattices = batch->count * work->plan->settings.shape.planes;
+#pragma omp parallel for num_threads(work->threads)
+    for (size_t i = 0; i < batch->count; i++) irb_ising_draw(work->plan, batch, i);
+}
 
 bool irb_ising_advance(irb_ising_work *work, size_t lattices) {
     if (lattices) work->finished += lattices;
@@ -33,7 +42,8 @@ static void await_others(irb_ising_work *work, const _Atomic int *busy) {
 irb_status irb_ising_spread(irb_ising_work *work, irb_ising_task *run, const void *context,
                             size_t tasks, size_t scratch_bytes, irb_error *error) {
     scratch_bytes = irb_round_up(IRB_MAX(scratch_bytes, 1), IRB_CACHE_LINE);
-    size_t threads = IRB_MIN(IRB_MIN((size_t)work->threads, tasks), scratch_budget / scratch_bytes);
+    size_t budget = IRB_MIN(scratch_budget, work->memory / IRB_THREADS_SHARE);
+    size_t threads = IRB_MIN(IRB_MIN((size_t)work->threads, tasks), budget / scratch_bytes);
     threads = IRB_MAX(threads, 1);
     char *scratch = irb_alloc_lines(threads, scratch_bytes);
     if (!scratch) return IRB_OUT_OF_MEMORY(error);

@@ -24,7 +24,7 @@ const char *irb_opencl_ising_kernel(const irb_opencl_ising *device) {
 }
 
 irb_status irb_opencl_ising_sweep(irb_opencl_ising *const *devices, int count, irb_ising_work *work,
-                                  irb_error *error) {
-    (void)devices, (void)count, (void)work;
+                                  irb_ising_turn *turn, irb_error *error) {
+    (void)devices, (void)count, (void)work, (void)turn;
     return IRB_FAIL(error, IRB_ERROR_DEVICE, "this build has no OpenCL");
 }
