@@ -292,6 +292,8 @@ def test_a_stack_of_templates_in_bare_arrays(irisbatch, folder):
     assert "replace" in irisbatch.error("import", "in/codes.npy", "--out", "in/masks.npy", status=2)
     np.save(folder / "masks.npy", masks.transpose(0, 2, 1, 3))
     assert "masks.npy: its shape" in irisbatch.error("info", "in/codes.npy")
+    np.save(folder / "codes.npy", codes[:0])
+    assert "no templates" in irisbatch.error("info", "in/codes.npy")
 
 
 def test_options_for_a_folder_leave_a_gallery_file_alone(irisbatch, folder):
