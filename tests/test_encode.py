@@ -325,6 +325,33 @@ def test_the_first_damaged_file_is_the_one_named(irisbatch, tmp_path):
     assert "in/b.png: the image is damaged" in irisbatch.error(*command)
 
 
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"subsampling": 2}])
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+def test_a_jpeg_has_the_pixels_that_others_see(irisbatch, tmp_path, mode, options):
+    (tmp_path / "in").mkdir()
+    Image.fromarray(texture(1)).convert(mode).save(tmp_path / "in" / "a.jpg", **options)
+    Image.open(tmp_path / "in" / "a.jpg").save(tmp_path / "in" / "b.png")
+    irisbatch("encode", "in", "--encoder", "masek", "--out", "out.npz")
+    codes = np.load(tmp_path / "out.npz")["codes"]
+    assert (codes[0] == codes[1]).all()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda jpeg: jpeg[:-500],
+        lambda jpeg: jpeg[:-900] + jpeg[-400:],
+        lambda jpeg: jpeg.replace(b"\xff\xdb", b"\xff\xfe"),  # a table becomes a comment
+    ],
+)
+def test_no_pixel_of_a_jpeg_is_made_up(irisbatch, tmp_path, damage):
+    path = tmp_path / "in" / "a.jpg"
+    save(path, texture(1))
+    path.write_bytes(damage(path.read_bytes()))
+    message = irisbatch.error("encode", "in", "--encoder", "masek", "--out", "out.npz")
+    assert "a.jpg: the image is damaged" in message
+
+
 def test_wrong_usage(irisbatch, tmp_path):
     save(tmp_path / "in" / "a.png", texture(1))
     assert "--encoder" in irisbatch.error("encode", "in", "--out", "o.npz", status=2)

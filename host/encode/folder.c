@@ -7,7 +7,7 @@
 #include "encode/encode.h"
 #include "encode/listing.h"
 #include "io/bit_array.h"
-#include "io/image.h"
+#include "io/image/image.h"
 #include "io/labels.h"
 #include "io/plausible.h"
 

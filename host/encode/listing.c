@@ -1,6 +1,6 @@
 #include "encode/listing.h"
 
-#include "io/image.h"
+#include "io/image/image.h"
 
 static bool is_image_ending(const char *file, const char *ending) {
     g_autofree char *name = irb_path_before(file, ending);

@@ -4,7 +4,7 @@
 
 #include "core/util.h"
 #include "io/bit_array.h"
-#include "io/image.h"
+#include "io/image/image.h"
 #include "io/sources.h"
 
 /* Of two rows with one name the first is preferred. Arrays come last, and count only where nothing

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "io/folder.h"
-#include "io/image.h"
+#include "io/image/image.h"
 
 /* Only these, since the dot in "2004.1" starts no extension. */
 #define EXTENSIONS IRB_IMAGE_EXTENSIONS " .jp2 .json .jsonl .ndjson .mat .npy .npz .txt"

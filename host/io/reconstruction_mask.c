@@ -4,7 +4,7 @@
 #include "core/util.h"
 #include "io/bit_array.h"
 #include "io/folder.h"
-#include "io/image.h"
+#include "io/image/image.h"
 #include "irisbatch/ising.h"
 
 /* Both readers fill the first *planes planes of `bits`. */

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "io/image.h"
+#include "io/image/image.h"
 
 enum { PANELS = 4, GAP = 4, LEAST_PANEL_SIDE = 256, NAME_LENGTH = 80 };
 enum { ZERO_SHADE = 0, UNKNOWN_SHADE = 128, GAP_SHADE = 200, ONE_SHADE = 255 };

@@ -3,7 +3,7 @@
 #define IRB_IO_FORMATS_BITMAP_H
 
 #include "io/formats/format.h"
-#include "io/image.h"
+#include "io/image/image.h"
 
 typedef enum irb_ink { IRB_WHITE_IS_ONE, IRB_BLACK_IS_ONE } irb_ink;
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "io/formats/format.h"
-#include "io/image.h"
+#include "io/image/image.h"
 
 enum { PLANES = 2, RINGS = 10, ROW_BYTES = 64, PIXELS = PLANES * RINGS * ROW_BYTES };
 
