@@ -33,17 +33,18 @@ static uint32_t word_at(const char *bytes, bool big_endian) {
     return big_endian ? GUINT32_FROM_BE(word) : GUINT32_FROM_LE(word);
 }
 
-/* matio loses its place after dimensions of another type, and makes room for every item of a cell
- * array or structure, whatever the file holds. */
+/* matio loses its place after dimensions that are not whole 32-bit numbers, and makes room for
+ * every item of a cell array or structure, whatever the file holds. */
 static bool has_sound_dimensions(const char *variable, size_t size, bool big_endian) {
     enum { FEW = 1 << 16 };
     if (size < DIMENSIONS) return true;
     int class = word_at(variable + FLAGS, big_endian) & 0xff;
     if (class == MAT_C_OPAQUE) return true; /* it has none */
     uint32_t type = word_at(variable + DIMENSION_TYPE, big_endian);
-    if (type != MAT_T_INT32 && type != MAT_T_UINT32) return false;
+    size_t length = word_at(variable + DIMENSION_BYTES, big_endian);
+    if ((type != MAT_T_INT32 && type != MAT_T_UINT32) || length % 4 != 0) return false;
     if (class > MAT_C_OBJECT && class != MAT_C_FUNCTION) return true;
-    size_t end = MIN(size, DIMENSIONS + (size_t)word_at(variable + DIMENSION_BYTES, big_endian));
+    size_t end = MIN(size, DIMENSIONS + length);
     double items = 1;
     for (size_t at = DIMENSIONS; at + 4 <= end; at += 4)
         items *= word_at(variable + at, big_endian);
