@@ -17,17 +17,16 @@ static uint64_t pairs_in(const irb_plan *plan, tile_stretch stretch) {
 /* An empty stretch ends a rank's round. Stretches shrink towards the end of the shard, so that the
  * ranks finish together. */
 static tile_stretch cut_stretch(tile_deal *deal, uint64_t wanted_pairs) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&deal->lock);
     const irb_plan *plan = deal->shard->tallying.plan;
     tile_stretch *undealt = &deal->undealt;
-    if (wanted_pairs == LEAVING || irb_shard_save_due(deal->shard)) undealt->end = undealt->first;
-    if (undealt->first == undealt->end) return *undealt;
-
+    g_mutex_lock(&deal->lock);
     uint64_t first = undealt->first;
+    if (wanted_pairs == LEAVING || irb_shard_save_due(deal->shard)) undealt->end = first;
     uint64_t pairs = MIN(wanted_pairs, pairs_in(plan, *undealt) / (2 * (uint64_t)ranks.count));
     uint64_t end = irb_job_tile_at(plan, irb_job_pairs_before(plan, first) + pairs);
-    undealt->first = CLAMP(end, first + 1, undealt->end);
-    return (tile_stretch){first, undealt->first};
+    end = undealt->first = MIN(MAX(end, first + 1), undealt->end);
+    g_mutex_unlock(&deal->lock);
+    return (tile_stretch){first, end};
 }
 
 static void *answer_ranks(void *deal) {
@@ -87,8 +86,10 @@ bool deal_draw(void *context, uint64_t *first, uint64_t *end) {
 }
 
 uint64_t deal_next(tile_deal *deal) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&deal->lock);
-    return deal->undealt.first;
+    g_mutex_lock(&deal->lock);
+    uint64_t next = deal->undealt.first;
+    g_mutex_unlock(&deal->lock);
+    return next;
 }
 
 uint64_t deal_leave(tile_deal *deal) {

@@ -12,7 +12,7 @@ enum { SAMPLED_LATTICES = 16 };
 
 static bool same_votes(const irb_ising_plan *plan, irb_lattice a, irb_lattice b) {
     return memcmp(a.code, b.code, plan->plane_bytes) == 0 &&
-           (!a.probability ||
+           (!a.probability || !b.probability ||
             memcmp(a.probability, b.probability, plan->sites * sizeof *a.probability) == 0);
 }
 
