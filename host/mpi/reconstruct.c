@@ -28,8 +28,14 @@ static irb_status work_open(work *w, const irb_gallery *gallery, const irb_ising
     if (!(w->tally = g_try_new0(irb_ising_tally, 1))) return IRB_OUT_OF_MEMORY(error);
     w->template_bits = irb_shape_bits(gallery->shape);
     w->items = irb_ising_job_items(w->job);
-    w->share = MIN(w->batch->capacity, irb_divide_up(w->items, ranks.count));
     return ranks.own ? IRB_OK : irb_ising_writer_create(w->job, outputs, &w->writer, error);
+}
+
+/* It must fit the rank with the least memory. Rounds are equal, so no rank idles in the last. */
+static uint64_t agree_on_share(const work *w) {
+    uint64_t capacity = w->batch->capacity, each = irb_divide_up(w->items, ranks.count);
+    MPI_Allreduce(MPI_IN_PLACE, &capacity, 1, MPI_UINT64_T, MPI_MIN, MPI_COMM_WORLD);
+    return irb_divide_up(each, irb_divide_up(each, capacity));
 }
 
 static void aim_batch(const work *w, uint64_t round_first, int rank) {
@@ -82,8 +88,7 @@ irb_status ranks_reconstruct(const irb_gallery *gallery, const irb_ising_options
         status = irb_identify_reconstruction(gallery, options, &run->observer, &identity, error);
     IRB_TRY(ranks_agree(status, error));
     IRB_TRY(ranks_check_identity(&identity, error));
-    /* Ranks with less memory have smaller batches. */
-    MPI_Allreduce(MPI_IN_PLACE, &w.share, 1, MPI_UINT64_T, MPI_MIN, MPI_COMM_WORLD);
+    w.share = agree_on_share(&w);
     for (uint64_t first = 0; first < w.items; first += w.share * ranks.count)
         IRB_TRY(run_round(&w, first, error));
 
