@@ -8,13 +8,6 @@
 
 #include <cmocka.h>
 
-#ifndef IRB_OPENCL
-int main(void) {
-    print_error("this build has no OpenCL\n");
-    return EXIT_FAILURE;
-}
-#else
-
 #include "../opencl_shim.h"
 #include "../runs.h"
 #include "core/guard.h"
@@ -329,4 +322,3 @@ int main(void) {
     rmdir(folder);
     return failures;
 }
-#endif

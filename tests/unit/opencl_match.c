@@ -11,28 +11,16 @@
 
 #include <cmocka.h>
 
-#ifndef IRB_OPENCL
-int main(void) {
-    print_error("this build has no OpenCL\n");
-    return EXIT_FAILURE;
-}
-#else
-
 #include <glib.h>
 #include <glib/gstdio.h>
 
 #include "../opencl_shim.h"
+#include "../runs.h"
 #include "core/backend.h"
 #include "match/batch.h"
 
-#define assert_ok(call)                                      \
-    do {                                                     \
-        if ((call) != IRB_OK) fail_msg("%s", error.message); \
-    } while (0)
-
 enum { TEST_BINS = (IRB_COMPARATORS + 1) * IRB_BINS };
 
-static irb_error error;
 static int device;
 
 typedef struct result {
@@ -363,5 +351,3 @@ int main(int argc, char **argv) {
     };
     return cmocka_run_group_tests(tests, make_cache, remove_cache);
 }
-
-#endif
