@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "bench.h"
+#include "core/ising/batch.h"
 #include "core/ising/job.h"
 #include "core/util.h"
 
@@ -42,13 +43,6 @@ static irb_ising_job *job_on(const bench *b, const irb_gallery *gallery,
     return job;
 }
 
-static bool same_results(irb_shape shape, const irb_ising_batch *a, const irb_ising_batch *b) {
-    size_t shares = a->count * irb_shape_bits(shape);
-    if (a->count != b->count || memcmp(a->codes, b->codes, a->count * a->item_bytes) != 0)
-        return false;
-    return !a->probability || memcmp(a->probability, b->probability, shares * sizeof(float)) == 0;
-}
-
 /* Consumes the job. */
 static irb_ising_batch *all_items(irb_ising_job *job) {
     irb_ising_batch *batch;
@@ -77,7 +71,10 @@ void bench_ising_check(bench *b) {
         irb_ising_batch *first = all_items(job_on(b, gallery, &options, &paths[0]));
         for (int i = 1; i < path_count; i++) {
             irb_ising_batch *batch = all_items(job_on(b, gallery, &options, &paths[i]));
-            bench_check(b, name, &paths[i], same_results(c->shape, first, batch));
+            size_t lattices = first->count * c->shape.planes;
+            bench_check(b, name, &paths[i],
+                        batch->count == first->count &&
+                            irb_ising_same_votes(c->shape, first, 0, batch, 0, lattices));
             irb_ising_batch_free(batch);
         }
         irb_ising_batch_free(first);

@@ -1,7 +1,5 @@
 #include "core/ising/guard.h"
 
-#include <string.h>
-
 #include "core/error.h"
 #include "core/ising/batch.h"
 #include "core/mix.h"
@@ -9,12 +7,6 @@
 
 /* The CPU sweeps a vector of lattices in the time of one. */
 enum { SAMPLED_LATTICES = 16 };
-
-static bool same_votes(const irb_ising_plan *plan, irb_lattice a, irb_lattice b) {
-    return memcmp(a.code, b.code, plan->plane_bytes) == 0 &&
-           (!a.probability || !b.probability ||
-            memcmp(a.probability, b.probability, plan->sites * sizeof *a.probability) == 0);
-}
 
 /* `trial` completes the message. */
 static irb_status compare_with_cpu(const irb_opencl_ising *device, const char *cpu_kernel,
@@ -36,12 +28,11 @@ static irb_status compare_with_cpu(const irb_opencl_ising *device, const char *c
                              .total = work->total};
     irb_ising_draw_batch(&repeat);
     irb_status status = irb_cpu_ising_sweep(cpu_kernel, &repeat, error);
-    for (size_t i = 0; i < sample.count && status == IRB_OK; i++)
-        if (!same_votes(plan, irb_ising_lattice(plan, again, skipped + i),
-                        irb_ising_lattice(plan, work->batch, sample.first + i)))
-            status = IRB_FAIL(error, IRB_ERROR_DEVICE,
-                              "%s failed %s, so its results cannot be trusted; use --device cpu",
-                              irb_opencl_ising_label(device), trial);
+    if (status == IRB_OK && !irb_ising_same_votes(plan->settings.shape, again, skipped, work->batch,
+                                                  sample.first, sample.count))
+        status = IRB_FAIL(error, IRB_ERROR_DEVICE,
+                          "%s failed %s, so its results cannot be trusted; use --device cpu",
+                          irb_opencl_ising_label(device), trial);
     irb_ising_batch_free(again);
     return status;
 }
