@@ -107,6 +107,10 @@ uint64_t irb_job_pairs_before(const irb_plan *plan, uint64_t tile) {
                       : irb_pairs_before(&region, tile);
 }
 
+uint64_t irb_job_pairs_in(const irb_plan *plan, uint64_t first, uint64_t end) {
+    return irb_job_pairs_before(plan, end) - irb_job_pairs_before(plan, first);
+}
+
 uint64_t irb_job_tile_at(const irb_plan *plan, uint64_t pairs) {
     uint64_t low = 0, high = irb_job_tiles(plan);
     if (pairs >= irb_plan_pairs(plan)) return high;
@@ -122,8 +126,7 @@ irb_job irb_job_over(const irb_plan *plan, uint64_t first, uint64_t end) {
     return (irb_job){.region = irb_whole_region(plan),
                      .next = first,
                      .end = end,
-                     .pairs_total =
-                         irb_job_pairs_before(plan, end) - irb_job_pairs_before(plan, first)};
+                     .pairs_total = irb_job_pairs_in(plan, first, end)};
 }
 
 /* What the threads share during one job. The lock is taken per tile or per batch of notable pairs.

@@ -48,6 +48,9 @@ uint64_t irb_job_tiles(const irb_plan *plan);
 uint64_t irb_job_pairs_before(const irb_plan *plan, uint64_t tile);
 uint64_t irb_job_tile_at(const irb_plan *plan, uint64_t pairs);
 
+/* The pairs in the tiles [first, end). */
+uint64_t irb_job_pairs_in(const irb_plan *plan, uint64_t first, uint64_t end);
+
 /* A job of the plan's tiles [first, end), which lacks only its functions. */
 irb_job irb_job_over(const irb_plan *plan, uint64_t first, uint64_t end);
 

@@ -8,7 +8,6 @@
 #include "core/memory.h"
 #include "core/pilot.h"
 #include "core/result.h"
-#include "core/tiling.h"
 #include "core/util.h"
 
 /* One hand's gates for the searches in its tile. They are its own because whether a tie could
@@ -158,7 +157,8 @@ irb_status irb_tallying_run(irb_tallying *t, uint64_t *next, uint64_t end,
 
 irb_status irb_tallying_draw(irb_tallying *t, irb_supply supply, const irb_observer *observer,
                              irb_error *error) {
-    irb_job job = {.region = irb_whole_region(t->plan), .supply = supply};
+    irb_job job = irb_job_over(t->plan, 0, 0);
+    job.supply = supply;
     return tally_job(t, &job, observer, error);
 }
 

@@ -27,8 +27,7 @@ irb_status irb_part_check(const irb_part_options *part, irb_error *error) {
 }
 
 uint64_t irb_shard_pairs_before(const irb_shard *shard, uint64_t tile) {
-    const irb_plan *plan = shard->tallying.plan;
-    return irb_job_pairs_before(plan, tile) - irb_job_pairs_before(plan, shard->part.first);
+    return irb_job_pairs_in(shard->tallying.plan, shard->part.first, tile);
 }
 
 /* Rounded down, so that only the end is 100. */

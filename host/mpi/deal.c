@@ -10,10 +10,6 @@ static const double stretch_seconds = 0.2;
 
 enum { DEAL_TAG = 1, LEAVING = 0 /* in place of a number of pairs */ };
 
-static uint64_t pairs_in(const irb_plan *plan, tile_stretch stretch) {
-    return irb_job_pairs_before(plan, stretch.end) - irb_job_pairs_before(plan, stretch.first);
-}
-
 /* An empty stretch ends a rank's round. Stretches shrink towards the end of the shard, so that the
  * ranks finish together. */
 static tile_stretch cut_stretch(tile_deal *deal, uint64_t wanted_pairs) {
@@ -22,7 +18,8 @@ static tile_stretch cut_stretch(tile_deal *deal, uint64_t wanted_pairs) {
     g_mutex_lock(&deal->lock);
     uint64_t first = undealt->first;
     if (wanted_pairs == LEAVING || irb_shard_save_due(deal->shard)) undealt->end = first;
-    uint64_t pairs = MIN(wanted_pairs, pairs_in(plan, *undealt) / (2 * (uint64_t)ranks.count));
+    uint64_t pairs_left = irb_job_pairs_in(plan, first, undealt->end);
+    uint64_t pairs = MIN(wanted_pairs, pairs_left / (2 * (uint64_t)ranks.count));
     uint64_t end = irb_job_tile_at(plan, irb_job_pairs_before(plan, first) + pairs);
     end = undealt->first = MIN(MAX(end, first + 1), undealt->end);
     g_mutex_unlock(&deal->lock);
@@ -70,7 +67,8 @@ void deal_start(tile_deal *deal, const irb_shard *shard) {
  * is at most twice as long. */
 static uint64_t pairs_wanted(const tile_deal *deal) {
     double growth = MIN(2, stretch_seconds / (omp_get_wtime() - deal->held_since));
-    return 1 + (uint64_t)(growth * pairs_in(deal->shard->tallying.plan, deal->held));
+    uint64_t held = irb_job_pairs_in(deal->shard->tallying.plan, deal->held.first, deal->held.end);
+    return 1 + (uint64_t)(growth * held);
 }
 
 bool deal_draw(void *context, uint64_t *first, uint64_t *end) {
