@@ -26,6 +26,7 @@ irb_status irb_collector_grow(irb_collector *templates, irb_shape shape, size_t 
                         "its template is " IRB_SHAPE_FORMAT
                         ", but those before it are " IRB_SHAPE_FORMAT,
                         IRB_SHAPE_VALUES(shape), IRB_SHAPE_VALUES(gallery->shape));
+    IRB_TRY(irb_gallery_check_size(shape, count, error));
     if (!gallery || templates->count + count > gallery->count)
         IRB_TRY(make_room(templates, shape, templates->count + count, error));
     irb_bit_rows_fill(shape, count, irb_gallery_mask(templates->gallery, templates->count));

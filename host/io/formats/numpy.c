@@ -11,7 +11,6 @@ static irb_status read_codes(const char *path, irb_collector *templates, irb_err
         IRB_TRY(irb_bit_array_shape(&array.type, &shape, &count, error));
     else
         IRB_TRY(irb_bit_array_template_shape(&array.type, &shape, error));
-    IRB_TRY(irb_gallery_check_size(shape, count, error));
     IRB_TRY(irb_collector_grow(templates, shape, count, error));
     return irb_bit_array_read(&array, shape, count, irb_gallery_code(templates->gallery, first),
                               count > 1 ? &templates->options->observer : &(irb_observer){0},
