@@ -39,8 +39,8 @@ static irb_status decode_with_stb(irb_image *image, const char *bytes, size_t si
     int width, height, channels;
     if (!stbi_info_from_memory((const stbi_uc *)bytes, size, &width, &height, &channels))
         return irb_image_damaged("its header cannot be read", error);
-    IRB_TRY(irb_image_check_size(width, llabs(height),
-                                 error)); /* a top-down BMP has a negative height */
+    /* A top-down BMP has a negative height. */
+    IRB_TRY(irb_image_check_size(width, llabs(height), error));
 
     feed file = {.bytes = bytes, .size = size};
     const stbi_io_callbacks callbacks = {feed_read, feed_skip, feed_ended};
