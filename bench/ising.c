@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/util.h"
 #include "bench.h"
-#include "core/ising/batch.h"
-#include "core/ising/job.h"
-#include "core/util.h"
+#include "reconstruct/batch.h"
+#include "reconstruct/job.h"
 
 static const char *const methods[] = {"", NULL};
 

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backends/cpu/isa.h"
 #include "bench.h"
-#include "core/device.h"
-#include "cpu/isa.h"
+#include "device/device.h"
 
 static const char usage[] =
     "Usage: irisbatch-bench [OPTION...]\n"

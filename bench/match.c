@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/util.h"
 #include "bench.h"
-#include "core/tally.h"
-#include "core/util.h"
+#include "match/tally.h"
 
 enum { SAMPLES = 5, MOST_EYES = 60000 };
 

@@ -1,10 +1,11 @@
 # The engine links only libc, OpenMP and the OpenCL loader, so it runs on an offline GPU node.
 find_package(OpenMP REQUIRED)
-file(GLOB sources CONFIGURE_DEPENDS core/*.c core/*/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS
+     base/*.c gallery/*.c device/*.c match/*.c stats/*.c reconstruct/*.c)
 add_library(irb_engine STATIC ${sources})
 target_link_libraries(irb_engine PUBLIC OpenMP::OpenMP_C m)
-add_subdirectory(cpu)
-add_subdirectory(opencl)
+add_subdirectory(backends/cpu)
+add_subdirectory(backends/opencl)
 if(IRB_ENGINE_ONLY)
     return()
 endif()
@@ -12,12 +13,11 @@ endif()
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET GLOBAL glib-2.0)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
-file(GLOB sources CONFIGURE_DEPENDS report/*.c report/*/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS import/*.c eyes/*.c shard/*.c report/*.c)
 add_library(irb_files STATIC ${sources})
 target_link_libraries(irb_files PUBLIC irb_engine PkgConfig::GLIB PkgConfig::JANSSON)
-add_subdirectory(io)
-add_subdirectory(encode)
-add_subdirectory(train)
+add_subdirectory(files)
+add_subdirectory(model)
 
 # The same objects as a shared library, which exports only what the public headers declare.
 add_library(irb_shared SHARED $<TARGET_OBJECTS:irb_engine> $<TARGET_OBJECTS:irb_files>)
@@ -28,9 +28,7 @@ target_link_options(irb_shared PRIVATE
 set_target_properties(irb_shared PROPERTIES OUTPUT_NAME irisbatch LINKER_LANGUAGE C
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
-add_subdirectory(cli)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/mpi/CMakeLists.txt)
-    add_subdirectory(mpi)
-endif()
-add_subdirectory(python)
+add_subdirectory(apps/cli)
+add_subdirectory(apps/mpi)
+add_subdirectory(apps/python)
 add_subdirectory(install)

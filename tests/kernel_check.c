@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cpu/isa.h"
+#include "backends/cpu/isa.h"
 #include "irisbatch.h"
 #include "reference.h"
 

@@ -6,7 +6,7 @@
 
 #include <dlfcn.h>
 
-#include "opencl/runtime.h"
+#include "backends/opencl/runtime.h"
 
 /* All zero leaves the device as it is. */
 static struct {

@@ -85,7 +85,7 @@ def test_functions_have_the_prototypes_of_the_headers(irb):
         r'visibility\("default"\)\)\)([^;(]*?)(irb_\w+)\((.*?)\);', HEADERS, re.DOTALL
     )
     prototypes = {name: (result, listed.split(",")) for result, name, listed in prototypes}
-    sources = "".join(path.read_text() for path in ROOT.glob("host/python/irisbatch/*.py"))
+    sources = "".join(path.read_text() for path in ROOT.glob("host/apps/python/irisbatch/*.py"))
     declared = {name for name in vars(irb._c.library) if name.startswith("irb_")}
     used = declared | set(re.findall(r"library\.(irb_\w+)", sources))
     assert len(used) > 70

@@ -1,8 +1,8 @@
 /* The result of 'irisbatch devices'. */
 #include "irisbatch/devices.h"
 
-#include "core/device.h"
-#include "core/error.h"
+#include "base/error.h"
+#include "device/device.h"
 #include "report/json.h"
 #include "report/text.h"
 

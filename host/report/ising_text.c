@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "core/gallery.h"
+#include "gallery/gallery.h"
 #include "irisbatch/ising.h"
 #include "report/ising.h"
 

@@ -1,6 +1,6 @@
 #include "report/match.h"
 
-#include "core/tally.h"
+#include "match/tally.h"
 #include "report/text.h"
 
 /* Tilt has tails, so once this share of best shifts is at the limit, many lie beyond it. */

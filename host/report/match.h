@@ -4,8 +4,8 @@
 
 #include <glib.h>
 
-#include "core/metrics.h"
 #include "irisbatch/report.h"
+#include "stats/metrics.h"
 
 static inline uint64_t irb_result_pairs(const irb_match_result *result) {
     return result->evaluations[0].genuine.count + result->evaluations[0].impostor.count;

@@ -1,7 +1,7 @@
 /* A match's result as a summary for people. */
 #include <math.h>
 
-#include "core/gallery.h"
+#include "gallery/gallery.h"
 #include "report/match_findings.h"
 #include "report/text.h"
 

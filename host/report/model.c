@@ -1,7 +1,7 @@
 /* A model as JSON, which is also its file, and as text. */
 #include "report/model.h"
 
-#include "core/gallery.h"
+#include "gallery/gallery.h"
 #include "report/json.h"
 #include "report/text.h"
 

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "io/folder.h"
+#include "files/folder.h"
 #include "targets.h"
 
 static bool replay(const fuzz_target *target, const irb_folder *seeds, const char *seed,

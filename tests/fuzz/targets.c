@@ -5,9 +5,9 @@
 #include <unistd.h>
 #include <zip.h>
 
-#include "io/folder.h"
-#include "io/labels.h"
-#include "io/table.h"
+#include "files/folder.h"
+#include "files/table.h"
+#include "import/labels.h"
 
 static irb_status read_gallery(const char *path, irb_error *error) {
     irb_gallery *gallery;

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/gallery.h"
+#include "gallery/gallery.h"
 #include "irisbatch.h"
 
 #define SEEDS "tests/fuzz/seeds/"

@@ -10,10 +10,10 @@
 
 #include "../opencl_shim.h"
 #include "../runs.h"
-#include "core/guard.h"
-#include "core/tallying.h"
-#include "core/tiling.h"
-#include "io/part.h"
+#include "match/guard.h"
+#include "match/tallying.h"
+#include "match/tiling.h"
+#include "shard/part.h"
 
 /* What goes wrong, once the run has reported progress so many times. */
 typedef struct {

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "io/npz.h"
+#include "files/npz.h"
 #include "irisbatch/files.h"
 
 enum { COUNT = 50000 }; /* many of libzip's buffers */

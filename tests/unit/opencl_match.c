@@ -16,7 +16,7 @@
 
 #include "../opencl_shim.h"
 #include "../runs.h"
-#include "core/backend.h"
+#include "match/backend.h"
 #include "match/batch.h"
 
 enum { TEST_BINS = (IRB_COMPARATORS + 1) * IRB_BINS };

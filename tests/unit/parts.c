@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "../runs.h"
-#include "core/memory.h"
+#include "base/memory.h"
 
 #define SAMPLES "tests/samples/"
 

@@ -7,11 +7,11 @@
 
 #include <cmocka.h>
 
-#include "core/mix.h"
-#include "core/result.h"
-#include "core/tallying.h"
-#include "core/tiling.h"
+#include "base/mix.h"
 #include "irisbatch.h"
+#include "match/result.h"
+#include "match/tallying.h"
+#include "match/tiling.h"
 
 enum { BITS = 32 };
 

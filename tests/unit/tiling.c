@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-#include "core/tiling.h"
+#include "match/tiling.h"
 
 /* Walks the tiles, checking that each starts where the last one ended and counting their pairs. */
 static void check_cover(irb_tile region, uint64_t appetite, uint64_t expected_pairs) {

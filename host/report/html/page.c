@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "io/output.h"
+#include "files/output.h"
 
 static const char head[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"

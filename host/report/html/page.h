@@ -2,7 +2,7 @@
 #ifndef IRB_REPORT_HTML_PAGE_H
 #define IRB_REPORT_HTML_PAGE_H
 
-#include "core/error.h"
+#include "base/error.h"
 #include "irisbatch/html.h"
 #include "report/plot/results.h"
 

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "core/gallery.h"
+#include "gallery/gallery.h"
 #include "report/html/page.h"
 #include "report/ising.h"
 

@@ -1,7 +1,7 @@
 #include <math.h>
 
-#include "io/scores.h"
 #include "report/plot/plot.h"
+#include "report/scores.h"
 
 static void put_value(GString *out, double value) {
     g_string_append_printf(out, ",%s", isnan(value) ? "" : irb_short_figure(value, 15).text);

@@ -1,5 +1,5 @@
 /* Plots in a folder. */
-#include "io/output.h"
+#include "files/output.h"
 #include "irisbatch/html.h"
 #include "report/plot/results.h"
 

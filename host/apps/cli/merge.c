@@ -1,0 +1,42 @@
+/* irisbatch merge: the result of a run from its shards' parts. */
+#include "apps/cli/report.h"
+
+static char *candidates;
+
+static const GOptionEntry entries[] = {
+    {"candidates", 0, 0, G_OPTION_ARG_FILENAME, &candidates, "Write the candidates of --top",
+     "FILE.csv"},
+    CLI_REPORT_ENTRIES,
+    G_OPTION_ENTRY_NULL,
+};
+
+static irb_status run(cli *invocation, irb_error *error) {
+    const char *const *parts = (const char *const *)invocation->arguments;
+    size_t count = invocation->argument_count;
+    IRB_TRY(cli_report_check(invocation, (const char *[]){candidates}, 1, parts, count, error));
+
+    invocation->work_unit = "parts";
+    g_autoptr(irb_match_result) result = NULL;
+    IRB_TRY(irb_merge(parts, count, &invocation->run.observer, &result, error));
+    if (candidates && !result->settings.top)
+        return IRB_FAIL(error, IRB_ERROR_USAGE,
+                        "--candidates is for identification, and the shards ran without --top");
+    if (candidates) IRB_TRY(irb_write_candidates(candidates, result, error));
+    IRB_TRY(cli_report_match(invocation, result, NULL, error));
+    return cli_print_match(invocation, result, error);
+}
+
+const cli_command cli_merge = {
+    .name = "merge",
+    .usage = "PART.npz...",
+    .summary = "Give the result of a run from the parts that its shards wrote",
+    .examples = "Examples:\n"
+                "  irisbatch match gallery.npz --shard 1/2 --out part-1.npz\n"
+                "  irisbatch match gallery.npz --shard 2/2 --out part-2.npz\n"
+                "  irisbatch merge part-*.npz --json\n",
+    .least_arguments = 1,
+    .most_arguments = INT_MAX,
+    .groups = CLI_JSON,
+    .options = entries,
+    .run = run,
+};

@@ -1,0 +1,87 @@
+/* Results on standard output; notes and progress on standard error. */
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "apps/cli/cli.h"
+
+static const double redraw_seconds = 0.25;
+
+static volatile sig_atomic_t interrupted;
+
+/* The stretch of work that the line on screen describes. */
+static struct {
+    double started, drawn;
+    uint64_t first_done, last_done, total;
+    bool showing;
+} line;
+
+void cli_end_progress(void) {
+    if (line.showing) fputs("\r\033[K", stderr);
+    line.showing = false;
+}
+
+static void draw_progress(const char *unit, uint64_t done, uint64_t total) {
+    double now = g_get_monotonic_time() * 1e-6;
+    if (total != line.total || done < line.last_done) {
+        line.started = line.drawn = now;
+        line.first_done = done;
+        line.total = total;
+    }
+    line.last_done = done;
+    if (now - line.drawn < redraw_seconds || done == line.first_done) return;
+
+    double rate = (done - line.first_done) / (now - line.started);
+    long left = (long)((total - done) / rate + 0.5);
+    bool millions = rate >= 1e6;
+    fprintf(stderr, "\r\033[K%5.1f%%  %.1f%s %s/s  %ld:%02ld:%02ld left", 100.0 * done / total,
+            millions ? rate / 1e6 : rate, millions ? " million" : "", unit, left / 3600,
+            left / 60 % 60, left % 60);
+    line.drawn = now;
+    line.showing = true;
+}
+
+static bool on_progress(void *context, uint64_t done, uint64_t total) {
+    const cli *invocation = context;
+    if (!invocation->quiet && isatty(STDERR_FILENO))
+        draw_progress(invocation->work_unit, done, total);
+    return !interrupted;
+}
+
+static void on_note(void *context, const char *message) {
+    const cli *invocation = context;
+    if (invocation->quiet) return;
+    cli_end_progress();
+    fprintf(stderr, "irisbatch: %s\n", message);
+}
+
+static void on_signal(int number) {
+    (void)number;
+    interrupted = true;
+}
+
+irb_observer cli_observer(cli *invocation) {
+    /* The first signal lets the job tidy up; a second one ends it at once. */
+    struct sigaction stop = {.sa_handler = on_signal, .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &stop, NULL);
+    sigaction(SIGTERM, &stop, NULL);
+    return (irb_observer){.progress = on_progress, .note = on_note, .context = invocation};
+}
+
+irb_status cli_print(char *text, irb_error *error) {
+    if (!text) return IRB_OUT_OF_MEMORY(error);
+    cli_end_progress();
+    puts(text);
+    free(text);
+    return IRB_OK;
+}
+
+irb_status cli_print_match(const cli *invocation, const irb_match_result *result,
+                           irb_error *error) {
+    if (!invocation->json) return cli_print(irb_match_text(result), error);
+    cli_end_progress();
+    if (!irb_match_json_print(result, stdout)) return IRB_OUT_OF_MEMORY(error);
+    putchar('\n');
+    return IRB_OK;
+}

@@ -1,0 +1,23 @@
+/* Checkerboard sweeps on the CPU. Each lane of a vector holds a different lattice. */
+#ifndef IRB_CPU_ISING_KERNEL_H
+#define IRB_CPU_ISING_KERNEL_H
+
+#include "reconstruct/board.h"
+
+/* Lattices side by side. The last index of every array is the lane. */
+typedef struct irb_lattice_group {
+    uint32_t *spins, *free_sites; /* [words] */
+    uint32_t *streams;            /* [cells][IRB_STREAM_WORDS] */
+    uint32_t *counts;             /* [words][digits] */
+    irb_clock clock;
+} irb_lattice_group;
+
+typedef struct irb_sweeper {
+    int lanes;
+    void (*sweep)(const irb_board *board, irb_lattice_group *group, int sweeps);
+} irb_sweeper;
+
+extern const irb_sweeper irb_sweeper_avx512, irb_sweeper_avx2, irb_sweeper_neon,
+    irb_sweeper_portable;
+
+#endif

@@ -1,0 +1,143 @@
+/* The direct method: XOR, AND and count every bit at every shift. It has next to no set-up, so it
+ * wins against few templates, and it takes any shape.
+ *
+ * A panel of B is interleaved so that a vector holds the same word of LANES templates. The probe is
+ * turned to every shift, and its words are broadcast against the panel. */
+#ifndef IRB_CPU_MATCH_DIRECT_H
+#define IRB_CPU_MATCH_DIRECT_H
+
+#include "backends/cpu/match/rotate.h"
+#include "backends/cpu/match/score.h"
+
+enum {
+    TURNS_AT_ONCE = VECTOR_REGISTERS / 4, /* two sums each, kept in registers */
+    PANEL_BYTES = 1 << 20,
+    TURNED_BYTES = 8 << 20,
+};
+
+typedef struct {
+    size_t words;      /* 32-bit words in a packed code or mask */
+    size_t turn_words; /* the same with the slack that turning needs */
+    int turns_held;    /* all 2K + 1, unless that would take too much memory */
+    size_t panel_groups;
+
+    irb_bits *panel;    /* [panel_groups][words][code, mask] */
+    lane_group *groups; /* [panel_groups] */
+    uint8_t *unrolled_code, *unrolled_mask;
+    uint32_t *turned; /* [turns_held][code, mask][turn_words] */
+    irb_lanes *counts;
+} direct_scratch;
+
+static direct_scratch direct_carve(const irb_plan *plan, irb_carver *carver) {
+    size_t shifts = 2 * plan->rules.shifts + 1;
+    direct_scratch s = {.words = irb_divide_up(plan->b.gallery->template_bytes, 4)};
+    s.turn_words = s.words + IRB_ROTATE_SLACK / 4;
+    s.turns_held = (int)IRB_MIN(shifts, IRB_MAX(1, TURNED_BYTES / (8 * s.turn_words)));
+    s.panel_groups = IRB_MAX(1, PANEL_BYTES / (2 * s.words * VECTOR_BYTES + sizeof(lane_group)));
+    s.panel = irb_carve(carver, s.panel_groups * s.words * 2, VECTOR_BYTES);
+    s.groups = irb_carve(carver, s.panel_groups, sizeof(lane_group));
+    s.unrolled_code = irb_carve(carver, irb_unrolled_bytes(plan), 1);
+    s.unrolled_mask = irb_carve(carver, irb_unrolled_bytes(plan), 1);
+    s.turned = irb_carve(carver, s.turns_held * 2 * s.turn_words, sizeof *s.turned);
+    s.counts = irb_carve(carver, shifts * 2, VECTOR_BYTES);
+    return s;
+}
+
+static size_t direct_scratch_bytes(const irb_plan *plan) {
+    irb_carver carver = {0};
+    direct_carve(plan, &carver);
+    return carver.used;
+}
+
+static void fill_panel(const irb_cpu_task *task, const direct_scratch *s, size_t first,
+                       size_t groups) {
+    const irb_set *b = &task->plan->b;
+    describe_groups(task, first, task->tile->b_end, groups, s->groups);
+    for (size_t i = 0; i < groups * LANES; i++) {
+        size_t member = s->groups[i / LANES].member[i % LANES], bytes = b->gallery->template_bytes;
+        irb_bits *words = s->panel + i / LANES * s->words * 2;
+        fill_lane(words, 2, i % LANES, irb_set_code(b, member), bytes);
+        fill_lane(words + 1, 2, i % LANES, irb_set_mask(b, member), bytes);
+    }
+}
+
+static void turn_probe(const irb_plan *plan, const direct_scratch *s, int first_shift, int turns) {
+    for (int turn = 0; turn < turns; turn++) {
+        uint32_t *code = s->turned + turn * 2 * s->turn_words, *mask = code + s->turn_words;
+        irb_rotate(plan, s->unrolled_code, first_shift + turn, (uint8_t *)code);
+        irb_rotate(plan, s->unrolled_mask, first_shift + turn, (uint8_t *)mask);
+    }
+}
+
+/* `turns` is a constant. What turning left in the probe's spare bits meets zeros in B's masks. */
+INLINE void count_turns(const direct_scratch *s, const irb_bits *group, const uint32_t *turned,
+                        int turns, irb_lanes *counts) {
+    for (int i = 0; i < 2 * turns; i++) counts[i] = lanes_all(0);
+    for (size_t start = 0; start < s->words; start += PARTIAL_SUMS) {
+        irb_bits differing[TURNS_AT_ONCE] = {0}, valid[TURNS_AT_ONCE] = {0};
+        for (size_t word = start; word < IRB_MIN(start + PARTIAL_SUMS, s->words); word++) {
+            irb_bits code = group[2 * word], mask = group[2 * word + 1];
+#pragma GCC unroll 8
+            for (int turn = 0; turn < turns; turn++) {
+                const uint32_t *probe = turned + turn * 2 * s->turn_words + word;
+                irb_bits both = mask & probe[s->turn_words];
+                differing[turn] += ones_partial((code ^ probe[0]) & both);
+                valid[turn] += ones_partial(both);
+            }
+        }
+#pragma GCC unroll 8
+        for (int turn = 0; turn < turns; turn++) {
+            counts[2 * turn] += ones_finish(differing[turn]);
+            counts[2 * turn + 1] += ones_finish(valid[turn]);
+        }
+    }
+}
+
+static void count_held_turns(const direct_scratch *s, const irb_bits *group, int turns,
+                             irb_lanes *counts) {
+    int turn = 0;
+    for (; turn + TURNS_AT_ONCE <= turns; turn += TURNS_AT_ONCE)
+        count_turns(s, group, s->turned + turn * 2 * s->turn_words, TURNS_AT_ONCE,
+                    counts + 2 * turn);
+    for (; turn < turns; turn++)
+        count_turns(s, group, s->turned + turn * 2 * s->turn_words, 1, counts + 2 * turn);
+}
+
+static void match_panel(irb_cpu_task *task, const direct_scratch *s, size_t a, size_t groups) {
+    const irb_plan *plan = task->plan;
+    int limit = plan->rules.shifts, shifts = 2 * limit + 1;
+    bool all_held = s->turns_held == shifts;
+    irb_unroll(plan, irb_set_code(&plan->a, a), s->unrolled_code);
+    irb_unroll(plan, irb_set_mask(&plan->a, a), s->unrolled_mask);
+    if (all_held) turn_probe(plan, s, -limit, shifts);
+
+    for (size_t g = 0; g < groups; g++) {
+        if (task->tile->triangle && (size_t)s->groups[g].member[LANES - 1] <= a) continue;
+        for (int done = 0; done < shifts; done += s->turns_held) {
+            int turns = IRB_MIN(s->turns_held, shifts - done);
+            if (!all_held) turn_probe(plan, s, done - limit, turns);
+            count_held_turns(s, s->panel + g * s->words * 2, turns, s->counts + 2 * done);
+        }
+        use_counts(task, a, &s->groups[g], 1, s->counts);
+    }
+}
+
+static void direct_run(irb_cpu_task *task) {
+    const irb_tile *tile = task->tile;
+    direct_scratch s = direct_carve(task->plan, &(irb_carver){.memory = task->scratch});
+    for (size_t first = tile->b_begin; first < tile->b_end; first += s.panel_groups * LANES) {
+        size_t groups = IRB_MIN(s.panel_groups, irb_divide_up(tile->b_end - first, LANES));
+        fill_panel(task, &s, first, groups);
+        for (size_t a = tile->a_begin; a < tile->a_end; a++) match_panel(task, &s, a, groups);
+    }
+}
+
+static double direct_cycles(const irb_workload *work) {
+    const double per_vector = VECTOR_BYTES == 64 ? 3 : 5.5; /* one shift of one word of a group */
+    double words = work->bits / 32, groups = irb_divide_up((size_t)work->width, LANES);
+    double turning = work->shifts * words * 2, interleaving = words * 3;
+    return work->height * (turning + groups * words * work->shifts * per_vector) +
+           work->width * interleaving;
+}
+
+#endif

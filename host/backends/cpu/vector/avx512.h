@@ -1,0 +1,87 @@
+#ifndef IRB_CPU_VECTOR_AVX512_H
+#define IRB_CPU_VECTOR_AVX512_H
+
+#ifdef IRB_EMULATE_AVX512
+#define SIMDE_ENABLE_NATIVE_ALIASES
+#include <simde/x86/avx512.h>
+#undef _mm512_madd_epi16 /* SIMDe 0.7 gives this alias the wrong arguments */
+#define _mm512_madd_epi16 simde_mm512_madd_epi16
+#define COMPUTE_NOW(a, b, c) ((void)(a), (void)(b), (void)(c))
+#else
+#include <immintrin.h>
+#define COMPUTE_NOW(a, b, c) __asm__ volatile("" : "+v"(a), "+v"(b), "+v"(c))
+#endif
+
+#define VECTOR_BYTES 64
+#define VECTOR_REGISTERS 32
+#include "backends/cpu/vector/types.h"
+
+typedef uint16_t irb_truth; /* a mask register */
+
+/* Bit 4a + 2b + c of `table` is the result: write it as an expression in TERNARY_A, _B and _C. */
+#define bits_ternary(a, b, c, table) \
+    ((irb_bits)_mm512_ternarylogic_epi32((__m512i)(a), (__m512i)(b), (__m512i)(c), (table)&0xff))
+enum { TERNARY_A = 0xf0, TERNARY_B = 0xcc, TERNARY_C = 0xaa };
+
+INLINE irb_truth lanes_less(irb_lanes a, irb_lanes b) {
+    return _mm512_cmpgt_epi32_mask((__m512i)b, (__m512i)a);
+}
+
+INLINE irb_truth lanes_equal(irb_lanes a, irb_lanes b) {
+    return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b);
+}
+
+INLINE irb_lanes lanes_pick(irb_truth condition, irb_lanes yes, irb_lanes no) {
+    return (irb_lanes)_mm512_mask_mov_epi32((__m512i)no, condition, (__m512i)yes);
+}
+
+INLINE unsigned truth_bits(irb_truth truth) {
+    return truth;
+}
+
+INLINE irb_lanes lanes_min(irb_lanes a, irb_lanes b) {
+    return (irb_lanes)_mm512_min_epi32((__m512i)a, (__m512i)b);
+}
+
+INLINE irb_lanes lanes_max(irb_lanes a, irb_lanes b) {
+    return (irb_lanes)_mm512_max_epi32((__m512i)a, (__m512i)b);
+}
+
+INLINE irb_lanes lanes_abs(irb_lanes a) {
+    return (irb_lanes)_mm512_abs_epi32((__m512i)a);
+}
+
+INLINE irb_lanes lanes_lookup(const int *table, irb_lanes index) {
+#ifdef IRB_EMULATE_AVX512 /* SIMDe has no such gather */
+    for (int lane = 0; lane < LANES; lane++) index[lane] = table[index[lane]];
+    return index;
+#else
+    return (irb_lanes)_mm512_i32gather_epi32((__m512i)index, table, sizeof *table);
+#endif
+}
+
+INLINE irb_lanes lanes_product(irb_lanes a, irb_lanes b) {
+    return (irb_lanes)_mm512_madd_epi16((__m512i)a, (__m512i)b);
+}
+
+INLINE irb_lanes lanes_scale(irb_lanes a, irb_lanes b, int shift) {
+    __m512i even = _mm512_mul_epi32((__m512i)a, (__m512i)b);
+    __m512i odd =
+        _mm512_mul_epi32(_mm512_srli_epi64((__m512i)a, 32), _mm512_srli_epi64((__m512i)b, 32));
+    return lanes_pick(0xaaaa, (irb_lanes)_mm512_slli_epi64(odd, 32 - shift),
+                      (irb_lanes)_mm512_srli_epi64(even, shift));
+}
+
+#if defined(__AVX512VPOPCNTDQ__) || defined(IRB_EMULATE_AVX512)
+INLINE irb_bits ones_partial(irb_bits bits) {
+    return (irb_bits)_mm512_popcnt_epi32((__m512i)bits);
+}
+
+INLINE irb_lanes ones_finish(irb_bits sum) {
+    return (irb_lanes)sum;
+}
+#endif
+
+#include "backends/cpu/vector/fraction.h"
+
+#endif

@@ -1,5 +1,0 @@
-#include "cpu/vector/avx512.h"
-
-#include "cpu/ising/sweep.h"
-
-const irb_sweeper irb_sweeper_avx512 = {LANES, sweep};

@@ -1,6 +1,0 @@
-#include "cpu/vector/avx512.h"
-
-#include "cpu/match/direct.h"
-
-const irb_cpu_kernel irb_avx512_direct = {IRB_AVX512, "direct", direct_scratch_bytes, direct_cycles,
-                                          direct_run};

@@ -1,0 +1,51 @@
+/* The files under a folder, and what their paths say. */
+#ifndef IRB_IO_FOLDER_H
+#define IRB_IO_FOLDER_H
+
+#include <errno.h>
+#include <glib.h>
+
+#include "base/error.h"
+
+typedef struct irb_folder {
+    char *root;
+    char **files; /* paths under the root, in bytewise order */
+    size_t count;
+} irb_folder;
+
+/* Lists every file at any depth, through links. Hidden files and folders are left out. */
+irb_status irb_folder_list(irb_folder *folder, const char *root, irb_error *error);
+void irb_folder_clear(irb_folder *folder);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(irb_folder, irb_folder_clear)
+
+/* The path by which to open one of `files`, for the caller to g_free(). */
+char *irb_folder_path(const irb_folder *folder, const char *file);
+
+/* The dot that starts the path's extension or, if it has none, the path's end. */
+const char *irb_path_extension(const char *path);
+
+/* Whether the path's extension is one in a list such as ".png .bmp", in any letter case. */
+bool irb_path_has_extension(const char *path, const char *extensions);
+
+/* If the path, less its extension, ends in `suffix` in any letter case: what comes before that, for
+ * the caller to g_free(). Otherwise NULL. */
+char *irb_path_before(const char *path, const char *suffix);
+
+/* A path that has lost its extension, less any _code, _tmpl or _template ending, as valid UTF-8.
+ * For the caller to g_free(). */
+char *irb_stem_name(const char *stem);
+
+/* Reads a whole file of at most `limit` bytes, and ends it with a zero. The caller g_free()s it.
+ * Like the readers built on it, it leaves naming the file to irb_blame(). */
+irb_status irb_file_read(const char *path, size_t limit, char **bytes, size_t *size,
+                         irb_error *error);
+
+#define IRB_READ_FAILED(error) IRB_FAIL(error, IRB_ERROR_INPUT, "%s", g_strerror(errno))
+
+/* Passes a status on and, if it is a failure, puts `culprit` before its message. */
+static inline irb_status irb_blame(const char *culprit, irb_status status, irb_error *error) {
+    if (status != IRB_OK && status != IRB_CANCELLED) irb_error_prefix(error, "%s", culprit);
+    return status;
+}
+
+#endif

@@ -1,0 +1,94 @@
+/* PNG, BMP and PGM. */
+#include <stb_image.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "base/util.h"
+#include "files/image/decoders.h"
+
+/* stb makes up whatever a file lacks. Feeding it by callback shows when it had to. */
+typedef struct feed {
+    const char *bytes;
+    size_t size, position;
+    const char *lookahead; /* stb's own buffer, which need not be filled */
+    bool starved;
+} feed;
+
+static int feed_read(void *context, char *bytes, int wanted) {
+    feed *file = context;
+    if (!file->lookahead) file->lookahead = bytes;
+    int given = IRB_MIN((size_t)wanted, file->size - file->position);
+    file->starved |= given < (bytes == file->lookahead ? 1 : wanted);
+    memcpy(bytes, file->bytes + file->position, given);
+    file->position += given;
+    return given;
+}
+
+static void feed_skip(void *context, int count) {
+    feed *file = context;
+    file->position += IRB_MIN((size_t)count, file->size - file->position);
+}
+
+static int feed_ended(void *context) {
+    const feed *file = context;
+    return file->position == file->size;
+}
+
+static irb_status decode_with_stb(irb_image *image, const char *bytes, size_t size,
+                                  irb_error *error) {
+    int width, height, channels;
+    if (!stbi_info_from_memory((const stbi_uc *)bytes, size, &width, &height, &channels))
+        return irb_image_damaged("its header cannot be read", error);
+    /* A top-down BMP has a negative height. */
+    IRB_TRY(irb_image_check_size(width, llabs(height), error));
+
+    feed file = {.bytes = bytes, .size = size};
+    const stbi_io_callbacks callbacks = {feed_read, feed_skip, feed_ended};
+    g_autofree uint16_t *deep = NULL;
+    if (stbi_is_16_bit_from_memory((const stbi_uc *)bytes, size))
+        deep = stbi_load_16_from_callbacks(&callbacks, &file, &image->width, &image->height,
+                                           &channels, 1);
+    else
+        image->pixels = stbi_load_from_callbacks(&callbacks, &file, &image->width, &image->height,
+                                                 &channels, 1);
+    if (file.starved) return irb_image_damaged("cut short", error);
+    if (deep) return irb_image_keep_top_bits(image, deep, error);
+    return image->pixels ? IRB_OK : irb_image_damaged("its pixels cannot be decoded", error);
+}
+
+static uint32_t big_endian_word(const char *bytes) {
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return GUINT32_FROM_BE(word);
+}
+
+/* stb ignores checksums, and would turn a flipped bit into another template. */
+static irb_status check_png(const char *bytes, size_t size, irb_error *error) {
+    enum { SIGNATURE_BYTES = 8, FRAME_BYTES = 12 /* a chunk's length, type and checksum */ };
+    for (size_t at = SIGNATURE_BYTES; at + FRAME_BYTES <= size;) {
+        size_t length = big_endian_word(bytes + at);
+        if (length > size - at - FRAME_BYTES) break;
+        const char *type = bytes + at + 4;
+        if (crc32_z(0, (const Bytef *)type, 4 + length) != big_endian_word(type + 4 + length))
+            return irb_image_damaged("bad checksum", error);
+        if (memcmp(type, "IEND", 4) == 0) return IRB_OK;
+        at += FRAME_BYTES + length;
+    }
+    return irb_image_damaged("cut short", error);
+}
+
+irb_status irb_decode_png(irb_image *image, const char *bytes, size_t size, irb_error *error) {
+    IRB_TRY(check_png(bytes, size, error));
+    return decode_with_stb(image, bytes, size, error);
+}
+
+irb_status irb_decode_bmp(irb_image *image, const char *bytes, size_t size, irb_error *error) {
+    return decode_with_stb(image, bytes, size, error);
+}
+
+irb_status irb_decode_pgm(irb_image *image, const char *bytes, size_t size, irb_error *error) {
+    /* Releases of stb disagree on their byte order. */
+    if (stbi_is_16_bit_from_memory((const stbi_uc *)bytes, size))
+        return IRB_FAIL(error, IRB_ERROR_INPUT, "a 16-bit PGM; save it with 8 bits, or as PNG");
+    return decode_with_stb(image, bytes, size, error);
+}

@@ -1,0 +1,159 @@
+/* Turns items of any dtype into the integers, bits and text that callers want. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/util.h"
+#include "files/npy.h"
+
+enum { BATCH = 2048, TEXT_BATCH_BYTES = 1 << 16 };
+
+typedef union number_batch {
+    uint8_t u1[BATCH];
+    uint16_t u2[BATCH];
+    uint32_t u4[BATCH];
+    uint64_t u8[BATCH];
+    float f4[BATCH];
+    double f8[BATCH];
+} number_batch;
+
+static bool holds_text(const irb_array *array) {
+    return array->type.kind == 'U' || array->type.kind == 'S';
+}
+
+static double half_precision(uint16_t half) {
+    int exponent = half >> 10 & 31, fraction = half & 1023;
+    if (exponent == 31) return NAN;
+    double size = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
+    return half >> 15 ? -size : size;
+}
+
+static irb_status convert_floats(const number_batch *items, size_t item_bytes, int64_t *values,
+                                 size_t count, irb_error *error) {
+    for (size_t i = 0; i < count; i++) {
+        double value = item_bytes == 8   ? items->f8[i]
+                       : item_bytes == 4 ? items->f4[i]
+                                         : half_precision(items->u2[i]);
+        if (!(fabs(value) <= 0x1p53) || value != (double)(int64_t)value)
+            return IRB_FAIL(error, IRB_ERROR_INPUT, "it holds %g, which is not a whole number",
+                            value);
+        values[i] = (int64_t)value;
+    }
+    return IRB_OK;
+}
+
+static void convert_integers(const number_batch *items, const irb_npy_type *type, int64_t *values,
+                             size_t count) {
+    uint64_t sign = type->kind == 'i' ? 1ull << (8 * type->item_bytes - 1) : 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t value = type->item_bytes == 8   ? items->u8[i]
+                         : type->item_bytes == 4 ? items->u4[i]
+                         : type->item_bytes == 2 ? items->u2[i]
+                                                 : items->u1[i];
+        values[i] = (int64_t)((value ^ sign) - sign);
+    }
+}
+
+irb_status irb_array_read_integers(irb_array *array, int64_t *values, size_t count,
+                                   irb_error *error) {
+    if (holds_text(array)) return IRB_FAIL(error, IRB_ERROR_INPUT, "it holds text, not numbers");
+    number_batch items;
+    for (size_t done = 0; done < count; done += BATCH) {
+        size_t batch = IRB_MIN(BATCH, count - done);
+        IRB_TRY(irb_array_read(array, &items, batch, error));
+        if (array->type.kind == 'f')
+            IRB_TRY(convert_floats(&items, array->type.item_bytes, values + done, batch, error));
+        else
+            convert_integers(&items, &array->type, values + done, batch);
+    }
+    return IRB_OK;
+}
+
+static irb_status not_a_bit(int64_t value, irb_error *error) {
+    return IRB_FAIL(error, IRB_ERROR_INPUT,
+                    "it holds %" PRId64 " where 0 or 1 belongs; save it as bool, a bit an item",
+                    value);
+}
+
+static irb_status read_byte_bits(irb_array *array, uint8_t *bits, size_t count, irb_error *error) {
+    IRB_TRY(irb_array_read(array, bits, count, error));
+    uint8_t greatest = 0;
+    for (size_t i = 0; i < count; i++) greatest = IRB_MAX(greatest, bits[i]);
+    if (greatest <= 1) return IRB_OK;
+    return not_a_bit(array->type.kind == 'i' && greatest > 127 ? greatest - 256 : greatest, error);
+}
+
+irb_status irb_array_read_bits(irb_array *array, uint8_t *bits, size_t count, irb_error *error) {
+    if (array->type.item_bytes == 1 && !holds_text(array))
+        return read_byte_bits(array, bits, count, error);
+    int64_t values[BATCH];
+    for (size_t done = 0; done < count; done += BATCH) {
+        size_t batch = IRB_MIN(BATCH, count - done);
+        IRB_TRY(irb_array_read_integers(array, values, batch, error));
+        for (size_t i = 0; i < batch; i++) {
+            if (values[i] != 0 && values[i] != 1) return not_a_bit(values[i], error);
+            bits[done + i] = values[i];
+        }
+    }
+    return IRB_OK;
+}
+
+static irb_status read_numbers_as_text(irb_array *array, irb_text_taker *take, void *context,
+                                       irb_error *error) {
+    int64_t values[BATCH];
+    for (size_t done = 0; done < array->count; done += BATCH) {
+        size_t batch = IRB_MIN(BATCH, array->count - done);
+        IRB_TRY(irb_array_read_integers(array, values, batch, error));
+        for (size_t i = 0; i < batch; i++) {
+            char digits[24];
+            if (array->type.kind == 'u')
+                snprintf(digits, sizeof digits, "%" PRIu64, (uint64_t)values[i]);
+            else
+                snprintf(digits, sizeof digits, "%" PRId64, values[i]);
+            IRB_TRY(take(context, done + i, digits, error));
+        }
+    }
+    return IRB_OK;
+}
+
+/* Items are padded with zeros. A zero inside one would cut it short, so that is refused too. */
+static bool decode_item(const irb_npy_type *type, const void *item, char *text) {
+    size_t length = type->item_bytes;
+    if (type->kind == 'S') {
+        memcpy(text, item, length);
+        text[length] = '\0';
+        while (length && !text[length - 1]) length--;
+        return g_utf8_validate_len(text, length, NULL);
+    }
+    const gunichar *characters = item;
+    for (length /= 4; length && !characters[length - 1];) length--;
+    for (size_t i = 0; i < length; i++) {
+        if (characters[i] && characters[i] < 128)
+            *text++ = characters[i];
+        else if (characters[i] && g_unichar_validate(characters[i]))
+            text += g_unichar_to_utf8(characters[i], text);
+        else
+            return false;
+    }
+    *text = '\0';
+    return true;
+}
+
+irb_status irb_array_read_texts(irb_array *array, irb_text_taker *take, void *context,
+                                irb_error *error) {
+    if (!holds_text(array)) return read_numbers_as_text(array, take, context, error);
+    size_t item_bytes = array->type.item_bytes, most = irb_divide_up(TEXT_BATCH_BYTES, item_bytes);
+    g_autofree char *items = g_malloc(most * item_bytes), *text = g_malloc(item_bytes + 1);
+    for (size_t done = 0; done < array->count; done += most) {
+        size_t batch = IRB_MIN(most, array->count - done);
+        IRB_TRY(irb_array_read(array, items, batch, error));
+        for (size_t i = 0; i < batch; i++) {
+            if (!decode_item(&array->type, items + i * item_bytes, text))
+                return IRB_FAIL(error, IRB_ERROR_INPUT, "item %zu is not Unicode text", done + i);
+            IRB_TRY(take(context, done + i, text, error));
+        }
+    }
+    return IRB_OK;
+}

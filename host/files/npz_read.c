@@ -1,0 +1,131 @@
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <zip.h>
+
+#include "files/folder.h"
+#include "files/npz.h"
+
+enum { DEFLATE_BEST_RATIO = 1032 };
+
+struct irb_npz {
+    zip_t *zip;
+    uint64_t file_bytes;
+};
+
+static irb_status open_failed(int code, irb_error *error) {
+    if (code == ZIP_ER_MEMORY) return IRB_OUT_OF_MEMORY(error);
+    if (code == ZIP_ER_OPEN || code == ZIP_ER_READ) return IRB_READ_FAILED(error);
+    return IRB_FAIL(error, IRB_ERROR_INPUT,
+                    "not an .npz file, or one that is damaged or cut short");
+}
+
+irb_status irb_npz_open(const char *path, irb_npz **npz, irb_error *error) {
+    *npz = NULL;
+    struct stat file;
+    if (stat(path, &file) != 0) return IRB_READ_FAILED(error);
+    if (!S_ISREG(file.st_mode))
+        return IRB_FAIL(error, IRB_ERROR_INPUT, "an .npz must be a file, not a folder or a pipe");
+    /* No checksum covers the arrays' names, but each is stored twice, and this compares them. */
+    int code;
+    zip_t *zip = zip_open(path, ZIP_RDONLY | ZIP_CHECKCONS, &code);
+    if (!zip) return open_failed(code, error);
+    *npz = g_new(irb_npz, 1);
+    **npz = (irb_npz){zip, file.st_size};
+    return IRB_OK;
+}
+
+void irb_npz_close(irb_npz *npz) {
+    if (npz) zip_discard(npz->zip);
+    g_free(npz);
+}
+
+static zip_int64_t locate(const irb_npz *npz, const char *name) {
+    g_autofree char *member = g_strconcat(name, ".npy", NULL);
+    return zip_name_locate(npz->zip, member, 0);
+}
+
+bool irb_npz_has(const irb_npz *npz, const char *name) {
+    return locate(npz, name) >= 0;
+}
+
+char *irb_npz_name(const irb_npz *npz, size_t index) {
+    const char *member = zip_get_name(npz->zip, index, 0);
+    return member ? irb_path_before(member, "") : NULL;
+}
+
+static irb_status read_member(void *member, void *bytes, size_t size, bool last, irb_error *error) {
+    /* libzip compares the checksum only when asked to read past the end. */
+    char beyond;
+    if (zip_fread(member, bytes, size) == (zip_int64_t)size &&
+        (!last || zip_fread(member, &beyond, 1) == 0))
+        return IRB_OK;
+    int code = zip_error_code_zip(zip_file_get_error(member));
+    return IRB_FAIL(error, IRB_ERROR_INPUT, "it is damaged (%s)",
+                    code == ZIP_ER_CRC  ? "bad checksum"
+                    : code == ZIP_ER_OK ? "wrong length"
+                                        : zip_file_strerror(member));
+}
+
+static void close_member(void *member) {
+    zip_fclose(member);
+}
+
+static irb_status open_member(irb_npz *npz, zip_int64_t index, irb_array *array, irb_error *error) {
+    zip_stat_t member;
+    if (zip_stat_index(npz->zip, index, 0, &member) != 0 ||
+        !(array->source = zip_fopen_index(npz->zip, index, 0)))
+        return IRB_FAIL(error, IRB_ERROR_INPUT, "%s", zip_strerror(npz->zip));
+    uint64_t ratio = member.comp_method == ZIP_CM_STORE ? 1 : DEFLATE_BEST_RATIO;
+    if (member.comp_size > npz->file_bytes || member.size / ratio > member.comp_size)
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "it promises %" PRIu64 " bytes, which is more than the file can hold",
+                        member.size);
+    array->unread = member.size;
+    return irb_array_start(array, error);
+}
+
+irb_status irb_npz_array(irb_npz *npz, const char *name, irb_array *array, irb_error *error) {
+    *array = (irb_array){.read = read_member, .close = close_member};
+    zip_int64_t index = locate(npz, name);
+    if (index < 0) return IRB_FAIL(error, IRB_ERROR_INPUT, "it has no array named '%s'", name);
+    return irb_blame(name, open_member(npz, index, array, error), error);
+}
+
+irb_status irb_npz_integers(irb_npz *npz, const char *name, int64_t *values, size_t count,
+                            irb_error *error) {
+    g_auto(irb_array) array = {0};
+    IRB_TRY(irb_npz_array(npz, name, &array, error));
+    if (array.count != count)
+        return IRB_FAIL(error, IRB_ERROR_INPUT, "%s: it holds %" PRIu64 " items instead of %zu",
+                        name, array.count, count);
+    if (array.type.fortran_order)
+        return IRB_FAIL(error, IRB_ERROR_INPUT, "%s: it is in Fortran order", name);
+    return irb_blame(name, irb_array_read_integers(&array, values, count, error), error);
+}
+
+static irb_status append_text(void *list, size_t index, const char *text, irb_error *error) {
+    (void)index, (void)error;
+    g_strv_builder_add(list, text);
+    return IRB_OK;
+}
+
+irb_status irb_npz_texts(irb_npz *npz, const char *name, char ***texts, irb_error *error) {
+    *texts = NULL;
+    g_auto(irb_array) array = {0};
+    g_autoptr(GStrvBuilder) list = g_strv_builder_new();
+    IRB_TRY(irb_npz_array(npz, name, &array, error));
+    IRB_TRY(irb_blame(name, irb_array_read_texts(&array, append_text, list, error), error));
+    *texts = g_strv_builder_end(list);
+    return IRB_OK;
+}
+
+irb_status irb_npz_check_version(irb_npz *npz, int newest, irb_error *error) {
+    int64_t version = 0;
+    IRB_TRY(irb_npz_integers(npz, "format_version", &version, 1, error));
+    if (version >= 1 && version <= newest) return IRB_OK;
+    return IRB_FAIL(error, IRB_ERROR_INPUT,
+                    "its format_version is %" PRId64 ", and irisbatch %s reads up to version %d%s",
+                    version, irb_version(), newest,
+                    version > newest ? "; use a newer release" : "");
+}

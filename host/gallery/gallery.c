@@ -1,0 +1,185 @@
+#include "gallery/gallery.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/util.h"
+
+enum { DEFAULT_SHIFTS = 8, TEXT_BLOCK_BYTES = 1 << 16 };
+enum { SMALL_BYTES = 1 << 20 }; /* not worth asking how much memory there is */
+
+/* Text is kept in blocks, because a million names should not cost a million allocations. */
+struct irb_text_block {
+    struct irb_text_block *previous;
+    size_t used, size;
+    char bytes[];
+};
+
+irb_status irb_gallery_check_size(irb_shape shape, size_t count, irb_error *error) {
+    if (shape.planes < 1 || shape.rings < 1 || shape.angles < 1)
+        return IRB_FAIL(error, IRB_ERROR_INPUT, "templates of " IRB_SHAPE_FORMAT " have no bits",
+                        IRB_SHAPE_VALUES(shape));
+    if ((double)shape.planes * shape.rings * shape.angles > IRB_MAX_BITS)
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "templates of " IRB_SHAPE_FORMAT " are past the limit of %d bits",
+                        IRB_SHAPE_VALUES(shape), IRB_MAX_BITS);
+    if (count < 1) return IRB_FAIL(error, IRB_ERROR_INPUT, "the gallery has no templates");
+    if (count > IRB_MAX_TEMPLATES)
+        return IRB_FAIL(error, IRB_ERROR_INPUT, "%zu templates are past the limit of %d", count,
+                        IRB_MAX_TEMPLATES);
+    return IRB_OK;
+}
+
+static irb_status hold_on_heap(irb_gallery *gallery, uint64_t limit, irb_error *error) {
+    size_t bytes = 2 * gallery->count * gallery->template_bytes;
+    if (bytes > limit)
+        return IRB_FAIL(error, IRB_ERROR_MEMORY,
+                        "%zu templates need %.1f GB, and this machine has %.1f GB", gallery->count,
+                        bytes / 1e9, limit / 1e9);
+    gallery->codes = calloc(gallery->count, gallery->template_bytes);
+    gallery->masks = calloc(gallery->count, gallery->template_bytes);
+    return gallery->codes && gallery->masks ? IRB_OK : IRB_OUT_OF_MEMORY(error);
+}
+
+static irb_status hold_bits(irb_gallery *gallery, bool may_spool, uint64_t memory,
+                            irb_error *error) {
+    size_t half = gallery->count * gallery->template_bytes;
+    if (!memory) memory = 2 * half > SMALL_BYTES ? irb_memory_limit("") : UINT64_MAX;
+    if (!may_spool || 2 * half <= memory / IRB_GALLERY_SHARE)
+        return hold_on_heap(gallery, memory, error);
+    IRB_TRY(irb_spool_create(2 * half, memory / IRB_WINDOW_SHARE, &gallery->spool, &gallery->codes,
+                             error));
+    gallery->masks = gallery->codes + half;
+    return IRB_OK;
+}
+
+static irb_status create(irb_shape shape, size_t count, bool may_spool, uint64_t memory,
+                         irb_gallery **gallery, irb_error *error) {
+    *gallery = NULL;
+    IRB_TRY(irb_gallery_check_size(shape, count, error));
+    irb_gallery *made = calloc(1, sizeof *made);
+    if (!made) return IRB_OUT_OF_MEMORY(error);
+
+    made->shape = shape;
+    made->count = count;
+    made->row_bytes = irb_divide_up(shape.angles, 8);
+    made->template_bytes = made->row_bytes * irb_shape_rows(shape);
+    irb_gallery_set_shifts(made, DEFAULT_SHIFTS);
+    irb_status status = hold_bits(made, may_spool, memory, error);
+    if (status == IRB_OK)
+        *gallery = made;
+    else
+        irb_gallery_free(made);
+    return status;
+}
+
+irb_status irb_gallery_create(irb_shape shape, size_t count, irb_gallery **gallery,
+                              irb_error *error) {
+    return create(shape, count, false, 0, gallery, error);
+}
+
+irb_status irb_gallery_create_within(irb_shape shape, size_t count, uint64_t memory,
+                                     irb_gallery **gallery, irb_error *error) {
+    return create(shape, count, true, memory, gallery, error);
+}
+
+void irb_gallery_free(irb_gallery *gallery) {
+    if (!gallery) return;
+    while (gallery->text_blocks) {
+        struct irb_text_block *block = gallery->text_blocks;
+        gallery->text_blocks = block->previous;
+        free(block);
+    }
+    for (int field = 0; field < IRB_FIELDS; field++) free(gallery->text[field]);
+    if (gallery->spool) {
+        irb_spool_free(gallery->spool);
+    } else {
+        free(gallery->codes);
+        free(gallery->masks);
+    }
+    free(gallery);
+}
+
+irb_shape irb_gallery_shape(const irb_gallery *gallery) {
+    return gallery->shape;
+}
+
+size_t irb_gallery_count(const irb_gallery *gallery) {
+    return gallery->count;
+}
+
+int irb_gallery_shifts(const irb_gallery *gallery) {
+    return gallery->shifts;
+}
+
+void irb_gallery_set_shifts(irb_gallery *gallery, int shifts) {
+    gallery->shifts = IRB_MAX(0, IRB_MIN(shifts, gallery->shape.angles / 2));
+}
+
+/* Packs up to eight bytes into one, the first on top. NULL stands for ones. */
+static uint8_t pack_byte(const uint8_t *bits, int count) {
+    if (!bits) return 0xff00 >> count;
+    unsigned byte = 0;
+    for (int i = 0; i < count; i++) byte |= (bits[i] != 0) << (7 - i);
+    return byte;
+}
+
+static void pack(irb_shape shape, const uint8_t *bits, uint8_t *packed) {
+    for (int row = 0; row < irb_shape_rows(shape); row++)
+        for (int angle = 0; angle < shape.angles; angle += 8)
+            *packed++ = pack_byte(bits ? bits + row * shape.angles + angle : NULL,
+                                  IRB_MIN(8, shape.angles - angle));
+}
+
+static void unpack(const irb_gallery *gallery, const uint8_t *packed, uint8_t *bits) {
+    for (int row = 0; row < irb_shape_rows(gallery->shape); row++, packed += gallery->row_bytes)
+        for (int angle = 0; angle < gallery->shape.angles; angle++)
+            *bits++ = irb_row_bit(packed, angle);
+}
+
+void irb_gallery_set_bits(irb_gallery *gallery, size_t index, const uint8_t *code,
+                          const uint8_t *mask) {
+    pack(gallery->shape, code, irb_gallery_code(gallery, index));
+    pack(gallery->shape, mask, irb_gallery_mask(gallery, index));
+}
+
+void irb_gallery_get_bits(const irb_gallery *gallery, size_t index, uint8_t *code, uint8_t *mask) {
+    if (code) unpack(gallery, irb_gallery_code(gallery, index), code);
+    if (mask) unpack(gallery, irb_gallery_mask(gallery, index), mask);
+}
+
+static char *keep_text(irb_gallery *gallery, const char *text) {
+    size_t bytes = strlen(text) + 1;
+    struct irb_text_block *block = gallery->text_blocks;
+    if (!block || block->size - block->used < bytes) {
+        size_t size = IRB_MAX(bytes, TEXT_BLOCK_BYTES);
+        if (!(block = malloc(sizeof *block + size))) return NULL;
+        *block = (struct irb_text_block){.previous = gallery->text_blocks, .size = size};
+        gallery->text_blocks = block;
+    }
+    block->used += bytes;
+    return memcpy(block->bytes + block->used - bytes, text, bytes);
+}
+
+irb_status irb_gallery_set_text(irb_gallery *gallery, irb_field field, size_t index,
+                                const char *text, irb_error *error) {
+    if (!gallery->text[field]) gallery->text[field] = calloc(gallery->count, sizeof(char *));
+    char *kept = gallery->text[field] ? keep_text(gallery, text) : NULL;
+    if (!kept) return IRB_OUT_OF_MEMORY(error);
+    gallery->text[field][index] = kept;
+    return IRB_OK;
+}
+
+const char *irb_gallery_text(const irb_gallery *gallery, irb_field field, size_t index) {
+    return gallery->text[field] ? gallery->text[field][index] : NULL;
+}
+
+const char *irb_gallery_name(const irb_gallery *gallery, size_t index, irb_name_buffer *buffer) {
+    const char *name = irb_gallery_text(gallery, IRB_NAME, index);
+    if (name) return name;
+    snprintf(buffer->digits, sizeof buffer->digits, "%zu", index);
+    return buffer->digits;
+}

@@ -1,0 +1,66 @@
+/* How a gallery is stored. */
+#ifndef IRB_CORE_GALLERY_H
+#define IRB_CORE_GALLERY_H
+
+#include "base/spool.h"
+#include "irisbatch/gallery.h"
+
+/* A row is one ring of one plane. Rows are packed as numpy.packbits packs them: angle 0 is the top
+ * bit of the first byte. The spare bits of a row's last byte are zero, in code and mask. */
+struct irb_gallery {
+    irb_shape shape;
+    size_t count;
+    size_t row_bytes, template_bytes;
+    uint8_t *codes, *masks; /* [count][planes][rings][row_bytes] */
+    irb_spool *spool;       /* which holds both, or NULL if the heap does */
+    int shifts;
+    char **text[IRB_FIELDS]; /* [count] each, or NULL */
+    struct irb_text_block *text_blocks;
+};
+
+/* Refuses a shape or count past the limits, before anything is allocated for it. */
+irb_status irb_gallery_check_size(irb_shape shape, size_t count, irb_error *error);
+
+/* irb_gallery_create, for a job that is to stay within `memory` bytes, or with 0 within the
+ * machine's limit. Bits that would take more than their share of that are spooled. */
+irb_status irb_gallery_create_within(irb_shape shape, size_t count, uint64_t memory,
+                                     irb_gallery **gallery, irb_error *error);
+
+static inline int irb_shape_rows(irb_shape shape) {
+    return shape.planes * shape.rings;
+}
+
+static inline int irb_shape_bits(irb_shape shape) {
+    return irb_shape_rows(shape) * shape.angles;
+}
+
+static inline bool irb_shape_equal(irb_shape a, irb_shape b) {
+    return a.planes == b.planes && a.rings == b.rings && a.angles == b.angles;
+}
+
+/* For messages: printf(IRB_SHAPE_FORMAT, IRB_SHAPE_VALUES(shape)). */
+#define IRB_SHAPE_FORMAT "%dx%dx%d"
+#define IRB_SHAPE_VALUES(shape) (shape).planes, (shape).rings, (shape).angles
+
+/* Where `count` templates from `index` lie in `rows`, which is the codes or the masks. Whatever
+ * goes through a whole gallery comes here for each stretch of it, so that a spool can keep up. */
+static inline uint8_t *irb_gallery_rows(const irb_gallery *gallery, uint8_t *rows, size_t index,
+                                        size_t count) {
+    rows += index * gallery->template_bytes;
+    if (gallery->spool) irb_spool_touch(gallery->spool, rows, count * gallery->template_bytes);
+    return rows;
+}
+
+static inline uint8_t *irb_gallery_code(const irb_gallery *gallery, size_t index) {
+    return irb_gallery_rows(gallery, gallery->codes, index, 1);
+}
+
+static inline uint8_t *irb_gallery_mask(const irb_gallery *gallery, size_t index) {
+    return irb_gallery_rows(gallery, gallery->masks, index, 1);
+}
+
+static inline int irb_row_bit(const uint8_t *row, size_t angle) {
+    return row[angle / 8] >> (7 - angle % 8) & 1;
+}
+
+#endif

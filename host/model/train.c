@@ -1,0 +1,276 @@
+/* Training takes two walks over the pairs. The first gives the baseline and the genuine profile,
+ * and so the Gaussian; the second, each pair's residual from it and its other features. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/util.h"
+#include "device/device.h"
+#include "match/plan.h"
+#include "model/gaussian.h"
+#include "model/logistic.h"
+#include "model/pairs.h"
+
+enum {
+    LEAST_GENUINE_PAIRS = 10,
+    IMPOSTORS_PER_FALSE_MATCH = 1000, /* the baseline is set at an FMR of 0.1% */
+    MAX_EXAMPLES = 1 << 18,           /* of each kind, for the logistic fit */
+};
+
+/* What the first walk gathers. */
+typedef struct survey {
+    irb_model *model; /* its profile holds sums until the walk is over */
+    uint64_t failed_genuine, failed_impostors;
+    uint64_t impostors_at[IRB_GRID + 1]; /* by the grid step of their MinHD */
+    uint64_t reaching[];                 /* [2K + 1]: the genuine pairs in each sum */
+} survey;
+
+static void survey_pair(void *context, const irb_training_pair *pair) {
+    survey *seen = context;
+    if (pair->failed) {
+        ++*(pair->genuine ? &seen->failed_genuine : &seen->failed_impostors);
+    } else if (!pair->genuine) {
+        seen->model->impostor_pairs++;
+        seen->impostors_at[pair->least_step]++;
+    } else {
+        seen->model->genuine_pairs++;
+        for (int shift = -pair->shifts; shift <= pair->shifts; shift++) {
+            int offset = shift - pair->best_shift;
+            if (abs(offset) > pair->shifts || isnan(pair->distance[shift])) continue;
+            seen->model->profile[offset + pair->shifts] += 1 - pair->distance[shift];
+            seen->reaching[offset + pair->shifts]++;
+        }
+    }
+}
+
+static irb_status check_pairs(const survey *seen, irb_error *error) {
+    const irb_model *model = seen->model;
+    if (model->genuine_pairs < LEAST_GENUINE_PAIRS)
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "too few genuine pairs to train on: the first %zu eyes have %" PRIu64
+                        " with a score, and training needs %d; %s",
+                        model->training_eye_count, model->genuine_pairs, LEAST_GENUINE_PAIRS,
+                        seen->failed_genuine ? "the others share fewer valid bits than --min-bits"
+                                             : "raise --train-eyes, or add samples of each eye");
+    if (model->impostor_pairs == 0)
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "no impostor pair of the first %zu eyes has a score: they share fewer "
+                        "valid bits than --min-bits",
+                        model->training_eye_count);
+    return IRB_OK;
+}
+
+/* 1 minus the highest threshold at which the FMR is within its target. */
+static irb_status fit_baseline(const survey *seen, irb_model *model, irb_error *error) {
+    uint64_t allowed = (model->impostor_pairs + seen->failed_impostors) / IMPOSTORS_PER_FALSE_MATCH;
+    uint64_t matches = 0;
+    int step = 0;
+    while (step <= IRB_GRID && (matches += seen->impostors_at[step]) <= allowed) step++;
+    if (step == 0)
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "no threshold gives the training eyes an FMR of 0.1%%, since %" PRIu64
+                        " of their impostor pairs have a distance of 0; look for a template "
+                        "filed under two labels, or give --baseline",
+                        matches);
+    model->baseline = (double)(IRB_GRID - (step - 1)) / IRB_GRID;
+    return IRB_OK;
+}
+
+static irb_status fit_gaussian(const irb_training_set *set, const irb_run_options *run,
+                               irb_model *model, irb_error *error) {
+    int terms = 2 * set->shifts + 1;
+    survey *seen = calloc(1, sizeof *seen + terms * sizeof *seen->reaching);
+    if (!seen) return IRB_OUT_OF_MEMORY(error);
+    seen->model = model;
+    irb_status status = irb_training_set_visit(set, run, survey_pair, seen, error);
+    if (status == IRB_OK) status = check_pairs(seen, error);
+    for (int i = 0; i < terms; i++)
+        model->profile[i] = seen->reaching[i] ? model->profile[i] / seen->reaching[i] : NAN;
+    if (status == IRB_OK && model->baseline == IRB_DEFAULT)
+        status = fit_baseline(seen, model, error);
+    free(seen);
+    if (status != IRB_OK || model->sigma != IRB_DEFAULT) return status;
+
+    IRB_TRY(irb_gaussian_fit(model, error));
+    if (model->sigma == IRB_WIDEST_SIGMA || model->profile[set->shifts] <= model->baseline)
+        irb_note(&run->observer,
+                 "the genuine pairs' scores form no bell above the baseline %.5f, so GaussFit "
+                 "will be a poor comparator here; check the labels, or try --baseline and --sigma",
+                 model->baseline);
+    return IRB_OK;
+}
+
+/* Every so many pairs of one kind, so that the logistic fit's memory and time are bounded. */
+typedef struct sample {
+    irb_examples examples;
+    uint64_t seen, stride;
+} sample;
+
+static sample sample_create(uint64_t pairs) {
+    return (sample){.examples.features =
+                        irb_alloc_lines(IRB_MIN(pairs, MAX_EXAMPLES), sizeof(double[IRB_FEATURES])),
+                    .stride = irb_divide_up(pairs, MAX_EXAMPLES)};
+}
+
+/* What the second walk gathers. Until the residual's range is known, it stands in for GaussFit. */
+typedef struct description {
+    irb_model *model;
+    double *expected; /* [2K + 1]: the Gaussian, by distance from the best shift */
+    sample genuine, impostors;
+} description;
+
+/* The paper's equation 5, summed over the eligible shifts and scaled up to all of them. */
+static double residual_of(const irb_training_pair *pair, const double *expected) {
+    double sum = 0, eligible = 0;
+    for (int shift = -pair->shifts; shift <= pair->shifts; shift++) {
+        if (isnan(pair->distance[shift])) continue;
+        double miss = 1 - pair->distance[shift] - expected[abs(shift - pair->best_shift)];
+        sum += miss * miss;
+        eligible++;
+    }
+    return sum * (2 * pair->shifts + 1) / eligible;
+}
+
+static void take_features(const irb_training_pair *pair, double residual, double *features) {
+    double greatest = 0, sum = 0, deviation = 0, eligible = 0;
+    for (int shift = -pair->shifts; shift <= pair->shifts; shift++) {
+        if (isnan(pair->distance[shift])) continue;
+        greatest = fmax(greatest, pair->distance[shift]);
+        sum += pair->distance[shift];
+        eligible++;
+    }
+    for (int shift = -pair->shifts; shift <= pair->shifts; shift++)
+        if (!isnan(pair->distance[shift]))
+            deviation += fabs(pair->distance[shift] - sum / eligible);
+
+    features[IRB_FEATURE_LEAST] = pair->distance[pair->best_shift];
+    features[IRB_FEATURE_GREATEST] = greatest;
+    features[IRB_FEATURE_MEAN] = sum / eligible;
+    features[IRB_FEATURE_SPREAD] = deviation / eligible;
+    features[IRB_FEATURE_AT_LIMIT] = abs(pair->best_shift) == pair->shifts;
+    features[IRB_FEATURE_GAUSSFIT] = residual;
+}
+
+static void describe_pair(void *context, const irb_training_pair *pair) {
+    if (pair->failed) return;
+    description *seen = context;
+    double residual = residual_of(pair, seen->expected);
+    seen->model->residual_min = IRB_MIN(seen->model->residual_min, residual);
+    seen->model->residual_max = IRB_MAX(seen->model->residual_max, residual);
+
+    sample *kind = pair->genuine ? &seen->genuine : &seen->impostors;
+    if (kind->seen++ % kind->stride == 0)
+        take_features(pair, residual, kind->examples.features[kind->examples.count++]);
+}
+
+static irb_examples with_gaussfit_scores(irb_examples examples, const irb_model *model) {
+    for (size_t i = 0; i < examples.count; i++) {
+        double *feature = &examples.features[i][IRB_FEATURE_GAUSSFIT];
+        *feature = (*feature - model->residual_min) / (model->residual_max - model->residual_min);
+    }
+    return examples;
+}
+
+/* Refuses now a model that matching would refuse later. */
+static irb_status check_usable(const irb_training_set *set, const irb_model *model,
+                               irb_error *error) {
+    irb_match_options options = irb_match_defaults();
+    options.shifts = model->shifts;
+    options.model = model;
+    options.comparators = (const char *[]){"gaussfit"};
+    options.comparator_count = 1;
+    irb_plan *plan;
+    IRB_TRY(irb_plan_create(set->gallery, NULL, &options, &plan, error));
+    irb_plan_free(plan);
+    return IRB_OK;
+}
+
+static irb_status fit_scores(const irb_training_set *set, const irb_run_options *run,
+                             description *seen, irb_error *error) {
+    irb_model *model = seen->model;
+    if (!seen->expected || !seen->genuine.examples.features || !seen->impostors.examples.features)
+        return IRB_OUT_OF_MEMORY(error);
+    for (int offset = 0; offset <= 2 * set->shifts; offset++)
+        seen->expected[offset] = irb_gaussian(model->baseline, model->sigma, offset);
+    model->residual_min = INFINITY;
+    IRB_TRY(irb_training_set_visit(set, run, describe_pair, seen, error));
+    IRB_TRY(check_usable(set, model, error));
+    irb_logistic_fit(with_gaussfit_scores(seen->genuine.examples, model),
+                     with_gaussfit_scores(seen->impostors.examples, model), model);
+    return IRB_OK;
+}
+
+static irb_status fit(const irb_training_set *set, const irb_run_options *run, irb_model *model,
+                      irb_error *error) {
+    IRB_TRY(fit_gaussian(set, run, model, error));
+    description seen = {.model = model,
+                        .expected = calloc(2 * set->shifts + 1, sizeof *seen.expected),
+                        .genuine = sample_create(model->genuine_pairs),
+                        .impostors = sample_create(model->impostor_pairs)};
+    irb_status status = fit_scores(set, run, &seen, error);
+    free(seen.expected);
+    free(seen.genuine.examples.features);
+    free(seen.impostors.examples.features);
+    return status;
+}
+
+/* A model of the set's eyes with nothing fitted yet, or NULL if out of memory. */
+static irb_model *blank_model(const irb_training_set *set, const irb_train_options *options) {
+    irb_model *model = malloc(sizeof *model);
+    if (!model) return NULL;
+    *model = (irb_model){.shape = set->gallery->shape,
+                         .shifts = set->shifts,
+                         .baseline = options->baseline,
+                         .sigma = options->sigma,
+                         .profile = calloc(2 * set->shifts + 1, sizeof *model->profile),
+                         .training_eyes = calloc(set->eye_count, sizeof *model->training_eyes)};
+    bool whole = model->profile && model->training_eyes;
+    for (size_t i = 0; whole && i < set->eye_count; i++)
+        whole = (model->training_eyes[model->training_eye_count++] = strdup(set->labels[i]));
+    if (whole) return model;
+    irb_model_free(model);
+    return NULL;
+}
+
+static irb_status check_overrides(const irb_train_options *options, irb_error *error) {
+    if (options->baseline != IRB_DEFAULT && !(options->baseline >= 0 && options->baseline <= 1))
+        return IRB_FAIL(error, IRB_ERROR_USAGE, "--baseline is %g; it must be from 0 to 1",
+                        options->baseline);
+    if (options->sigma != IRB_DEFAULT &&
+        !(options->sigma >= IRB_NARROWEST_SIGMA && options->sigma <= IRB_WIDEST_SIGMA))
+        return IRB_FAIL(error, IRB_ERROR_USAGE, "--sigma is %g; it must be from %g to %g",
+                        options->sigma, IRB_NARROWEST_SIGMA, IRB_WIDEST_SIGMA);
+    return IRB_OK;
+}
+
+irb_train_options irb_train_defaults(void) {
+    return (irb_train_options){.train_eyes = IRB_DEFAULT,
+                               .baseline = IRB_DEFAULT,
+                               .sigma = IRB_DEFAULT,
+                               .shifts = IRB_DEFAULT,
+                               .min_bits = IRB_DEFAULT};
+}
+
+irb_status irb_train(const irb_gallery *gallery, const irb_train_options *options,
+                     const irb_run_options *run, irb_model **model, irb_error *error) {
+    *model = NULL;
+    irb_train_options defaults = irb_train_defaults();
+    if (!options) options = &defaults;
+    IRB_TRY(check_overrides(options, error));
+
+    irb_training_set set;
+    irb_status status = irb_training_set_create(gallery, options, &set, error);
+    if (status == IRB_OK) {
+        *model = blank_model(&set, options);
+        status =
+            *model ? fit(&set, irb_run_or_default(run), *model, error) : IRB_OUT_OF_MEMORY(error);
+    }
+    irb_training_set_free(&set);
+    if (status != IRB_OK) {
+        irb_model_free(*model);
+        *model = NULL;
+    }
+    return status;
+}

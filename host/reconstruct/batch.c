@@ -1,0 +1,112 @@
+#include "reconstruct/batch.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/util.h"
+
+enum { BATCH_BYTES = 24 << 20 };
+
+size_t irb_ising_batch_capacity(const irb_ising_plan *plan, uint64_t memory) {
+    size_t bytes = 3 * plan->gallery->template_bytes;
+    if (plan->marginals) bytes += irb_shape_bits(plan->settings.shape) * sizeof(float);
+    size_t room = IRB_MIN(BATCH_BYTES, memory / IRB_BATCH_SHARE);
+    return IRB_MIN(IRB_MAX(room / bytes, 1), irb_ising_plan_items(plan));
+}
+
+irb_status irb_ising_batch_for(const irb_ising_plan *plan, size_t capacity, irb_ising_batch **batch,
+                               irb_error *error) {
+    *batch = NULL;
+    irb_ising_batch *made = calloc(1, sizeof *made);
+    if (!made) return IRB_OUT_OF_MEMORY(error);
+    made->capacity = capacity;
+    made->item_bytes = plan->gallery->template_bytes;
+    made->seeds = irb_alloc_lines(made->capacity, made->item_bytes);
+    made->starts = irb_alloc_lines(made->capacity, made->item_bytes);
+    made->codes = irb_alloc_lines(made->capacity, made->item_bytes);
+    if (plan->marginals)
+        made->probability =
+            irb_alloc_lines(made->capacity, irb_shape_bits(plan->settings.shape) * sizeof(float));
+    if (!made->seeds || !made->starts || !made->codes || (plan->marginals && !made->probability)) {
+        irb_ising_batch_free(made);
+        return IRB_OUT_OF_MEMORY(error);
+    }
+    *batch = made;
+    return IRB_OK;
+}
+
+void irb_ising_batch_free(irb_ising_batch *batch) {
+    if (!batch) return;
+    free(batch->seeds);
+    free(batch->starts);
+    free(batch->codes);
+    free(batch->probability);
+    free(batch);
+}
+
+bool irb_ising_same_votes(irb_shape shape, const irb_ising_batch *a, size_t a_first,
+                          const irb_ising_batch *b, size_t b_first, size_t count) {
+    size_t bytes = a->item_bytes / shape.planes, sites = (size_t)shape.rings * shape.angles;
+    if (memcmp(a->codes + a_first * bytes, b->codes + b_first * bytes, count * bytes) != 0)
+        return false;
+    return !a->probability ||
+           memcmp(a->probability + a_first * sites, b->probability + b_first * sites,
+                  count * sites * sizeof(float)) == 0;
+}
+
+/* The bits set in `mask` at which a and b differ. Where b is NULL, it counts as zeros. */
+static uint64_t count_differing(const uint8_t *a, const uint8_t *b, const uint8_t *mask,
+                                size_t bytes) {
+    uint64_t count = 0;
+    for (size_t i = 0; i < bytes; i += sizeof(uint64_t)) {
+        uint64_t words[3] = {0};
+        size_t length = IRB_MIN(bytes - i, sizeof(uint64_t));
+        memcpy(&words[0], a + i, length);
+        if (b) memcpy(&words[1], b + i, length);
+        memcpy(&words[2], mask + i, length);
+        count += __builtin_popcountll((words[0] ^ words[1]) & words[2]);
+    }
+    return count;
+}
+
+static uint64_t count_set(const uint8_t *bits, size_t bytes) {
+    return count_differing(bits, NULL, bits, bytes);
+}
+
+static uint64_t count_proposals(const irb_ising_plan *plan, const uint8_t *seeds) {
+    const irb_ising_settings *settings = &plan->settings;
+    uint64_t proposals = 0;
+    for (int plane = 0; plane < settings->shape.planes; plane++, seeds += plan->plane_bytes) {
+        uint64_t free_sites = plan->sites - count_set(seeds, plan->plane_bytes);
+        if (settings->method == IRB_ISING_RANDOM_SITE && free_sites > 0)
+            proposals += (uint64_t)settings->snapshots * settings->interval;
+        else
+            proposals += free_sites * settings->sweeps;
+    }
+    return proposals;
+}
+
+static void count_distance(uint64_t *bins, uint64_t differing, uint64_t valid) {
+    size_t step = valid ? irb_divide_up(differing * IRB_GRID, valid) : IRB_NO_STEP;
+#pragma omp atomic
+    bins[step]++;
+}
+
+void irb_ising_tally_batch(const irb_ising_plan *plan, const irb_ising_batch *batch, int threads,
+                           irb_ising_tally *tally) {
+    size_t bytes = batch->item_bytes;
+    uint64_t proposals = 0;
+#pragma omp parallel for num_threads(threads) reduction(+ : proposals)
+    for (size_t i = 0; i < batch->count; i++) {
+        size_t original = irb_ising_template(plan, batch->first + i);
+        const uint8_t *code = irb_gallery_code(plan->gallery, original);
+        const uint8_t *mask = irb_gallery_mask(plan->gallery, original);
+        const uint8_t *start = batch->starts + i * bytes, *result = batch->codes + i * bytes;
+        uint64_t valid = count_set(mask, bytes);
+        proposals += count_proposals(plan, batch->seeds + i * bytes);
+        count_distance(tally->initial, count_differing(code, start, mask, bytes), valid);
+        count_distance(tally->reconstructed, count_differing(code, result, mask, bytes), valid);
+    }
+    tally->proposals += proposals;
+}

@@ -1,0 +1,20 @@
+/* Batches of reconstructions, and the tallies of their distances. */
+#ifndef IRB_CORE_ISING_BATCH_H
+#define IRB_CORE_ISING_BATCH_H
+
+#include "reconstruct/plan.h"
+
+/* The default of irb_ising_batch_create, under a cap of `memory` bytes. */
+size_t irb_ising_batch_capacity(const irb_ising_plan *plan, uint64_t memory);
+
+irb_status irb_ising_batch_for(const irb_ising_plan *plan, size_t capacity, irb_ising_batch **batch,
+                               irb_error *error);
+
+/* Whether `count` lattices of two batches of one plan came out the same, to the bit. */
+bool irb_ising_same_votes(irb_shape shape, const irb_ising_batch *a, size_t a_first,
+                          const irb_ising_batch *b, size_t b_first, size_t count);
+
+void irb_ising_tally_batch(const irb_ising_plan *plan, const irb_ising_batch *batch, int threads,
+                           irb_ising_tally *tally);
+
+#endif

@@ -1,0 +1,118 @@
+#include "reconstruct/plan.h"
+
+#include <math.h>
+
+#include "base/error.h"
+#include "base/util.h"
+
+const char *irb_ising_method_name(irb_ising_method method) {
+    static const char *const names[] = {"checkerboard", "random-site", "exact"};
+    return (unsigned)method < IRB_ISING_METHODS ? names[method] : NULL;
+}
+
+irb_ising_options irb_ising_defaults(void) {
+    return (irb_ising_options){.fraction = 1.0 / 6,
+                               .jv = 0.2,
+                               .jh = 0.3,
+                               .repeats = 1,
+                               .snapshots = 100,
+                               .interval = 10000};
+}
+
+static irb_status check_count(const char *name, int value, irb_error *error) {
+    if (value >= 1) return IRB_OK;
+    return IRB_FAIL(error, IRB_ERROR_USAGE, "--%s is %d; it must be at least 1", name, value);
+}
+
+static irb_status check_coupling(const char *name, double value, irb_error *error) {
+    if (fabs(value) <= IRB_ISING_MAX_COUPLING) return IRB_OK;
+    return IRB_FAIL(error, IRB_ERROR_USAGE, "--%s is %g; it must be from -%d to %d", name, value,
+                    IRB_ISING_MAX_COUPLING, IRB_ISING_MAX_COUPLING);
+}
+
+irb_status irb_ising_check(const irb_ising_options *options, irb_shape shape, irb_error *error) {
+    if (!irb_ising_method_name(options->method))
+        return IRB_FAIL(error, IRB_ERROR_USAGE, "there is no method %d", (int)options->method);
+    if (!options->seed_mask && !(options->fraction >= 0 && options->fraction <= 1))
+        return IRB_FAIL(error, IRB_ERROR_USAGE,
+                        "the fraction of seeds is %g; it must be from 0 to 1, such as 1/6",
+                        options->fraction);
+    IRB_TRY(check_coupling("jv", options->jv, error));
+    IRB_TRY(check_coupling("jh", options->jh, error));
+    IRB_TRY(check_count("repeats", options->repeats, error));
+    IRB_TRY(check_count("snapshots", options->snapshots, error));
+    IRB_TRY(check_count("interval", options->interval, error));
+    if (options->method == IRB_ISING_EXACT && shape.rings > IRB_ISING_EXACT_RINGS)
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "--method exact takes at most %d rings, and these templates have %d; "
+                        "use --method checkerboard",
+                        IRB_ISING_EXACT_RINGS, shape.rings);
+    return IRB_OK;
+}
+
+/* Returns the number of seeds. */
+static int pack_seed_mask(const irb_gallery *gallery, const uint8_t *bits, uint8_t *packed) {
+    int count = 0;
+    for (int row = 0; row < irb_shape_rows(gallery->shape); row++, packed += gallery->row_bytes)
+        for (int angle = 0; angle < gallery->shape.angles; angle++, bits++) {
+            irb_row_set(packed, angle, *bits);
+            count += *bits != 0;
+        }
+    return count;
+}
+
+/* A sweep counts for the positions not drawn: their mean, if a mask gives the planes different
+ * numbers. With all drawn only masked bits are left to sweep, and it counts for every site. */
+static irb_clock start_clock(const irb_ising_plan *plan) {
+    const irb_ising_settings *settings = &plan->settings;
+    int positions = plan->sites - settings->seed_bits / settings->shape.planes;
+    return (irb_clock){.positions = positions > 0 ? positions : IRB_MAX(plan->sites, 1),
+                       .interval = settings->interval,
+                       .snapshots_left = settings->snapshots};
+}
+
+irb_status irb_ising_plan_init(irb_ising_plan *plan, const irb_gallery *gallery,
+                               const size_t *chosen, size_t templates,
+                               const irb_ising_options *options, irb_error *error) {
+    irb_shape shape = gallery->shape;
+    *plan = (irb_ising_plan){
+        .gallery = gallery,
+        .chosen = chosen,
+        .templates = templates,
+        .settings = {.shape = shape,
+                     .method = options->method,
+                     .from_mask = options->seed_mask != NULL,
+                     .jv = options->jv,
+                     .jh = options->jh,
+                     .repeats = options->repeats,
+                     .snapshots = options->snapshots,
+                     .interval = options->interval,
+                     .seed = options->seed},
+        .marginals = options->marginals,
+        .plane_bytes = gallery->row_bytes * shape.rings,
+        .sites = shape.rings * shape.angles,
+    };
+    IRB_TRY(irb_ising_check(options, shape, error));
+
+    irb_ising_settings *settings = &plan->settings;
+    if (options->seed_mask) {
+        plan->seed_mask = calloc(1, gallery->template_bytes);
+        if (!plan->seed_mask) return IRB_OUT_OF_MEMORY(error);
+        settings->seed_bits = pack_seed_mask(gallery, options->seed_mask, plan->seed_mask);
+    } else {
+        /* 0.07 x 100 is 7, though in binary it comes out a little over. */
+        settings->seed_bits = (int)ceil(options->fraction * plan->sites * (1 - 1e-14));
+        settings->seed_bits *= shape.planes;
+    }
+    settings->fraction = (double)settings->seed_bits / irb_shape_bits(shape);
+    plan->clock = start_clock(plan);
+    if (options->method == IRB_ISING_CHECKERBOARD)
+        settings->sweeps =
+            irb_divide_up((uint64_t)options->snapshots * options->interval, plan->clock.positions);
+    return IRB_OK;
+}
+
+void irb_ising_plan_release(irb_ising_plan *plan) {
+    free(plan->seed_mask);
+    plan->seed_mask = NULL;
+}

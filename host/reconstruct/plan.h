@@ -1,0 +1,65 @@
+/* A request to reconstruct, checked and resolved. Nothing in a plan changes once it is made. */
+#ifndef IRB_CORE_ISING_PLAN_H
+#define IRB_CORE_ISING_PLAN_H
+
+#include "gallery/gallery.h"
+#include "irisbatch/ising.h"
+#include "rules/ising_types.h"
+
+typedef struct irb_ising_plan {
+    const irb_gallery *gallery;
+    const size_t *chosen; /* [templates] into the gallery, or NULL for all of it */
+    size_t templates;
+    irb_ising_settings settings;
+    bool marginals;
+    uint8_t *seed_mask; /* packed like a template, or NULL to draw the positions */
+    size_t plane_bytes; /* of packed rows */
+    int sites;          /* of a plane */
+    irb_clock clock;    /* before a checkerboard's first sweep */
+} irb_ising_plan;
+
+irb_status irb_ising_check(const irb_ising_options *options, irb_shape shape, irb_error *error);
+
+/* `chosen` and the gallery must outlive the plan, which is safe to release after a failure. */
+irb_status irb_ising_plan_init(irb_ising_plan *plan, const irb_gallery *gallery,
+                               const size_t *chosen, size_t templates,
+                               const irb_ising_options *options, irb_error *error);
+void irb_ising_plan_release(irb_ising_plan *plan);
+
+static inline uint64_t irb_ising_plan_items(const irb_ising_plan *plan) {
+    return (uint64_t)plan->templates * plan->settings.repeats;
+}
+
+/* The item's original, as an index into the gallery. */
+static inline size_t irb_ising_template(const irb_ising_plan *plan, uint64_t item) {
+    size_t member = item / plan->settings.repeats;
+    return plan->chosen ? plan->chosen[member] : member;
+}
+
+/* One plane of one item of a batch. */
+typedef struct irb_lattice {
+    uint64_t item;
+    int plane;
+    uint8_t *seeds, *start, *code; /* packed rows */
+    float *probability;            /* [rings][angles], or NULL */
+} irb_lattice;
+
+/* A batch has count x planes lattices. */
+static inline irb_lattice irb_ising_lattice(const irb_ising_plan *plan,
+                                            const irb_ising_batch *batch, size_t index) {
+    size_t planes = plan->settings.shape.planes, offset = index * plan->plane_bytes;
+    return (irb_lattice){
+        .item = batch->first + index / planes,
+        .plane = (int)(index % planes),
+        .seeds = batch->seeds + offset,
+        .start = batch->starts + offset,
+        .code = batch->codes + offset,
+        .probability = batch->probability ? batch->probability + index * plan->sites : NULL,
+    };
+}
+
+static inline void irb_row_set(uint8_t *row, size_t angle, bool bit) {
+    row[angle / 8] |= bit << (7 - angle % 8);
+}
+
+#endif

@@ -1,0 +1,114 @@
+/* What `info` says about a gallery. */
+#include "import/bit_array.h"
+#include "irisbatch/files.h"
+#include "report/json.h"
+#include "report/text.h"
+
+/* How the templates divide by one field's text. */
+typedef struct groups {
+    size_t count, smallest, largest; /* all 0 if the gallery lacks the field */
+    uint64_t pairs_within;
+} groups;
+
+typedef struct summary {
+    groups eyes, sides, sessions;
+    uint64_t pairs;
+    double valid, least_valid, most_valid; /* shares of a template's bits */
+    size_t wholly_masked;
+} summary;
+
+static groups group_by(const irb_gallery *gallery, irb_field field) {
+    groups found = {0};
+    if (!gallery->text[field]) return found;
+    g_autoptr(GHashTable) sizes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    for (size_t i = 0; i < gallery->count; i++) {
+        char *text = gallery->text[field][i] ? gallery->text[field][i] : "";
+        size_t *size = g_hash_table_lookup(sizes, text);
+        if (!size) g_hash_table_insert(sizes, text, size = g_new0(size_t, 1));
+        found.pairs_within += (*size)++;
+    }
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, sizes);
+    for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
+        size_t size = *(size_t *)value;
+        found.smallest = found.count++ ? MIN(found.smallest, size) : size;
+        found.largest = MAX(found.largest, size);
+    }
+    return found;
+}
+
+static summary summarise(const irb_gallery *gallery) {
+    summary made = {.eyes = group_by(gallery, IRB_LABEL),
+                    .sides = group_by(gallery, IRB_SIDE),
+                    .sessions = group_by(gallery, IRB_SESSION),
+                    .pairs = (uint64_t)gallery->count * (gallery->count - 1) / 2,
+                    .least_valid = 1};
+    double bits = irb_shape_bits(gallery->shape);
+    uint64_t total = 0;
+    for (size_t i = 0; i < gallery->count; i++) {
+        uint64_t valid = irb_bit_rows_ones(irb_gallery_mask(gallery, i), gallery->template_bytes);
+        total += valid;
+        made.wholly_masked += valid == 0;
+        made.least_valid = MIN(made.least_valid, valid / bits);
+        made.most_valid = MAX(made.most_valid, valid / bits);
+    }
+    made.valid = total / bits / gallery->count;
+    return made;
+}
+
+static void describe_eyes(GString *text, const summary *about) {
+    const groups *eyes = &about->eyes;
+    if (!eyes->count) {
+        g_string_append_printf(
+            text,
+            "Eyes        unknown; supply them with --labels, --eye-pattern or --naming\n"
+            "Pairs       %s\n",
+            irb_count_figure(about->pairs).text);
+        return;
+    }
+    g_string_append_printf(text, "Eyes        %s, with %zu", irb_count_figure(eyes->count).text,
+                           eyes->smallest);
+    if (eyes->largest > eyes->smallest) g_string_append_printf(text, " to %zu", eyes->largest);
+    g_string_append_printf(text, " template%s each\nPairs       %s genuine, %s impostor\n",
+                           eyes->largest > 1 ? "s" : "", irb_count_figure(eyes->pairs_within).text,
+                           irb_count_figure(about->pairs - eyes->pairs_within).text);
+}
+
+char *irb_gallery_info_text(const irb_gallery *gallery) {
+    summary about = summarise(gallery);
+    irb_shape shape = gallery->shape;
+    GString *text = g_string_new(NULL);
+    g_string_append_printf(text, "Templates   %s\n", irb_count_figure(gallery->count).text);
+    g_string_append_printf(text, "Shape       %d x %d x %d (planes, rings, angles), %s bits\n",
+                           IRB_SHAPE_VALUES(shape), irb_count_figure(irb_shape_bits(shape)).text);
+    g_string_append_printf(text, "Shifts      %d each way (%.1f degrees)\n", gallery->shifts,
+                           360.0 * gallery->shifts / shape.angles);
+    g_string_append_printf(
+        text, "Valid bits  %.1f%% on average, from %.1f%% to %.1f%%; %zu wholly masked\n",
+        100 * about.valid, 100 * about.least_valid, 100 * about.most_valid, about.wholly_masked);
+    if (about.sides.count) g_string_append_printf(text, "Sides       %zu\n", about.sides.count);
+    if (about.sessions.count)
+        g_string_append_printf(text, "Sessions    %zu\n", about.sessions.count);
+    describe_eyes(text, &about);
+    return irb_text_finish(text);
+}
+
+char *irb_gallery_info_json(const irb_gallery *gallery) {
+    summary about = summarise(gallery);
+    irb_shape shape = gallery->shape;
+    bool labelled = about.eyes.count;
+    json_t *eye_sizes = json_pack("{so so}", "min", irb_count_if(labelled, about.eyes.smallest),
+                                  "max", irb_count_if(labelled, about.eyes.largest));
+    json_t *pairs = json_pack("{sI so so}", "all", (json_int_t)about.pairs, "genuine",
+                              irb_count_if(labelled, about.eyes.pairs_within), "impostor",
+                              irb_count_if(labelled, about.pairs - about.eyes.pairs_within));
+    json_t *valid = json_pack("{sf sf sf}", "mean", about.valid, "min", about.least_valid, "max",
+                              about.most_valid);
+    return irb_json_finish(json_pack(
+        "{sI si si si si so so so so so so sI}", "templates", (json_int_t)gallery->count, "planes",
+        shape.planes, "rings", shape.rings, "angles", shape.angles, "shifts", gallery->shifts,
+        "eyes", irb_count_if(labelled, about.eyes.count), "templates_per_eye", eye_sizes, "sides",
+        irb_count_if(about.sides.count, about.sides.count), "sessions",
+        irb_count_if(about.sessions.count, about.sessions.count), "pairs", pairs, "valid", valid,
+        "wholly_masked", (json_int_t)about.wholly_masked));
+}

@@ -1,0 +1,164 @@
+/* Writes reconstructions as they come: to a gallery file, and as pictures. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "import/gallery_file.h"
+#include "reconstruct/job.h"
+#include "report/reconstruction_picture.h"
+
+/* A zip file is written one array after another, so these wait on disk until the last batch. */
+enum { CODES, SEEDS, PROBABILITY, SPOOLS };
+
+/* One of the originals' texts, item by item. */
+typedef struct text_column {
+    const irb_ising_plan *plan;
+    irb_field field;
+    GString *name;
+} text_column;
+
+struct irb_ising_writer {
+    const irb_ising_job *job;
+    char *path, *pictures;
+    FILE *spools[SPOOLS];
+    uint64_t taken; /* items */
+};
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_ising_job, irb_ising_job_free)
+
+static irb_status prepare(irb_ising_writer *writer, irb_error *error) {
+    const irb_ising_plan *plan = &writer->job->plan;
+    uint64_t items = irb_ising_plan_items(plan);
+    if (writer->path && items > IRB_MAX_TEMPLATES)
+        return IRB_FAIL(error, IRB_ERROR_USAGE,
+                        "%" PRIu64 " reconstructions are past a gallery's limit of %d; "
+                        "use fewer --repeats",
+                        items, IRB_MAX_TEMPLATES);
+    for (int i = 0; writer->path && i < (plan->marginals ? SPOOLS : PROBABILITY); i++)
+        IRB_TRY(irb_output_spool(writer->path, &writer->spools[i], error));
+    if (writer->pictures && g_mkdir_with_parents(writer->pictures, 0700) != 0)
+        return IRB_WRITE_FAILED(error, writer->pictures);
+    return IRB_OK;
+}
+
+irb_status irb_ising_writer_create(const irb_ising_job *job, const irb_ising_outputs *outputs,
+                                   irb_ising_writer **writer, irb_error *error) {
+    *writer = g_new(irb_ising_writer, 1);
+    **writer = (irb_ising_writer){.job = job,
+                                  .path = outputs ? g_strdup(outputs->gallery) : NULL,
+                                  .pictures = outputs ? g_strdup(outputs->pictures) : NULL};
+    irb_status status = prepare(*writer, error);
+    if (status != IRB_OK) g_clear_pointer(writer, irb_ising_writer_free);
+    return status;
+}
+
+void irb_ising_writer_free(irb_ising_writer *writer) {
+    if (!writer) return;
+    for (int i = 0; i < SPOOLS; i++)
+        if (writer->spools[i]) fclose(writer->spools[i]);
+    g_free(writer->path);
+    g_free(writer->pictures);
+    g_free(writer);
+}
+
+irb_status irb_ising_writer_add(irb_ising_writer *writer, const irb_ising_batch *batch,
+                                irb_error *error) {
+    const irb_ising_job *job = writer->job;
+    if (batch->first != writer->taken)
+        return IRB_FAIL(error, IRB_ERROR_USAGE,
+                        "a batch starts at item %" PRIu64 ", but item %" PRIu64 " comes next",
+                        batch->first, writer->taken);
+    const void *arrays[SPOOLS] = {batch->codes, batch->seeds, batch->probability};
+    size_t sizes[SPOOLS] = {batch->item_bytes, batch->item_bytes,
+                            irb_shape_bits(job->plan.settings.shape) * sizeof(float)};
+    for (int i = 0; i < SPOOLS; i++) {
+        FILE *spool = writer->spools[i];
+        if (spool && (fwrite(arrays[i], sizes[i], batch->count, spool) != batch->count ||
+                      fflush(spool) != 0))
+            return IRB_WRITE_FAILED(error, writer->path);
+    }
+    for (size_t i = 0; writer->pictures && i < batch->count; i++) {
+        IRB_TRY(irb_progress(&job->observer, batch->first + i, job->items_in_all, error));
+        IRB_TRY(irb_picture_save(&job->plan, batch, i, writer->pictures, error));
+    }
+    writer->taken += batch->count;
+    return IRB_OK;
+}
+
+/* Each reconstruction carries its original's mask. */
+static irb_status fill_masks(void *context, uint64_t offset, void *bytes, size_t size,
+                             irb_error *error) {
+    (void)error;
+    const irb_ising_plan *plan = context;
+    size_t item_bytes = plan->gallery->template_bytes;
+    for (size_t done = 0, length; done < size; done += length, offset += length) {
+        size_t original = irb_ising_template(plan, offset / item_bytes), from = offset % item_bytes;
+        length = MIN(item_bytes - from, size - done);
+        memcpy((uint8_t *)bytes + done, irb_gallery_mask(plan->gallery, original) + from, length);
+    }
+    return IRB_OK;
+}
+
+/* With repeats, names end in "#0", "#1"... to stay apart. */
+static const char *item_text(void *context, size_t item) {
+    text_column *column = context;
+    const irb_ising_plan *plan = column->plan;
+    size_t original = irb_ising_template(plan, item), repeats = plan->settings.repeats;
+    if (column->field != IRB_NAME) return irb_gallery_text(plan->gallery, column->field, original);
+    irb_name_buffer buffer;
+    g_string_assign(column->name, irb_gallery_name(plan->gallery, original, &buffer));
+    if (repeats > 1) g_string_append_printf(column->name, "#%zu", item % repeats);
+    return column->name->str;
+}
+
+irb_status irb_ising_writer_finish(irb_ising_writer *writer, irb_error *error) {
+    const irb_ising_plan *plan = &writer->job->plan;
+    uint64_t items = irb_ising_plan_items(plan);
+    if (writer->taken != items)
+        return IRB_FAIL(error, IRB_ERROR_USAGE,
+                        "only %" PRIu64 " of %" PRIu64 " items were written", writer->taken, items);
+    if (!writer->path) return IRB_OK;
+
+    irb_shape shape = plan->settings.shape;
+    const irb_npz_entry extras[] = {
+        {"seeds", irb_packed_type(shape, items), {.spool = writer->spools[SEEDS]}},
+        {"probability",
+         IRB_NPY_TYPE('f', sizeof(float), items, shape.planes, shape.rings, shape.angles),
+         {.spool = writer->spools[PROBABILITY]}},
+    };
+    irb_packed_gallery packed = {.shape = shape,
+                                 .count = items,
+                                 .shifts = plan->gallery->shifts,
+                                 .codes = {.spool = writer->spools[CODES]},
+                                 .masks = {.fill = fill_masks, .context = (void *)plan},
+                                 .extras = extras,
+                                 .extra_count = plan->marginals ? 2 : 1};
+    g_autoptr(GString) name = g_string_new(NULL);
+    text_column columns[IRB_FIELDS];
+    for (irb_field field = 0; field < IRB_FIELDS; field++) {
+        columns[field] = (text_column){plan, field, name};
+        if (field == IRB_NAME || plan->gallery->text[field])
+            packed.text[field] = (irb_npz_source){.text = item_text, .context = &columns[field]};
+    }
+    return irb_packed_gallery_save(&packed, writer->path, error);
+}
+
+static irb_status write_batch(void *writer, const irb_ising_batch *batch, irb_error *error) {
+    return irb_ising_writer_add(writer, batch, error);
+}
+
+irb_status irb_reconstruct(const irb_gallery *gallery, const irb_ising_options *options,
+                           const irb_ising_outputs *outputs, const irb_run_options *run,
+                           irb_ising_result *result, irb_error *error) {
+    g_autoptr(irb_ising_job) job = NULL;
+    IRB_TRY(irb_ising_job_create(gallery, options, run, &job, error));
+    irb_ising_writer *writer;
+    IRB_TRY(irb_ising_writer_create(job, outputs, &writer, error));
+    irb_ising_tally *tally = malloc(sizeof *tally);
+    irb_status status = tally ? irb_ising_job_pass(job, write_batch, writer, tally, error)
+                              : IRB_OUT_OF_MEMORY(error);
+    if (status == IRB_OK) status = irb_ising_writer_finish(writer, error);
+    if (status == IRB_OK) *result = irb_ising_job_result(job, tally);
+    free(tally);
+    irb_ising_writer_free(writer);
+    return status;
+}

@@ -1,0 +1,217 @@
+#include "shard/shard.h"
+
+#include <omp.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "device/device.h"
+#include "irisbatch/files.h"
+
+static const double usual_checkpoint_seconds = 60;
+
+irb_status irb_part_check(const irb_part_options *part, irb_error *error) {
+    if ((part->shard || part->shards) &&
+        (part->shard < 1 || part->shard > part->shards || part->shards > IRB_MAX_SHARDS))
+        return IRB_FAIL(error, IRB_ERROR_USAGE,
+                        "--shard is %d/%d; in I/N, I counts from 1 to N, and N is at most %d",
+                        part->shard, part->shards, IRB_MAX_SHARDS);
+    if (part->shards > 1 && !part->out)
+        return IRB_FAIL(error, IRB_ERROR_USAGE,
+                        "--shard needs --out FILE.npz, to hold its part for 'irisbatch merge'");
+    if (!(part->checkpoint_seconds >= 0))
+        return IRB_FAIL(error, IRB_ERROR_USAGE, "--checkpoint-every is %g; it must be above 0",
+                        part->checkpoint_seconds);
+    if (part->checkpoint_seconds && !part->checkpoint)
+        return IRB_FAIL(error, IRB_ERROR_USAGE, "--checkpoint-every needs --checkpoint FILE.npz");
+    return IRB_OK;
+}
+
+uint64_t irb_shard_pairs_before(const irb_shard *shard, uint64_t tile) {
+    return irb_job_pairs_in(shard->tallying.plan, shard->part.first, tile);
+}
+
+/* Rounded down, so that only the end is 100. */
+static double percent_done(const irb_shard *shard) {
+    const irb_part *part = &shard->part;
+    if (part->next == part->end) return 100;
+    return (int)(1000.0 * irb_shard_pairs_before(shard, part->next) / part->info.pairs) / 10.0;
+}
+
+/* Shards are equal in pairs rather than in rows, which shorten down a triangle. */
+static uint64_t edge_after(const irb_plan *plan, int shard, int shards) {
+    return irb_job_tile_at(plan, (unsigned __int128)irb_plan_pairs(plan) * shard / shards);
+}
+
+static void mark_out(irb_shard *shard) {
+    const irb_tallying *t = &shard->tallying;
+    int number = MAX(shard->files.shard, 1), count = MAX(shard->files.shards, 1);
+    irb_part *part = &shard->part;
+    *part = (irb_part){.info = {number, count, .all_pairs = irb_plan_pairs(t->plan)},
+                       .first = edge_after(t->plan, number - 1, count),
+                       .end = edge_after(t->plan, number, count),
+                       .outline = t->outline,
+                       .tally = t->tally};
+    part->next = part->first;
+    part->info.pairs = irb_shard_pairs_before(shard, part->end);
+}
+
+static irb_status resume(irb_shard *shard, irb_error *error) {
+    static const char remedy[] = "delete it to start afresh, or give another --checkpoint";
+    const char *path = shard->files.checkpoint;
+    irb_part *found = &shard->resumed, *part = &shard->part;
+    IRB_TRY(irb_part_load(path, found, error));
+    const char *difference = irb_part_difference(found, part);
+    if (difference)
+        return IRB_FAIL(error, IRB_ERROR_INPUT, "%s is a checkpoint of another run, with %s; %s",
+                        path, difference, remedy);
+    if (found->info.shard != part->info.shard || found->info.shards != part->info.shards ||
+        found->first != part->first || found->end != part->end)
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "%s is a checkpoint of shard %d/%d, and this is %d/%d; %s", path,
+                        found->info.shard, found->info.shards, part->info.shard, part->info.shards,
+                        remedy);
+    irb_tally_merge(part->tally, found->tally);
+    part->next = found->next;
+    shard->started -= found->info.run.seconds;
+    irb_note(shard->observer, "resuming from %s, with %.1f%% done", path, percent_done(shard));
+    return IRB_OK;
+}
+
+irb_status irb_shard_open(irb_shard *shard, const irb_gallery *gallery, const irb_gallery *probes,
+                          const irb_match_options *options, const irb_run_options *run,
+                          const irb_part_options *files, bool identify, irb_error *error) {
+    *shard = (irb_shard){.files = *files, .observer = &run->observer, .started = omp_get_wtime()};
+    if (!files->checkpoint_seconds) shard->files.checkpoint_seconds = usual_checkpoint_seconds;
+    irb_tallying *t = &shard->tallying;
+    IRB_TRY(irb_tallying_open(t, gallery, probes, options, run, error));
+    mark_out(shard);
+    if (identify || files->out || files->checkpoint)
+        IRB_TRY(irb_identify_run(t->plan, t->outline, options->model, shard->observer,
+                                 &shard->part.identity, error));
+    if (files->checkpoint && access(files->checkpoint, F_OK) == 0) IRB_TRY(resume(shard, error));
+    shard->saved_at = omp_get_wtime();
+    return IRB_OK;
+}
+
+void irb_shard_close(irb_shard *shard) {
+    irb_tallying_close(&shard->tallying);
+    irb_part_clear(&shard->resumed);
+}
+
+bool irb_shard_save_due(const irb_shard *shard) {
+    return shard->files.checkpoint &&
+           omp_get_wtime() - shard->saved_at >= shard->files.checkpoint_seconds;
+}
+
+static irb_status save_as(irb_shard *shard, const char *path, irb_tally *tally, irb_error *error) {
+    shard->part.info.run = shard->tallying.crew.info;
+    shard->part.info.run.seconds = omp_get_wtime() - shard->started;
+    irb_part part = shard->part;
+    part.tally = tally;
+    return path ? irb_part_save(&part, path, error) : IRB_OK;
+}
+
+irb_status irb_shard_save(irb_shard *shard, irb_tally *tally, irb_error *error) {
+    IRB_TRY(save_as(shard, shard->files.checkpoint, tally, error));
+    shard->saved = shard->files.checkpoint != NULL;
+    shard->saved_at = omp_get_wtime();
+    return IRB_OK;
+}
+
+static const char *message_of(const irb_error *error, irb_error *copy) {
+    *copy = error ? *error : (irb_error){0};
+    return copy->message;
+}
+
+irb_status irb_shard_interrupt(irb_shard *shard, irb_tally *tally, irb_status status,
+                               irb_error *error) {
+    if (!shard->files.checkpoint) return status;
+    irb_error copy;
+    const char *cause = message_of(error, &copy);
+    irb_status saving = irb_shard_save(shard, tally, error);
+    if (saving != IRB_OK) {
+        irb_error_prefix(error, "%s, and no checkpoint was saved", cause);
+        return saving;
+    }
+    return IRB_FAIL(error, status, "%s; %.1f%% is saved in %s, and the same command resumes", cause,
+                    percent_done(shard), shard->files.checkpoint);
+}
+
+irb_status irb_shard_disown(irb_shard *shard, irb_status status, irb_error *error) {
+    const char *path = shard->files.checkpoint;
+    if (!shard->saved) return status;
+    bool undone = shard->resumed.tally ? irb_part_save(&shard->resumed, path, NULL) == IRB_OK
+                                       : unlink(path) == 0;
+    irb_error copy;
+    const char *cause = message_of(error, &copy);
+    return IRB_FAIL(error, status, "%s; %s %s", cause,
+                    undone ? "this run's work was taken out of" : "you must delete", path);
+}
+
+irb_status irb_shard_finish(irb_shard *shard, irb_part_info *info, irb_match_result **result,
+                            irb_error *error) {
+    irb_tallying *t = &shard->tallying;
+    irb_part_clear(&shard->resumed);
+    IRB_TRY(irb_shard_save(shard, t->tally, error));
+    IRB_TRY(save_as(shard, shard->files.out, t->tally, error));
+    irb_part_info done = shard->part.info;
+    if (done.shards == 1) IRB_TRY(irb_tallying_finish(t, result, error));
+    done.run.seconds = omp_get_wtime() - shard->started;
+    if (*result) (*result)->run = done.run;
+    if (info) *info = done;
+    return IRB_OK;
+}
+
+/* Shows progress through the whole shard, and calls a pause whenever a checkpoint is due. */
+typedef struct {
+    const irb_shard *shard;
+    uint64_t pairs_before;
+    bool cancelled;
+} stretch;
+
+static bool watch_stretch(void *context, uint64_t done, uint64_t total) {
+    (void)total;
+    stretch *s = context;
+    const irb_shard *shard = s->shard;
+    s->cancelled |= irb_progress(shard->observer, s->pairs_before + done, shard->part.info.pairs,
+                                 NULL) != IRB_OK;
+    return !s->cancelled && !irb_shard_save_due(shard);
+}
+
+static void pass_note(void *context, const char *message) {
+    const stretch *s = context;
+    irb_note(s->shard->observer, "%s", message);
+}
+
+static irb_status score_shard(irb_shard *shard, irb_error *error) {
+    irb_tallying *t = &shard->tallying;
+    irb_part *part = &shard->part;
+    if (!t->crew.device_hands) irb_part_clear(&shard->resumed);
+    while (part->next < part->end) {
+        stretch s = {shard, irb_shard_pairs_before(shard, part->next), false};
+        irb_status status = irb_tallying_run(t, &part->next, part->end,
+                                             &(irb_observer){watch_stretch, pass_note, &s}, error);
+        if (status == IRB_OK) break;
+        if (t->crew.spoiled) return irb_shard_disown(shard, status, error);
+        if (status != IRB_CANCELLED || s.cancelled)
+            return irb_shard_interrupt(shard, t->tally, status, error);
+        IRB_TRY(irb_shard_save(shard, t->tally, error));
+    }
+    return IRB_OK;
+}
+
+irb_status irb_match_part(const irb_gallery *gallery, const irb_gallery *probes,
+                          const irb_match_options *options, const irb_run_options *run,
+                          const irb_part_options *part, irb_part_info *info,
+                          irb_match_result **result, irb_error *error) {
+    *result = NULL;
+    irb_match_options defaults = irb_match_defaults();
+    IRB_TRY(irb_part_check(part, error));
+    IRB_TRY(
+        irb_outputs_check((const char *[]){part->out, part->checkpoint}, 2, NULL, 0, NULL, error));
+    g_auto(irb_shard) shard = {0};
+    IRB_TRY(irb_shard_open(&shard, gallery, probes, options ? options : &defaults,
+                           irb_run_or_default(run), part, false, error));
+    IRB_TRY(score_shard(&shard, error));
+    return irb_shard_finish(&shard, info, result, error);
+}

@@ -1,0 +1,46 @@
+/* A shard being scored, and its files. A whole run is shard 1 of 1. These are the steps of
+ * irb_match_part, for processes that share the scoring. */
+#ifndef IRB_IO_SHARD_H
+#define IRB_IO_SHARD_H
+
+#include "match/tallying.h"
+#include "shard/part.h"
+
+typedef struct irb_shard {
+    irb_tallying tallying;
+    irb_part part; /* borrows the tallying's outline and tally */
+    irb_part_options files;
+    const irb_observer *observer;
+
+    irb_part resumed; /* the checkpoint as it was found, while a device could yet spoil it */
+    bool saved;       /* the checkpoint has been written since */
+    double started, saved_at;
+} irb_shard;
+
+/* Resumes from the checkpoint, if there is one. `run` is not NULL, and outlives the shard. Without
+ * files or `identify` the run gets no identity. Call irb_shard_close even after a failure. */
+irb_status irb_shard_open(irb_shard *shard, const irb_gallery *gallery, const irb_gallery *probes,
+                          const irb_match_options *options, const irb_run_options *run,
+                          const irb_part_options *files, bool identify, irb_error *error);
+void irb_shard_close(irb_shard *shard);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(irb_shard, irb_shard_close)
+
+/* The pairs in the shard's tiles before number `tile`. */
+uint64_t irb_shard_pairs_before(const irb_shard *shard, uint64_t tile);
+
+bool irb_shard_save_due(const irb_shard *shard);
+
+/* Writes the checkpoint, if there is to be one. `tally` holds the tiles before part.next. */
+irb_status irb_shard_save(irb_shard *shard, irb_tally *tally, irb_error *error);
+
+/* Both end a run that failed with `status`, and add to its message what became of the checkpoint.
+ * The first saves it. The second, for results that cannot be trusted, puts it back as it was. */
+irb_status irb_shard_interrupt(irb_shard *shard, irb_tally *tally, irb_status status,
+                               irb_error *error);
+irb_status irb_shard_disown(irb_shard *shard, irb_status status, irb_error *error);
+
+/* Once the tallying's tally holds all the shard's tiles: writes the files, and makes the result. */
+irb_status irb_shard_finish(irb_shard *shard, irb_part_info *info, irb_match_result **result,
+                            irb_error *error);
+
+#endif

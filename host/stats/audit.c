@@ -1,0 +1,91 @@
+/* The audit: the templates and pairs that someone should look at before trusting the rates. */
+#include <stdlib.h>
+
+#include "match/result.h"
+
+irb_named_pair irb_name_pair(const irb_match_result *result, const irb_kept *kept) {
+    const irb_outline *outline = result->outline;
+    size_t a = irb_entry_of_a(outline, kept->a), b = kept->b;
+    return (irb_named_pair){
+        .a = &result->roster[a],
+        .b = &result->roster[b],
+        .genuine = outline->labelled ? outline->entries[a].eye == outline->entries[b].eye : -1,
+        .shift = kept->shift,
+        .differing = kept->differing,
+        .valid = kept->valid,
+        .degrees = 360.0 * kept->shift / outline->settings.shape.angles,
+        .score =
+            irb_shown_score(outline->comparator[0], kept->score, kept->differing, kept->valid)};
+}
+
+static irb_named_pair *name_shortlist(const irb_match_result *result, const irb_kept *list,
+                                      size_t *count) {
+    *count = irb_shortlist_count(list, result->tally->audit_length);
+    irb_named_pair *pairs = calloc(*count + 1, sizeof *pairs);
+    for (size_t i = 0; pairs && i < *count; i++) pairs[i] = irb_name_pair(result, &list[i]);
+    return pairs;
+}
+
+static bool leads_twins(const irb_entry *entries, size_t i) {
+    return (size_t)entries[i].first_twin == i && entries[i].next_twin >= 0;
+}
+
+static int conflicts_first(const void *left, const void *right) {
+    const irb_identical_group *x = left, *y = right;
+    if (x->labels_differ != y->labels_differ) return y->labels_differ - x->labels_differ;
+    return (x->templates > y->templates) - (x->templates < y->templates);
+}
+
+static bool list_identical(irb_match_result *result) {
+    irb_audit *audit = &result->audit;
+    const irb_entry *entries = result->outline->entries;
+    size_t count = irb_outline_entries(result->outline), groups = 0, followers = 0;
+    for (size_t i = 0; i < count; i++) {
+        groups += leads_twins(entries, i);
+        followers += entries[i].next_twin >= 0;
+    }
+    audit->identical = calloc(groups + 1, sizeof *audit->identical);
+    const irb_template **next = result->twins = calloc(groups + followers + 1, sizeof(void *));
+    if (!audit->identical || !next) return false;
+
+    for (size_t i = 0; i < count; i++) {
+        if (!leads_twins(entries, i)) continue;
+        irb_identical_group *group = &audit->identical[audit->identical_count++];
+        group->templates = next;
+        for (int32_t twin = (int32_t)i; twin >= 0; twin = entries[twin].next_twin, group->count++) {
+            *next++ = &result->roster[twin];
+            group->labels_differ |= entries[twin].eye != entries[i].eye;
+        }
+    }
+    qsort(audit->identical, groups, sizeof *audit->identical, conflicts_first);
+    return true;
+}
+
+static int most_failures_first(const void *left, const void *right) {
+    const irb_culprit *x = left, *y = right;
+    if (x->failed_pairs != y->failed_pairs) return x->failed_pairs > y->failed_pairs ? -1 : 1;
+    return (x->source > y->source) - (x->source < y->source);
+}
+
+static bool list_culprits(irb_match_result *result) {
+    irb_audit *audit = &result->audit;
+    const irb_tally *tally = result->tally;
+    size_t count = 0;
+    for (size_t i = 0; i < tally->entries; i++) count += tally->blame[i] > 0;
+    if (!(audit->culprits = calloc(count + 1, sizeof *audit->culprits))) return false;
+    for (size_t i = 0; i < tally->entries; i++)
+        if (tally->blame[i])
+            audit->culprits[audit->culprit_count++] =
+                (irb_culprit){&result->roster[i], tally->blame[i]};
+    qsort(audit->culprits, count, sizeof *audit->culprits, most_failures_first);
+    return true;
+}
+
+bool irb_result_audit(irb_match_result *result) {
+    irb_audit *audit = &result->audit;
+    audit->closest_impostors =
+        name_shortlist(result, result->tally->closest, &audit->closest_count);
+    audit->worst_genuine = name_shortlist(result, result->tally->worst, &audit->worst_count);
+    return audit->closest_impostors && audit->worst_genuine && list_identical(result) &&
+           list_culprits(result);
+}

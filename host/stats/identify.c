@@ -1,0 +1,107 @@
+/* Identification: each probe's candidates, the CMC curve, and FNIR at a given FPIR. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "match/result.h"
+#include "stats/metrics.h"
+
+static irb_named_pair seen_from(const irb_template *probe, irb_named_pair pair) {
+    if (pair.a == probe) return pair;
+    pair.b = pair.a;
+    pair.a = probe;
+    pair.shift = -pair.shift;
+    pair.degrees = 0 - pair.degrees; /* unlike negation, this never gives -0 */
+    return pair;
+}
+
+static irb_search describe_search(const irb_match_result *result, size_t number) {
+    const irb_tally *tally = result->tally;
+    const irb_kept *kept = tally->candidates + number * tally->top;
+    irb_named_pair *candidates = result->candidates + number * tally->top;
+    size_t entry = irb_entry_of_a(result->outline, number);
+    irb_search search = {.probe = &result->roster[entry],
+                         .mated = tally->mates[entry] > 0,
+                         .candidate_count = (int)irb_shortlist_count(kept, tally->top),
+                         .candidates = candidates};
+    for (int i = 0; i < search.candidate_count; i++) {
+        candidates[i] = seen_from(search.probe, irb_name_pair(result, &kept[i]));
+        if (!search.rank && candidates[i].genuine == 1) search.rank = i + 1;
+    }
+    return search;
+}
+
+static void draw_cmc(irb_identification *found) {
+    for (size_t i = 0; i < found->search_count; i++) {
+        found->mated += found->searches[i].mated;
+        if (found->searches[i].rank) found->cmc[found->searches[i].rank - 1]++;
+    }
+    double hits = 0;
+    for (int i = 0; i < found->top; i++) {
+        hits += found->cmc[i];
+        found->cmc[i] = found->mated ? hits / found->mated : NAN;
+    }
+}
+
+static bool has_strangers(const irb_match_result *result) {
+    for (size_t i = 0; result->probes && i < result->tally->searches; i++)
+        if (result->tally->nearest[i] && !result->identification.searches[i].mated) return true;
+    return false;
+}
+
+/* Histograms [IRB_CLASSES][IRB_BINS] of each non-mated search's best score and each mated one's
+ * listed mate. FPIR and FNIR are to these what FMR and FNMR are to those of pairs. */
+static void tally_searches(const irb_match_result *result, uint64_t *bins) {
+    const irb_tally *tally = result->tally;
+    const irb_identification *found = &result->identification;
+    for (size_t i = 0; i < tally->searches; i++) {
+        const irb_search *search = &found->searches[i];
+        if (tally->nearest[i] && (found->mates_withheld || !search->mated))
+            bins[irb_closeness_step(tally->nearest[i])]++;
+        if (!search->mated) continue;
+        int32_t merit = search->rank ? tally->candidates[i * tally->top + search->rank - 1].merit
+                                     : IRB_ONLY_FAILED;
+        bins[IRB_BINS + irb_closeness_step(merit)]++;
+    }
+}
+
+static bool evaluate_open_set(irb_match_result *result) {
+    irb_identification *found = &result->identification;
+    uint64_t *bins = calloc(IRB_CLASSES * IRB_BINS, sizeof *bins);
+    if (!bins) return false;
+    found->mates_withheld = result->labelled && !has_strangers(result);
+    if (result->labelled) tally_searches(result, bins);
+    irb_evaluation searches = {.impostor = irb_distribution_of(bins),
+                               .genuine = irb_distribution_of(bins + IRB_BINS)};
+    found->non_mated = searches.impostor.count;
+    for (size_t i = 0; i < found->point_count; i++) {
+        double target = result->outline->fpirs[i];
+        irb_operating_point point =
+            irb_point_allowing(&searches, irb_whole_part(target, found->non_mated));
+        found->at_fpir[i] = (irb_open_set_point){.target = target,
+                                                 .threshold = point.threshold,
+                                                 .fpir = point.fmr,
+                                                 .fnir = point.fnmr,
+                                                 .false_positives = point.false_matches,
+                                                 .false_negatives = point.false_non_matches};
+    }
+    free(bins);
+    return true;
+}
+
+bool irb_result_identify(irb_match_result *result) {
+    const irb_tally *tally = result->tally;
+    if (!tally->searches) return true;
+    irb_identification *found = &result->identification;
+    *found = (irb_identification){.top = (int)tally->top,
+                                  .search_count = tally->searches,
+                                  .searches = calloc(tally->searches, sizeof *found->searches),
+                                  .cmc = calloc(tally->top, sizeof *found->cmc),
+                                  .point_count = result->outline->fpir_count,
+                                  .at_fpir =
+                                      calloc(result->outline->fpir_count, sizeof *found->at_fpir)};
+    result->candidates = calloc(tally->searches * tally->top, sizeof *result->candidates);
+    if (!found->searches || !found->cmc || !found->at_fpir || !result->candidates) return false;
+    for (size_t i = 0; i < tally->searches; i++) found->searches[i] = describe_search(result, i);
+    draw_cmc(found);
+    return evaluate_open_set(result);
+}
