@@ -1,7 +1,6 @@
 #include "device/device.h"
 
 #include <ctype.h>
-#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,21 +9,11 @@
 #include "base/memory.h"
 
 enum {
-    MAX_THREADS = 4096,
     DRIVER_BYTES = 256 << 20, /* merely listing the devices can take a hundred megabytes */
 };
 
 /* About what loading a driver and building a kernel takes. */
 static const double gpu_start_seconds = 2;
-
-const irb_run_options *irb_run_or_default(const irb_run_options *run) {
-    static const irb_run_options defaults;
-    return run ? run : &defaults;
-}
-
-int irb_thread_count(const irb_run_options *run) {
-    return run->threads > 0 ? run->threads : omp_get_max_threads();
-}
 
 static bool is_auto(const char *name) {
     return !name || strcmp(name, "auto") == 0;
@@ -73,9 +62,7 @@ static irb_status choose_named(const char *name, irb_device_choice *choice, irb_
 static irb_status choose(const irb_run_options *run, double core_seconds, irb_device_choice *choice,
                          irb_error *error) {
     *choice = (irb_device_choice){.by_name = !is_auto(run->device)};
-    if (run->threads < 0 || run->threads > MAX_THREADS)
-        return IRB_FAIL(error, IRB_ERROR_USAGE, "--threads is %d; it must be from 1 to %d",
-                        run->threads, MAX_THREADS);
+    IRB_TRY(irb_threads_check(run, error));
     if (choice->by_name) {
         if (strcmp(run->device, "cpu") == 0) return IRB_OK;
         if (!is_auto(run->kernel))

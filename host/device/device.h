@@ -2,7 +2,7 @@
 #ifndef IRB_CORE_DEVICE_H
 #define IRB_CORE_DEVICE_H
 
-#include "irisbatch/base.h"
+#include "base/parallel.h"
 
 typedef struct irb_device_choice {
     int count; /* of OpenCL devices; 0 means the CPU */
@@ -14,11 +14,6 @@ typedef struct irb_device_choice {
  * "auto" starts a GPU only where that pays. */
 irb_status irb_device_choose(const irb_run_options *run, double core_seconds,
                              irb_device_choice *choice, irb_error *error);
-
-int irb_thread_count(const irb_run_options *run);
-
-/* `run` itself, or the defaults for NULL. */
-const irb_run_options *irb_run_or_default(const irb_run_options *run);
 
 /* Names one more device that has taken part. */
 void irb_run_info_add(irb_run_info *info, const char *device, const char *kernel);
