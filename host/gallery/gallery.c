@@ -1,22 +1,13 @@
 #include "gallery/gallery.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/util.h"
 
-enum { DEFAULT_SHIFTS = 8, TEXT_BLOCK_BYTES = 1 << 16 };
+enum { DEFAULT_SHIFTS = 8 };
 enum { SMALL_BYTES = 1 << 20 }; /* not worth asking how much memory there is */
-
-/* Text is kept in blocks, because a million names should not cost a million allocations. */
-struct irb_text_block {
-    struct irb_text_block *previous;
-    size_t used, size;
-    char bytes[];
-};
 
 irb_status irb_gallery_check_size(irb_shape shape, size_t count, irb_error *error) {
     if (shape.planes < 1 || shape.rings < 1 || shape.angles < 1)
@@ -65,6 +56,7 @@ static irb_status create(irb_shape shape, size_t count, bool may_spool, uint64_t
 
     made->shape = shape;
     made->count = count;
+    made->columns = IRB_FIELDS;
     made->row_bytes = irb_divide_up(shape.angles, 8);
     made->template_bytes = made->row_bytes * irb_shape_rows(shape);
     irb_gallery_set_shifts(made, DEFAULT_SHIFTS);
@@ -88,12 +80,7 @@ irb_status irb_gallery_create_within(irb_shape shape, size_t count, uint64_t mem
 
 void irb_gallery_free(irb_gallery *gallery) {
     if (!gallery) return;
-    while (gallery->text_blocks) {
-        struct irb_text_block *block = gallery->text_blocks;
-        gallery->text_blocks = block->previous;
-        free(block);
-    }
-    for (int field = 0; field < IRB_FIELDS; field++) free(gallery->text[field]);
+    irb_gallery_free_text(gallery);
     if (gallery->spool) {
         irb_spool_free(gallery->spool);
     } else {
@@ -117,6 +104,14 @@ int irb_gallery_shifts(const irb_gallery *gallery) {
 
 void irb_gallery_set_shifts(irb_gallery *gallery, int shifts) {
     gallery->shifts = IRB_MAX(0, IRB_MIN(shifts, gallery->shape.angles / 2));
+}
+
+irb_rotation irb_gallery_rotation(const irb_gallery *gallery) {
+    return gallery->rotation;
+}
+
+void irb_gallery_set_rotation(irb_gallery *gallery, irb_rotation rotation) {
+    gallery->rotation = rotation;
 }
 
 /* Packs up to eight bytes into one, the first on top. NULL stands for ones. */
@@ -149,37 +144,4 @@ void irb_gallery_set_bits(irb_gallery *gallery, size_t index, const uint8_t *cod
 void irb_gallery_get_bits(const irb_gallery *gallery, size_t index, uint8_t *code, uint8_t *mask) {
     if (code) unpack(gallery, irb_gallery_code(gallery, index), code);
     if (mask) unpack(gallery, irb_gallery_mask(gallery, index), mask);
-}
-
-static char *keep_text(irb_gallery *gallery, const char *text) {
-    size_t bytes = strlen(text) + 1;
-    struct irb_text_block *block = gallery->text_blocks;
-    if (!block || block->size - block->used < bytes) {
-        size_t size = IRB_MAX(bytes, TEXT_BLOCK_BYTES);
-        if (!(block = malloc(sizeof *block + size))) return NULL;
-        *block = (struct irb_text_block){.previous = gallery->text_blocks, .size = size};
-        gallery->text_blocks = block;
-    }
-    block->used += bytes;
-    return memcpy(block->bytes + block->used - bytes, text, bytes);
-}
-
-irb_status irb_gallery_set_text(irb_gallery *gallery, irb_field field, size_t index,
-                                const char *text, irb_error *error) {
-    if (!gallery->text[field]) gallery->text[field] = calloc(gallery->count, sizeof(char *));
-    char *kept = gallery->text[field] ? keep_text(gallery, text) : NULL;
-    if (!kept) return IRB_OUT_OF_MEMORY(error);
-    gallery->text[field][index] = kept;
-    return IRB_OK;
-}
-
-const char *irb_gallery_text(const irb_gallery *gallery, irb_field field, size_t index) {
-    return gallery->text[field] ? gallery->text[field][index] : NULL;
-}
-
-const char *irb_gallery_name(const irb_gallery *gallery, size_t index, irb_name_buffer *buffer) {
-    const char *name = irb_gallery_text(gallery, IRB_NAME, index);
-    if (name) return name;
-    snprintf(buffer->digits, sizeof buffer->digits, "%zu", index);
-    return buffer->digits;
 }

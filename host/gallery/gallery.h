@@ -1,6 +1,6 @@
 /* How a gallery is stored. */
-#ifndef IRB_CORE_GALLERY_H
-#define IRB_CORE_GALLERY_H
+#ifndef IRB_GALLERY_GALLERY_H
+#define IRB_GALLERY_GALLERY_H
 
 #include "base/spool.h"
 #include "irisbatch/gallery.h"
@@ -14,7 +14,13 @@ struct irb_gallery {
     uint8_t *codes, *masks; /* [count][planes][rings][row_bytes] */
     irb_spool *spool;       /* which holds both, or NULL if the heap does */
     int shifts;
-    char **text[IRB_FIELDS]; /* [count] each, or NULL */
+    irb_rotation rotation;
+    const char *origin;
+    int columns; /* IRB_FIELDS, and the user's own */
+    const char *column_names[IRB_MAX_COLUMNS];
+    char **text[IRB_MAX_COLUMNS]; /* [count] each, or NULL */
+    irb_failure *failures;
+    size_t failure_count;
     struct irb_text_block *text_blocks;
 };
 
@@ -25,6 +31,11 @@ irb_status irb_gallery_check_size(irb_shape shape, size_t count, irb_error *erro
  * machine's limit. Bits that would take more than their share of that are spooled. */
 irb_status irb_gallery_create_within(irb_shape shape, size_t count, uint64_t memory,
                                      irb_gallery **gallery, irb_error *error);
+
+void irb_gallery_free_text(irb_gallery *gallery);
+
+/* Reads text that is wholly a decimal number, whatever the locale; NaN if it is anything else. */
+double irb_text_number(const char *text);
 
 static inline int irb_shape_rows(irb_shape shape) {
     return shape.planes * shape.rings;

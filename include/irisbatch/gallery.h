@@ -19,8 +19,11 @@ typedef enum irb_rotation {
 /* For a numeric option whose default depends on the data. */
 enum { IRB_DEFAULT = -1 };
 
-/* The text that a gallery can hold for each template. A label names the eye, not the person. */
+/* A gallery holds text for each template, in numbered columns. The first IRB_FIELDS are those that
+ * matching understands: "name", "eye", "side" and "session". A label names the eye, not the person.
+ * Further columns are the user's own, such as a sensor or a quality figure. */
 typedef enum irb_field { IRB_NAME, IRB_LABEL, IRB_SIDE, IRB_SESSION, IRB_FIELDS } irb_field;
+enum { IRB_MAX_COLUMNS = 256 };
 
 typedef struct irb_gallery irb_gallery;
 
@@ -40,11 +43,22 @@ IRB_API void irb_gallery_set_bits(irb_gallery *gallery, size_t index, const uint
 IRB_API void irb_gallery_get_bits(const irb_gallery *gallery, size_t index, uint8_t *code,
                                   uint8_t *mask);
 
-/* Copies `text`, which is UTF-8. A field is given for every template or for none. */
-IRB_API irb_status irb_gallery_set_text(irb_gallery *gallery, irb_field field, size_t index,
+/* Copies `text`, which is UTF-8. A column is filled for every template or for none. In the user's
+ * own columns, "" stands for a missing value. */
+IRB_API irb_status irb_gallery_set_text(irb_gallery *gallery, int column, size_t index,
                                         const char *text, irb_error *error);
 /* NULL where none was set. The gallery owns the text. */
-IRB_API const char *irb_gallery_text(const irb_gallery *gallery, irb_field field, size_t index);
+IRB_API const char *irb_gallery_text(const irb_gallery *gallery, int column, size_t index);
+/* The same text as a number, whatever the locale; NaN if it is missing or not a number. */
+IRB_API double irb_gallery_number(const irb_gallery *gallery, int column, size_t index);
+
+/* Gives the number of the column with this name, which is added if it is new. */
+IRB_API irb_status irb_gallery_add_column(irb_gallery *gallery, const char *name, int *column,
+                                          irb_error *error);
+/* The number of the column with this name; -1 if there is none, or it has not been filled. */
+IRB_API int irb_gallery_find_column(const irb_gallery *gallery, const char *name);
+/* NULL past the last column. */
+IRB_API const char *irb_gallery_column_name(const irb_gallery *gallery, int column);
 
 typedef struct irb_name_buffer {
     char digits[24];
@@ -58,5 +72,27 @@ IRB_API const char *irb_gallery_name(const irb_gallery *gallery, size_t index,
  * than half the angles. */
 IRB_API int irb_gallery_shifts(const irb_gallery *gallery);
 IRB_API void irb_gallery_set_shifts(irb_gallery *gallery, int shifts);
+
+/* How matching turns the templates unless told otherwise: by rings, for a new gallery. */
+IRB_API irb_rotation irb_gallery_rotation(const irb_gallery *gallery);
+IRB_API void irb_gallery_set_rotation(irb_gallery *gallery, irb_rotation rotation);
+
+/* What made the templates, as "encoder masek" or "format osiris"; NULL if that is not known.
+ * Templates of two origins cannot be compared, even if they have one shape. */
+IRB_API const char *irb_gallery_origin(const irb_gallery *gallery);
+IRB_API irb_status irb_gallery_set_origin(irb_gallery *gallery, const char *origin,
+                                          irb_error *error);
+
+/* A failure to enrol: an image that gave no template. */
+typedef struct irb_failure {
+    const char *name, *reason;
+} irb_failure;
+
+/* Copies both texts. */
+IRB_API irb_status irb_gallery_add_failure(irb_gallery *gallery, const char *name,
+                                           const char *reason, irb_error *error);
+IRB_API size_t irb_gallery_failure_count(const irb_gallery *gallery);
+/* The gallery owns the texts. */
+IRB_API irb_failure irb_gallery_failure(const irb_gallery *gallery, size_t index);
 
 #endif

@@ -1,0 +1,22 @@
+/* Labels that differ only in spelling. Taken as they are, they would split one eye in two, and its
+ * genuine pairs would count as impostors. */
+#ifndef IRB_GALLERY_SPELLING_H
+#define IRB_GALLERY_SPELLING_H
+
+#include "irisbatch/gallery.h"
+
+/* Writes the form that all spellings of a label share: " S007_L" and "s7_l" both give "s7_l", and
+ * "7.0" gives "7". It is never longer than the label. Returns its length. */
+size_t irb_label_fold(const char *label, char *folded);
+
+/* Labels from one place, such as a gallery's. Any of them may repeat. */
+typedef struct irb_label_list {
+    const char *owner;         /* for messages: "the gallery" */
+    const char *const *labels; /* NULL if it has none */
+    size_t count;
+} irb_label_list;
+
+/* Refuses two labels, in one list or in two, that differ but fold to the same form. */
+irb_status irb_labels_check_spelling(const irb_label_list *lists, int list_count, irb_error *error);
+
+#endif
