@@ -6,9 +6,15 @@
 #include <string.h>
 
 #include "apps/cli/cli.h"
+#include "apps/cli/help.h"
 #include "base/memory.h"
 
 enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
+
+cli cli_invocation = {.work_unit = "templates"};
+
+extern const cli_command cli_match, cli_merge, cli_train, cli_reconstruct, cli_study, cli_encode,
+    cli_import, cli_info, cli_synth, cli_devices;
 
 static const cli_command *const commands[] = {
     &cli_match,  &cli_merge,  &cli_train, &cli_reconstruct, &cli_study,
@@ -27,55 +33,6 @@ static void print_overview(FILE *stream) {
           "'irisbatch help COMMAND' gives a command's options, and 'irisbatch --version' the "
           "version.\n",
           stream);
-}
-
-static GOptionGroup *running_options(int groups, cli *invocation) {
-    const struct {
-        int groups; /* 0 for every command */
-        GOptionEntry entry;
-    } options[] = {
-        {CLI_DEVICE,
-         {"device", 0, 0, G_OPTION_ARG_FILENAME, &invocation->run.device,
-          "auto (the default), cpu, opencl or opencl:N[,M]", "NAME"}},
-        {CLI_DEVICE,
-         {"kernel", 0, 0, G_OPTION_ARG_FILENAME, &invocation->run.kernel,
-          "Force a CPU kernel: avx512, avx2, neon or portable", "NAME"}},
-        {CLI_DEVICE | CLI_THREADS,
-         {"threads", 0, 0, G_OPTION_ARG_INT, &invocation->run.threads,
-          "CPU threads (default: one per core)", "N"}},
-        {CLI_DEVICE,
-         {"memory", 0, 0, G_OPTION_ARG_FILENAME, &invocation->memory,
-          "Stay within this, such as 4G (default: the machine's or the job's limit)", "SIZE"}},
-        {CLI_JSON,
-         {"json", 0, 0, G_OPTION_ARG_NONE, &invocation->json, "Print the result as JSON", NULL}},
-        {0, {"quiet", 'q', 0, G_OPTION_ARG_NONE, &invocation->quiet, "No progress or notes", NULL}},
-    };
-    GOptionGroup *group = g_option_group_new("run", "Running:", "Show running options", NULL, NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
-        if (!options[i].groups || options[i].groups & groups)
-            g_option_group_add_entries(group,
-                                       (GOptionEntry[]){options[i].entry, G_OPTION_ENTRY_NULL});
-    return group;
-}
-
-static GOptionContext *options_of(const cli_command *command, cli *invocation) {
-    g_autofree char *program = g_strconcat("irisbatch ", command->name, NULL);
-    g_set_prgname(program);
-    GOptionContext *context = g_option_context_new(command->usage);
-    g_option_context_set_summary(context, command->summary);
-    g_option_context_set_description(context, command->examples);
-    /* GLib's own --help would hide the shared groups behind --help-all. */
-    g_option_context_set_help_enabled(context, FALSE);
-    if (command->options) {
-        /* Not the main group, which the help would list last. */
-        GOptionGroup *own = g_option_group_new("own", "Options:", "", NULL, NULL);
-        g_option_group_add_entries(own, command->options);
-        g_option_context_add_group(context, own);
-    }
-    if (command->groups & CLI_INPUT)
-        g_option_context_add_group(context, cli_input_options(&invocation->load));
-    g_option_context_add_group(context, running_options(command->groups, invocation));
-    return context;
 }
 
 static char *quote_command_line(char **argv) {
@@ -97,45 +54,39 @@ static bool is_shared(const char *name) {
     return strcmp(name, cli_match.name) == 0 || strcmp(name, cli_reconstruct.name) == 0;
 }
 
-static irb_status prepare(cli *invocation, irb_error *error) {
-    IRB_TRY(cli_bytes("--memory", invocation->memory, &invocation->run.memory, error));
+static void prepare(cli *invocation) {
     invocation->run.observer = cli_observer(invocation);
     if (invocation->team->take_place) invocation->team->take_place(invocation);
     invocation->load.observer = invocation->run.observer;
-    if (invocation->memory || invocation->run.processes > 1)
+    invocation->load.trust_input = invocation->trust_input;
+    if (invocation->run.memory || invocation->run.processes > 1)
         invocation->load.memory = irb_memory_cap(&invocation->run);
-    return IRB_OK;
 }
 
-static irb_status run_command(const cli_team *team, const cli_command *command, bool help, int argc,
+static irb_status run_command(const cli_team *team, const cli_command *command, bool help,
                               char **argv, irb_error *error) {
-    static cli invocation = {.work_unit = "templates"}; /* owns its strings until exit */
-    invocation.team = team;
-    invocation.shared = is_shared(command->name);
-    g_autoptr(GOptionContext) context = options_of(command, &invocation);
-    for (int i = 2; i < argc && strcmp(argv[i], "--") != 0; i++) help |= is_help(argv[i]);
+    for (char **word = argv + 2; *word && strcmp(*word, "--") != 0; word++) help |= is_help(*word);
     if (help) {
-        g_autofree char *text = g_option_context_get_help(context, FALSE, NULL);
-        if (team->leads) fputs(text, stdout);
+        if (team->leads) cli_print_help(command);
         return IRB_OK;
     }
 
-    invocation.command_line = quote_command_line(argv);
-    argc--, argv++;
-    g_autoptr(GError) misuse = NULL;
-    if (!g_option_context_parse(context, &argc, &argv, &misuse))
-        return IRB_FAIL(error, IRB_ERROR_USAGE, "%s; see 'irisbatch help %s'", misuse->message,
-                        command->name);
-    invocation.arguments = argv + 1;
-    for (int i = 1; i < argc; i++)
-        if (strcmp(argv[i], "--") != 0) invocation.arguments[invocation.argument_count++] = argv[i];
-    if (invocation.argument_count < command->least_arguments ||
-        invocation.argument_count > command->most_arguments)
-        return IRB_FAIL(error, IRB_ERROR_USAGE, "usage: irisbatch %s [OPTION...] %s", command->name,
-                        command->usage);
+    cli *invocation = &cli_invocation;
+    invocation->team = team;
+    invocation->shared = is_shared(command->name);
+    invocation->command_line = quote_command_line(argv);
+    char **words = argv + 1;
+    if (command->set_defaults) command->set_defaults();
+    CLI_TRY(cli_options_parse(command->sections, &words, error));
+    invocation->arguments = words + 1;
+    invocation->argument_count = g_strv_length(invocation->arguments);
+    if (invocation->argument_count < command->least_arguments ||
+        invocation->argument_count > command->most_arguments)
+        return CLI_MISUSE(error, "usage: irisbatch %s [OPTION...] %s", command->name,
+                          command->usage);
 
-    IRB_TRY(prepare(&invocation, error));
-    return command->run(&invocation, error);
+    prepare(invocation);
+    return command->run(invocation, error);
 }
 
 static irb_status dispatch(const cli_team *team, int argc, char **argv, irb_error *error) {
@@ -150,10 +101,15 @@ static irb_status dispatch(const cli_team *team, int argc, char **argv, irb_erro
         return IRB_OK;
     }
     const char *name = argv[help ? 2 : 1];
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+    cli_guess guess = {.typed = name};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (strcmp(name, commands[i]->name) == 0)
-            return run_command(team, commands[i], help, argc, argv, error);
-    return IRB_FAIL(error, IRB_ERROR_USAGE, "unknown command '%s'; see 'irisbatch help'", name);
+            return run_command(team, commands[i], help, argv, error);
+        cli_guess_try(&guess, commands[i]->name);
+    }
+    if (guess.best)
+        return CLI_MISUSE(error, "unknown command '%s'; did you mean %s?", name, guess.best);
+    return CLI_MISUSE(error, "unknown command '%s'; see 'irisbatch help'", name);
 }
 
 int cli_main(const cli_team *team, int argc, char **argv) {
@@ -171,7 +127,7 @@ int cli_main(const cli_team *team, int argc, char **argv) {
     irb_status status = dispatch(team, argc, argv, &error);
     cli_end_progress();
     if (status == IRB_OK && (fflush(stdout) != 0 || ferror(stdout)))
-        status = IRB_FAIL(&error, IRB_ERROR_OUTPUT, "standard output: %s", strerror(errno));
+        status = CLI_FAIL(&error, IRB_ERROR_OUTPUT, "standard output: %s", strerror(errno));
     if (team->conclude) status = team->conclude(status, &error);
     if (status == IRB_OK) return 0;
     if (team->leads) fprintf(stderr, "irisbatch: %s\n", error.message);

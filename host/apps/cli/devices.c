@@ -3,7 +3,7 @@
 
 static irb_status run(cli *invocation, irb_error *error) {
     char *text;
-    IRB_TRY(irb_devices_describe(invocation->json, &text, error));
+    CLI_TRY(irb_devices_describe(invocation->json, &text, error));
     return cli_print(text, error);
 }
 
@@ -14,6 +14,6 @@ const cli_command cli_devices = {
     .examples = "Examples:\n"
                 "  irisbatch devices\n"
                 "  irisbatch match gallery.npz --device opencl:1    use one that it lists\n",
-    .groups = CLI_JSON,
+    .sections = (const cli_section[]){CLI_JSON_SECTION, CLI_LAST_SECTION},
     .run = run,
 };

@@ -3,27 +3,23 @@
 
 static const char *encoder, *out;
 
-static const GOptionEntry entries[] = {
-    {"encoder", 0, 0, G_OPTION_ARG_FILENAME, &encoder, "masek or ma (2x10x512), or ising (2x8x128)",
-     "NAME"},
-    {"out", 'o', 0, G_OPTION_ARG_FILENAME, &out, "The gallery to write", "FILE.npz"},
-    G_OPTION_ENTRY_NULL,
+static const cli_option own[] = {
+    {"encoder", "NAME", "masek or ma (2x10x512), or ising (2x8x128)", .text = &encoder,
+     .required = true},
+    {"out", "FILE.npz", "The gallery to write", .text = &out, .letter = 'o', .required = true},
+    {0},
 };
 
 static irb_status run(cli *invocation, irb_error *error) {
-    if (!encoder)
-        return IRB_FAIL(error, IRB_ERROR_USAGE, "encode needs --encoder masek, ma or ising");
-    if (!out) return IRB_FAIL(error, IRB_ERROR_USAGE, "encode needs --out FILE.npz");
     const char *folder = invocation->arguments[0];
-    IRB_TRY(irb_outputs_check(&out, 1, &folder, 1, &invocation->load, error));
+    CLI_TRY(irb_outputs_check(&out, 1, &folder, 1, &invocation->load, error));
 
     invocation->work_unit = "textures";
     g_autoptr(irb_gallery) gallery = NULL;
-    IRB_TRY(
+    CLI_TRY(
         irb_encode_folder(folder, encoder, &invocation->load, &invocation->run, &gallery, error));
-    IRB_TRY(irb_gallery_save(gallery, out, error));
-    irb_note(&invocation->run.observer, "wrote %zu templates to %s", irb_gallery_count(gallery),
-             out);
+    CLI_TRY(irb_gallery_save(gallery, out, error));
+    cli_note("wrote %zu templates to %s", irb_gallery_count(gallery), out);
     return IRB_OK;
 }
 
@@ -39,7 +35,8 @@ const cli_command cli_encode = {
         "  irisbatch encode textures --encoder masek --naming casia-interval --out masek.npz\n",
     .least_arguments = 1,
     .most_arguments = 1,
-    .groups = CLI_INPUT | CLI_THREADS,
-    .options = entries,
+    .sections =
+        (const cli_section[]){
+            {"Options", own}, CLI_INPUT_SECTION, CLI_THREAD_SECTION, CLI_LAST_SECTION},
     .run = run,
 };

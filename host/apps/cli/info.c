@@ -2,7 +2,7 @@
 
 static irb_status run(cli *invocation, irb_error *error) {
     g_autoptr(irb_gallery) gallery = NULL;
-    IRB_TRY(irb_gallery_load(invocation->arguments[0], &invocation->load, &gallery, error));
+    CLI_TRY(irb_gallery_load(invocation->arguments[0], &invocation->load, &gallery, error));
     return cli_print(
         invocation->json ? irb_gallery_info_json(gallery) : irb_gallery_info_text(gallery), error);
 }
@@ -16,6 +16,6 @@ const cli_command cli_info = {
                 "  irisbatch info templates --eye-pattern '^(\\w+)_\\d+$' --json\n",
     .least_arguments = 1,
     .most_arguments = 1,
-    .groups = CLI_INPUT | CLI_JSON,
+    .sections = (const cli_section[]){CLI_INPUT_SECTION, CLI_JSON_SECTION, CLI_LAST_SECTION},
     .run = run,
 };

@@ -1,38 +1,26 @@
 /* The options that say how galleries are read. */
 #include "apps/cli/cli.h"
 
-static char *describe_choices(const char *lead, const char *(*choice)(int)) {
-    GString *text = g_string_new(lead);
-    for (int i = 0; choice(i); i++)
-        g_string_append_printf(text, "%s%s", i ? ", " : ": ", choice(i));
-    return g_string_free(text, FALSE);
-}
+#define LOAD cli_invocation.load
 
-GOptionGroup *cli_input_options(irb_load_options *load) {
-    GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(texts, describe_choices("Read eyes as a dataset names them", irb_naming_name));
-    g_ptr_array_add(texts, describe_choices("Recognised unless given", irb_format_name));
-    const GOptionEntry entries[] = {
-        {"labels", 0, 0, G_OPTION_ARG_FILENAME, &load->labels,
-         "A table with the columns name and eye, and optionally side and session", "TABLE.csv"},
-        {"eye-pattern", 0, 0, G_OPTION_ARG_FILENAME, &load->eye_pattern,
-         "Its groups, joined, are the eye in a template's name", "REGEX"},
-        {"naming", 0, 0, G_OPTION_ARG_FILENAME, &load->naming, texts->pdata[0], "DATASET"},
-        {"format", 0, 0, G_OPTION_ARG_FILENAME, &load->format, texts->pdata[1], "NAME"},
-        {"masks", 0, 0, G_OPTION_ARG_FILENAME, &load->masks,
-         "Where the masks are, if not with the codes", "FOLDER"},
-        {"code-suffix", 0, 0, G_OPTION_ARG_FILENAME, &load->code_suffix,
-         "What follows the name in a code's file, such as _code", "TEXT"},
-        {"mask-suffix", 0, 0, G_OPTION_ARG_FILENAME, &load->mask_suffix,
-         "What follows the name in a mask's file, such as _mask", "TEXT"},
-        {"scales", 0, 0, G_OPTION_ARG_INT, &load->scales,
-         "Filter scales in Masek's files (default: 1)", "N"},
-        {"trust-input", 0, 0, G_OPTION_ARG_NONE, &load->trust_input,
-         "Accept input that looks misread, such as a gallery that is mostly masked", NULL},
-        G_OPTION_ENTRY_NULL,
-    };
-    GOptionGroup *group = g_option_group_new("input", "Input:", "Show input options", texts,
-                                             (GDestroyNotify)g_ptr_array_unref);
-    g_option_group_add_entries(group, entries);
-    return group;
-}
+const cli_option cli_input_options[] = {
+    {"labels", "TABLE.csv",
+     "A table with the columns name and eye, and optionally side and session",
+     .text = &LOAD.labels},
+    {"eye-pattern", "REGEX", "Its groups, joined, are the eye in a template's name",
+     .text = &LOAD.eye_pattern},
+    {"naming", "DATASET", "Read eyes as a dataset names them", .text = &LOAD.naming,
+     .names = irb_naming_name},
+    {"format", "NAME", "Recognised unless given", .text = &LOAD.format, .names = irb_format_name},
+    {"masks", "FOLDER", "Where the masks are, if not with the codes", .text = &LOAD.masks},
+    {"code-suffix", "TEXT", "What follows the name in a code's file, such as _code",
+     .text = &LOAD.code_suffix, .empty = true},
+    {"mask-suffix", "TEXT", "What follows the name in a mask's file, such as _mask",
+     .text = &LOAD.mask_suffix, .empty = true},
+    {"scales", "N", "Filter scales in Masek's files (default: 1)", .count = &LOAD.scales,
+     .nonzero = true},
+    {"trust-input", NULL,
+     "Accept input that looks misread, such as a gallery that is mostly masked",
+     .flag = &cli_invocation.trust_input},
+    {0},
+};

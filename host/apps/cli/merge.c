@@ -1,28 +1,26 @@
 /* irisbatch merge: the result of a run from its shards' parts. */
 #include "apps/cli/report.h"
 
-static char *candidates;
+static const char *candidates;
 
-static const GOptionEntry entries[] = {
-    {"candidates", 0, 0, G_OPTION_ARG_FILENAME, &candidates, "Write the candidates of --top",
-     "FILE.csv"},
-    CLI_REPORT_ENTRIES,
-    G_OPTION_ENTRY_NULL,
+static const cli_option own[] = {
+    {"candidates", "FILE.csv", "Write the candidates of --top", .text = &candidates},
+    {0},
 };
 
 static irb_status run(cli *invocation, irb_error *error) {
     const char *const *parts = (const char *const *)invocation->arguments;
     size_t count = invocation->argument_count;
-    IRB_TRY(cli_report_check(invocation, (const char *[]){candidates}, 1, parts, count, error));
+    CLI_TRY(cli_report_check(invocation, (const char *[]){candidates}, 1, parts, count, error));
 
     invocation->work_unit = "parts";
     g_autoptr(irb_match_result) result = NULL;
-    IRB_TRY(irb_merge(parts, count, &invocation->run.observer, &result, error));
+    CLI_TRY(irb_merge(parts, count, &invocation->run.observer, &result, error));
     if (candidates && !result->settings.top)
-        return IRB_FAIL(error, IRB_ERROR_USAGE,
-                        "--candidates is for identification, and the shards ran without --top");
-    if (candidates) IRB_TRY(irb_write_candidates(candidates, result, error));
-    IRB_TRY(cli_report_match(invocation, result, NULL, error));
+        return CLI_MISUSE(error,
+                          "--candidates is for identification, and the shards ran without --top");
+    if (candidates) CLI_TRY(irb_write_candidates(candidates, result, error));
+    CLI_TRY(cli_report_match(invocation, result, NULL, error));
     return cli_print_match(invocation, result, error);
 }
 
@@ -36,7 +34,8 @@ const cli_command cli_merge = {
                 "  irisbatch merge part-*.npz --json\n",
     .least_arguments = 1,
     .most_arguments = INT_MAX,
-    .groups = CLI_JSON,
-    .options = entries,
+    .sections =
+        (const cli_section[]){
+            {"Output", own}, {"Output", cli_report_options}, CLI_JSON_SECTION, CLI_LAST_SECTION},
     .run = run,
 };

@@ -5,6 +5,13 @@
 
 struct cli_report cli_report;
 
+const cli_option cli_report_options[] = {
+    {"report", "FILE.html", "Write the figures and plots as one self-contained page",
+     .text = &cli_report.page},
+    {"plots", "FOLDER", "Write each plot as SVG, with its data as CSV", .text = &cli_report.plots},
+    {0},
+};
+
 /* The plots' folder is made before the work, since other outputs may lie in it. These are the
  * folders that were new, from the innermost. */
 static GPtrArray *new_folders;
@@ -49,19 +56,19 @@ static irb_status save_page(char *html, irb_error *error) {
 irb_status cli_report_match(const cli *invocation, const irb_match_result *result,
                             const irb_model *model, irb_error *error) {
     if (cli_report.page)
-        IRB_TRY(save_page(irb_match_html(result, model, invocation->command_line), error));
+        CLI_TRY(save_page(irb_match_html(result, model, invocation->command_line), error));
     return cli_report.plots ? irb_match_save_plots(result, model, kept_folder(), error) : IRB_OK;
 }
 
 irb_status cli_report_coupling(const cli *invocation, const irb_coupling_study *study,
                                irb_error *error) {
     if (cli_report.page)
-        IRB_TRY(save_page(irb_coupling_study_html(study, invocation->command_line), error));
+        CLI_TRY(save_page(irb_coupling_study_html(study, invocation->command_line), error));
     return cli_report.plots ? irb_coupling_study_save_plots(study, kept_folder(), error) : IRB_OK;
 }
 
 irb_status cli_report_seeds(const cli *invocation, const irb_seeds_study *study, irb_error *error) {
     if (cli_report.page)
-        IRB_TRY(save_page(irb_seeds_study_html(study, invocation->command_line), error));
+        CLI_TRY(save_page(irb_seeds_study_html(study, invocation->command_line), error));
     return cli_report.plots ? irb_seeds_study_save_plots(study, kept_folder(), error) : IRB_OK;
 }

@@ -4,17 +4,10 @@
 
 #include "apps/cli/cli.h"
 
-/* As typed; NULL where not given. */
-extern struct cli_report { char *page, *plots; } cli_report;
+/* NULL where not given. */
+extern struct cli_report { const char *page, *plots; } cli_report;
 
-/* For a command's array of GOptionEntry. */
-/* clang-format off */
-#define CLI_REPORT_ENTRIES                                                               \
-    {"report", 0, 0, G_OPTION_ARG_FILENAME, &cli_report.page,                            \
-     "Write the figures and plots as one self-contained page", "FILE.html"},             \
-    {"plots", 0, 0, G_OPTION_ARG_FILENAME, &cli_report.plots,                            \
-     "Write each plot as SVG, with its data as CSV", "FOLDER"}
-/* clang-format on */
+extern const cli_option cli_report_options[];
 
 /* Takes the place of irb_outputs_check: checks the command's other outputs along with these. */
 irb_status cli_report_check(const cli *invocation, const char *const *outputs, size_t output_count,

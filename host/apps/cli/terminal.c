@@ -8,7 +8,10 @@
 
 static const double redraw_seconds = 0.25;
 
-static volatile sig_atomic_t interrupted;
+/* A signal that follows the first this soon is its echo: GNU timeout, for one, sends two. */
+static const gint64 echo_microseconds = 2 * G_TIME_SPAN_SECOND;
+
+static _Atomic gint64 interrupted_at; /* 0 until a signal comes */
 
 /* The stretch of work that the line on screen describes. */
 static struct {
@@ -46,31 +49,42 @@ static bool on_progress(void *context, uint64_t done, uint64_t total) {
     const cli *invocation = context;
     if (!invocation->quiet && isatty(STDERR_FILENO))
         draw_progress(invocation->work_unit, done, total);
-    return !interrupted;
+    return !interrupted_at;
 }
 
-static void on_note(void *context, const char *message) {
-    const cli *invocation = context;
-    if (invocation->quiet) return;
+void cli_note(const char *format, ...) {
+    if (cli_invocation.quiet) return;
+    va_list values;
+    va_start(values, format);
+    g_autofree char *message = g_strdup_vprintf(format, values);
+    va_end(values);
     cli_end_progress();
     fprintf(stderr, "irisbatch: %s\n", message);
 }
 
+static void on_note(void *context, const char *message) {
+    (void)context;
+    cli_note("%s", message);
+}
+
+/* The first signal lets the job save its checkpoint and tidy up. A later one ends it at once. */
 static void on_signal(int number) {
-    (void)number;
-    interrupted = true;
+    gint64 now = g_get_monotonic_time(); /* clock_gettime(), which a handler may call */
+    if (!interrupted_at) interrupted_at = now;
+    if (now - interrupted_at < echo_microseconds) return;
+    signal(number, SIG_DFL);
+    raise(number);
 }
 
 irb_observer cli_observer(cli *invocation) {
-    /* The first signal lets the job tidy up; a second one ends it at once. */
-    struct sigaction stop = {.sa_handler = on_signal, .sa_flags = SA_RESETHAND | SA_RESTART};
+    struct sigaction stop = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &stop, NULL);
     sigaction(SIGTERM, &stop, NULL);
     return (irb_observer){.progress = on_progress, .note = on_note, .context = invocation};
 }
 
 irb_status cli_print(char *text, irb_error *error) {
-    if (!text) return IRB_OUT_OF_MEMORY(error);
+    if (!text) return CLI_FAIL(error, IRB_ERROR_MEMORY, "out of memory");
     cli_end_progress();
     puts(text);
     free(text);
@@ -81,7 +95,8 @@ irb_status cli_print_match(const cli *invocation, const irb_match_result *result
                            irb_error *error) {
     if (!invocation->json) return cli_print(irb_match_text(result), error);
     cli_end_progress();
-    if (!irb_match_json_print(result, stdout)) return IRB_OUT_OF_MEMORY(error);
+    if (!irb_match_json_print(result, stdout))
+        return CLI_FAIL(error, IRB_ERROR_MEMORY, "out of memory");
     putchar('\n');
     return IRB_OK;
 }

@@ -1,49 +1,52 @@
 /* irisbatch train: fits a model and writes it. */
 #include "apps/cli/train.h"
 
-struct cli_training cli_training;
+irb_train_options cli_training;
+static const char *out;
 
-static struct { const char *out, *shifts, *min_bits, *rotate; } given;
-
-static const GOptionEntry entries[] = {
-    {"out", 'o', 0, G_OPTION_ARG_FILENAME, &given.out, "The model to write", "MODEL.json"},
-    CLI_TRAINING_ENTRIES,
-    {"shifts", 0, 0, G_OPTION_ARG_FILENAME, &given.shifts,
-     "Shifts each way, as matching will use (default: the gallery's own)", "K"},
-    {"min-bits", 0, 0, G_OPTION_ARG_FILENAME, &given.min_bits,
-     "Valid bits that make a shift eligible (default: a tenth of the template)", "N"},
-    {"rotate", 0, 0, G_OPTION_ARG_FILENAME, &given.rotate,
-     "Turn each ring (the default), or all bits as one ring like USIT", "rings|whole"},
-    G_OPTION_ENTRY_NULL,
-};
-
-irb_status cli_training_options(irb_train_options *options, irb_error *error) {
-    *options = irb_train_defaults();
-    IRB_TRY(cli_count("--train-eyes", cli_training.eyes, &options->train_eyes, error));
-    IRB_TRY(cli_number("--baseline", cli_training.baseline, &options->baseline, error));
-    return cli_number("--sigma", cli_training.sigma, &options->sigma, error);
+static const char *rotation_name(int index) {
+    return (const char *[]){"rings", "whole", NULL}[index];
 }
 
-static irb_status read_options(irb_train_options *options, irb_error *error) {
-    IRB_TRY(cli_training_options(options, error));
-    IRB_TRY(cli_count("--shifts", given.shifts, &options->shifts, error));
-    IRB_TRY(cli_count("--min-bits", given.min_bits, &options->min_bits, error));
-    return cli_rotation(given.rotate, &options->rotation, error);
+const cli_option cli_shift_options[] = {
+    {"shifts", "K", "Largest shift each way (default: the gallery's, usually 8)",
+     .count = &cli_training.shifts},
+    {"min-bits", "N", "Shared valid bits that a shift needs (default: a tenth of all)",
+     .count = &cli_training.min_bits},
+    {"rotate", "HOW", "Turn each ring, or all bits as one ring like USIT",
+     .choice = (int *)&cli_training.rotation, .names = rotation_name},
+    {0},
+};
+
+const cli_option cli_training_options[] = {
+    {"train-eyes", "N", "Train on the first N eyes, in the order of their labels (default: 20)",
+     .count = &cli_training.train_eyes},
+    {"baseline", "T", "The Gaussian's baseline (default: 1 - the MinHD threshold at FMR 0.1%)",
+     .number = &cli_training.baseline},
+    {"sigma", "S", "The Gaussian's width, in shifts (default: fitted)",
+     .number = &cli_training.sigma},
+    {0},
+};
+
+static const cli_option own[] = {
+    {"out", "MODEL.json", "The model to write", .text = &out, .letter = 'o', .required = true},
+    {0},
+};
+
+static void set_defaults(void) {
+    cli_training = irb_train_defaults();
 }
 
 static irb_status run(cli *invocation, irb_error *error) {
-    if (!given.out) return IRB_FAIL(error, IRB_ERROR_USAGE, "train needs --out MODEL.json");
-    irb_train_options options;
-    IRB_TRY(read_options(&options, error));
     const char *source = invocation->arguments[0];
-    IRB_TRY(irb_outputs_check(&given.out, 1, &source, 1, &invocation->load, error));
+    CLI_TRY(irb_outputs_check(&out, 1, &source, 1, &invocation->load, error));
     g_autoptr(irb_gallery) gallery = NULL;
-    IRB_TRY(irb_gallery_load(source, &invocation->load, &gallery, error));
+    CLI_TRY(irb_gallery_load(source, &invocation->load, &gallery, error));
 
     invocation->work_unit = "pairs";
     g_autoptr(irb_model) model = NULL;
-    IRB_TRY(irb_train(gallery, &options, &invocation->run, &model, error));
-    IRB_TRY(irb_model_save(model, given.out, error));
+    CLI_TRY(irb_train(gallery, &cli_training, &invocation->run, &model, error));
+    CLI_TRY(irb_model_save(model, out, error));
     return cli_print(invocation->json ? irb_model_json(model) : irb_model_text(model), error);
 }
 
@@ -56,7 +59,13 @@ const cli_command cli_train = {
                 "  irisbatch match gallery.npz --model model.json --comparator minhd+gaussfit\n",
     .least_arguments = 1,
     .most_arguments = 1,
-    .groups = CLI_INPUT | CLI_THREADS | CLI_JSON,
-    .options = entries,
+    .sections = (const cli_section[]){{"Training", own},
+                                      {"Training", cli_training_options},
+                                      {"Shifts, as matching will use them", cli_shift_options},
+                                      CLI_INPUT_SECTION,
+                                      CLI_THREAD_SECTION,
+                                      CLI_JSON_SECTION,
+                                      CLI_LAST_SECTION},
+    .set_defaults = set_defaults,
     .run = run,
 };
