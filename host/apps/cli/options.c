@@ -88,7 +88,7 @@ static irb_status check_company(const char *command, const cli_option *option, i
                                              option->placeholder)
                                 : IRB_OK;
     if (option->needs && !cli_given(option->needs))
-        return CLI_MISUSE(error, "--%s does nothing without --%s", option->name, option->needs);
+        return CLI_MISUSE(error, "--%s needs --%s", option->name, option->needs);
     if (option->excludes && cli_given(option->excludes))
         return CLI_MISUSE(error, "--%s and --%s exclude each other; give one of them", option->name,
                           option->excludes);

@@ -46,7 +46,7 @@ static irb_status store_number(const cli_option *option, const char *word, doubl
     if (isnan(value))
         return refuse(option, word,
                       option->list ? "numbers such as 0.25,1/6 or FIRST:LAST:STEP"
-                                   : "a number, written like 0.25, 1/4 or 25%",
+                                   : "one number, written like 0.25, 1/4 or 25%",
                       error);
     if ((value < 0 && !option->negative) || (value == 0 && option->nonzero))
         return refuse(option, word, option->nonzero ? "above 0" : "0 or more", error);

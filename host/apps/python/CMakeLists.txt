@@ -2,6 +2,7 @@
 set(package ${PROJECT_BINARY_DIR}/python/irisbatch)
 file(MAKE_DIRECTORY ${package})
 file(CREATE_LINK ../../libirisbatch.so ${package}/libirisbatch.so SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/irisbatch ${package}/include SYMBOLIC)
 file(GLOB modules CONFIGURE_DEPENDS irisbatch/*.py)
 foreach(module ${modules})
     cmake_path(GET module FILENAME name)
@@ -19,6 +20,8 @@ if(SKBUILD)
 
     install(PROGRAMS $<TARGET_FILE:irb_shared> RENAME libirisbatch.so
             DESTINATION irisbatch COMPONENT python)
+    install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/irisbatch/ DESTINATION irisbatch/include
+            COMPONENT python)
     install(PROGRAMS $<TARGET_FILE:irisbatch> DESTINATION irisbatch/bin COMPONENT python)
     install(PROGRAMS command.py RENAME irisbatch DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
 endif()

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any, Optional, Protocol, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _structs as c
+from . import _header as c
 from ._c import Handle, StrPath, library, string, view
 from ._errors import InputError, UsageError
 from ._job import Job, Progress, Running
+from ._keywords import spell_out
 from ._results import Result, absolute, check_outputs
 
 if TYPE_CHECKING:
@@ -223,6 +224,7 @@ def prepare_to_read(path: StrPath, job: Job, reading: Any) -> tuple[Gallery, c.i
     return Gallery._empty(absolute(path, reading.get("labels"), reading.get("masks"))), options
 
 
+@spell_out
 def load(
     path: StrPath,
     *,
@@ -237,6 +239,7 @@ def load(
     return gallery
 
 
+@spell_out
 def synth(
     like: str | None = None,
     *,
@@ -253,6 +256,7 @@ def synth(
     return gallery
 
 
+@spell_out
 def encode(
     textures: ArrayLike,
     encoder: str,
@@ -287,6 +291,7 @@ def encode(
     return gallery
 
 
+@spell_out
 def encode_folder(
     folder: StrPath,
     encoder: str,

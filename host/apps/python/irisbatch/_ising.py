@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _structs as c
+from . import _header as c
 from ._c import Handle, StrPath, choice, doubles, fill, library, string
 from ._errors import InputError, UsageError
 from ._gallery import Gallery, pointer_of
 from ._job import Job, Running
+from ._keywords import spell_out
 from ._results import Report, Result, absolute, check_outputs
 
 if TYPE_CHECKING:
@@ -129,6 +130,7 @@ class Reconstruction(Result):
         return made
 
 
+@spell_out
 def reconstruct(gallery: Gallery, **keywords: Unpack[Reconstructing]) -> Reconstruction:
     """Grows whole templates from some of their bits, and keeps them in memory."""
     options = library.irb_ising_defaults()
@@ -154,7 +156,7 @@ def reconstruct(gallery: Gallery, **keywords: Unpack[Reconstructing]) -> Reconst
                 return int(status)
             for key, array in arrays.items():
                 fill(array[first : first + size], getattr(batch, key))
-        return c.IRB_OK
+        return int(c.IRB_OK)
 
     job.kept += [gallery, room]
     job.call(run_batches)
@@ -162,6 +164,7 @@ def reconstruct(gallery: Gallery, **keywords: Unpack[Reconstructing]) -> Reconst
     return Reconstruction(figures, gallery, arrays, arrays.get("probability"))
 
 
+@spell_out
 def reconstruct_to_files(
     gallery: Gallery,
     out: StrPath | None,
@@ -191,6 +194,7 @@ class CouplingStudy(Report):
         return np.array(means, np.float64).reshape(len(self.jv), len(self.jh))
 
 
+@spell_out
 def study_coupling(
     gallery: Gallery,
     *,
@@ -221,6 +225,7 @@ class SeedsStudy(Report):
         return np.array([row["reconstructed"]["curve"] for row in self.to_dict()["fractions"]])
 
 
+@spell_out
 def study_seeds(
     gallery: Gallery,
     *,

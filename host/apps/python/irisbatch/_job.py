@@ -12,7 +12,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, TypedDict, TypeVar
 
-from . import _structs as c
+from . import _header as c
 from ._c import Handle, libc, library, string
 from ._errors import BY_STATUS, Error
 
@@ -82,9 +82,10 @@ class Job:
         self.watch = c.irb_watch()
         notes: deque[bytes] = deque()
         self.notes = notes
+        callbacks = dict(c.irb_observer._fields_)
         self.observer = c.irb_observer(
-            ctypes.cast(library.irb_watch_progress, ctypes.c_void_p),
-            c.NoteCallback(lambda _, note: notes.append(note)),
+            ctypes.cast(library.irb_watch_progress, callbacks["progress"]),
+            callbacks["note"](lambda _, note: notes.append(note)),
             ctypes.addressof(self.watch),
         )
         self.options = c.irb_run_options(observer=self.observer).update(

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _structs as c
+from . import _header as c
 from ._c import Handle, StrPath, choice, library, string, strings
 from ._gallery import Gallery
 from ._job import Job, Progress
+from ._keywords import spell_out
 from ._model import Model
 from ._request import Evaluating, Request
 from ._results import Report, Result, absolute, check_outputs
@@ -61,6 +62,7 @@ class MatchResult(Report):
         return [self._pointer, self.model._pointer if self.model else None]
 
 
+@spell_out
 def match(
     gallery: Gallery,
     probes: Gallery | None = None,
@@ -93,6 +95,7 @@ def match(
     return result
 
 
+@spell_out
 def match_shard(
     gallery: Gallery,
     probes: Gallery | None = None,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from ._c import Handle, StrPath, library, rotation, string
 from ._gallery import Gallery, pointer_of
 from ._job import Job, Running
+from ._keywords import spell_out
 from ._results import Result, absolute, check_outputs
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ def load_model(path: StrPath) -> Model:
     return model
 
 
+@spell_out
 def train(
     gallery: Gallery,
     *,

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _structs as c
+from . import _header as c
 from ._c import fill, library
 from ._gallery import Gallery
 from ._job import Running
+from ._keywords import spell_out
 from ._request import Comparing, Request
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 PAIR = np.dtype(c.irb_pair)
 
 
+@spell_out
 def distances(
     gallery: Gallery, probes: Gallery | None = None, **options: Unpack[Comparing]
 ) -> NDArray[np.float32]:
@@ -33,12 +35,13 @@ def distances(
         nonlocal unfilled
         fill(unfilled[:count], rows)
         unfilled = unfilled[count:]
-        return c.IRB_OK
+        return int(c.IRB_OK)
 
-    request.call(library.irb_match_matrix, c.Consumer(take), None)
+    request.call(library.irb_match_matrix, c.irb_row_consumer(take), None)
     return matrix
 
 
+@spell_out
 def pair_scores(
     gallery: Gallery, probes: Gallery | None = None, **options: Unpack[Comparing]
 ) -> NDArray[np.void]:
@@ -54,11 +57,11 @@ def pair_scores(
         try:
             batches.append(np.empty(count, PAIR))
         except MemoryError:  # ctypes would print it and carry on
-            return c.IRB_ERROR_MEMORY
+            return int(c.IRB_ERROR_MEMORY)
         fill(batches[-1], pairs)
-        return c.IRB_OK
+        return int(c.IRB_OK)
 
-    request.call(library.irb_match_pairs, c.Consumer(take), None)
+    request.call(library.irb_match_pairs, c.irb_pair_consumer(take), None)
     return np.concatenate(batches)
 
 
@@ -69,6 +72,7 @@ class ShiftCounts(NamedTuple):
     valid: NDArray[np.int32]
 
 
+@spell_out
 def shift_counts(
     gallery: Gallery,
     probes: Gallery | None = None,
