@@ -10,6 +10,19 @@
 #define IRB_COUNTS
 #endif
 
+/* K. A kernel that is compiled for one K unrolls the loops over shifts, and so keeps a pair's
+ * counts in registers. */
+#ifdef IRB_FIXED_SHIFTS
+#define IRB_SHIFTS(owner) IRB_FIXED_SHIFTS
+#define IRB_UNROLL _Pragma("unroll")
+#else
+#define IRB_SHIFTS(owner) ((owner)->shifts)
+#define IRB_UNROLL
+#endif
+
+#define IRB_EACH_SHIFT(p) \
+    IRB_UNROLL for (int shift = -IRB_SHIFTS((p)->rules); shift <= IRB_SHIFTS((p)->rules); shift++)
+
 typedef struct irb_profile {
     const irb_rules *rules;
     const IRB_GLOBAL int *tables;
@@ -19,11 +32,11 @@ typedef struct irb_profile {
 } irb_profile;
 
 IRB_RULE irb_lanes profile_differing(const irb_profile *p, int shift) {
-    return p->differing[(shift + p->rules->shifts) * p->stride];
+    return p->differing[(shift + IRB_SHIFTS(p->rules)) * p->stride];
 }
 
 IRB_RULE irb_lanes profile_valid(const irb_profile *p, int shift) {
-    return p->valid[(shift + p->rules->shifts) * p->stride];
+    return p->valid[(shift + IRB_SHIFTS(p->rules)) * p->stride];
 }
 
 IRB_RULE irb_truth profile_eligible(const irb_profile *p, int shift) {
@@ -54,7 +67,7 @@ IRB_RULE void profile_search(irb_profile *p, int narrow) {
     irb_lanes in_lanes = p->best_shift = p->best_valid = lanes_all(0);
     p->best_differing = lanes_all(1);
     profile_consider(p, 0, in_lanes, narrow);
-    for (int shift = 1; shift <= p->rules->shifts; shift++) {
+    IRB_UNROLL for (int shift = 1; shift <= IRB_SHIFTS(p->rules); shift++) {
         in_lanes += lanes_all(1);
         profile_consider(p, -shift, -in_lanes, narrow);
         profile_consider(p, shift, in_lanes, narrow);
