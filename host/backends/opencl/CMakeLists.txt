@@ -10,6 +10,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/absent/[^/]*$")
 target_sources(irb_engine PRIVATE ${sources})
 target_link_libraries(irb_engine PUBLIC OpenCL::OpenCL)
+target_compile_definitions(irb_engine PRIVATE IRB_HAS_OPENCL)
 
 # Each kernels/NAME.cl becomes `const char irb_NAME_cl[]`, with all that it includes. The same text
 # is left in kernels/ of the build folder, for offline compilers.
