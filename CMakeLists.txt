@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(irisbatch VERSION 0.1.0 LANGUAGES C
+project(irisbatch VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Exact all-pairs statistics, comparators and reconstruction for iris codes")
 
 option(IRB_OPENCL "Build the OpenCL back end" ON)
@@ -23,7 +23,7 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME main)
 include(GNUInstallDirs)
 
 include_directories(include host kernels)
-add_compile_definitions(_DEFAULT_SOURCE IRB_VERSION="${PROJECT_VERSION}")
+add_compile_definitions(_DEFAULT_SOURCE)
 # Fused multiply-adds would make the host's tables and synthetic galleries differ between machines.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes
                     -Wmissing-prototypes -Wvla $<$<BOOL:${IRB_WERROR}>:-Werror>)

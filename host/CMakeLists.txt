@@ -4,6 +4,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS
      base/*.c gallery/*.c device/*.c match/*.c stats/*.c reconstruct/*.c)
 add_library(irb_engine STATIC ${sources})
 target_link_libraries(irb_engine PUBLIC OpenMP::OpenMP_C m)
+set_source_files_properties(base/error.c PROPERTIES
+                            COMPILE_DEFINITIONS IRB_VERSION="${PROJECT_VERSION}")
 add_subdirectory(backends/cpu)
 add_subdirectory(backends/opencl)
 if(IRB_ENGINE_ONLY)
