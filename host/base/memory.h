@@ -1,13 +1,13 @@
-/* How much memory a job may use, and how it is shared out. */
-#ifndef IRB_CORE_MEMORY_H
-#define IRB_CORE_MEMORY_H
+/* How much memory and CPU time a job may use, and how the memory is shared out. */
+#ifndef IRB_BASE_MEMORY_H
+#define IRB_BASE_MEMORY_H
 
 #include "irisbatch/base.h"
 
 /* Each of these gets at most the cap over its number. */
 enum {
-    IRB_GALLERY_SHARE = 4, /* a gallery's bits on the heap; a larger gallery is spooled */
-    IRB_WINDOW_SHARE = 16, /* what is resident of a spooled one */
+    IRB_GALLERY_SHARE = 4, /* a gallery's bits on the heap; a larger one goes in a mapped file */
+    IRB_WINDOW_SHARE = 16, /* what is resident of such a file */
     IRB_THREADS_SHARE = 4, /* the scratch memory of all CPU threads */
     IRB_BATCH_SHARE = 8,   /* scores or reconstructions on their way to a file */
 };
@@ -15,6 +15,9 @@ enum {
 /* The machine's memory or, if less, the limit of this process's control group. `root` is put before
  * /proc and /sys, and is "" outside tests. */
 uint64_t irb_memory_limit(const char *root);
+
+/* The cores that its control group's CPU quota is worth, rounded up; INT_MAX without a quota. */
+int irb_cpu_limit(const char *root);
 
 /* irb_run_options.memory, or its default. */
 uint64_t irb_memory_cap(const irb_run_options *run);

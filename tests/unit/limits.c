@@ -1,0 +1,81 @@
+/* The limits of control groups, read from a made-up /proc and /sys. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <glib.h>
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "files/output.h"
+
+static char *root;
+static irb_new_folders folders;
+static GSList *files;
+
+static int set_up(void **state) {
+    (void)state;
+    root = g_dir_make_tmp("irisbatch-limits-XXXXXX", NULL);
+    return !root;
+}
+
+static int tear_down(void **state) {
+    (void)state;
+    for (GSList *file = files; file; file = file->next) remove(file->data);
+    g_slist_free_full(g_steal_pointer(&files), g_free);
+    irb_new_folders_clear(&folders);
+    int failed = remove(root);
+    g_free(root);
+    return failed;
+}
+
+static void put(const char *name, const char *text) {
+    char *path = g_build_filename(root, name, NULL);
+    files = g_slist_prepend(files, path);
+    g_autofree char *folder = g_path_get_dirname(path);
+    assert_int_equal(irb_new_folders_add(&folders, folder, IRB_PRIVATE, NULL), IRB_OK);
+    assert_true(g_file_set_contents(path, text, -1, NULL));
+}
+
+static void memory_high_is_a_limit(void **state) {
+    (void)state;
+    put("proc/self/cgroup", "0::/job/task\n");
+    put("sys/fs/cgroup/job/task/memory.max", "50000000\n");
+    put("sys/fs/cgroup/job/task/memory.high", "max\n");
+    assert_int_equal(irb_memory_limit(root), 50000000);
+    put("sys/fs/cgroup/job/memory.high", "20000000\n");
+    assert_int_equal(irb_memory_limit(root), 20000000);
+}
+
+static void a_quota_of_version_2_is_rounded_up(void **state) {
+    (void)state;
+    assert_int_equal(irb_cpu_limit(root), INT_MAX);
+    put("proc/self/cgroup", "0::/job/task\n");
+    put("sys/fs/cgroup/job/task/cpu.max", "max 100000\n");
+    assert_int_equal(irb_cpu_limit(root), INT_MAX);
+    put("sys/fs/cgroup/job/cpu.max", "250000 100000\n");
+    assert_int_equal(irb_cpu_limit(root), 3);
+    put("sys/fs/cgroup/cpu.max", "10000 100000\n"); /* as a container sees its own */
+    assert_int_equal(irb_cpu_limit(root), 1);
+}
+
+static void a_quota_of_version_1_is_read(void **state) {
+    (void)state;
+    put("proc/self/cgroup", "7:cpuset:/job\n5:cpu,cpuacct:/job\n4:memory:/job\n");
+    put("sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_period_us", "50000\n");
+    put("sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_quota_us", "-1\n");
+    assert_int_equal(irb_cpu_limit(root), INT_MAX);
+    put("sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_quota_us", "200000\n");
+    assert_int_equal(irb_cpu_limit(root), 4);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(memory_high_is_a_limit, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_quota_of_version_2_is_rounded_up, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_quota_of_version_1_is_read, set_up, tear_down),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
