@@ -6,10 +6,9 @@ import subprocess
 
 import pytest
 from conftest import BUILD, ROOT
+from examples import blocks
 
 pytestmark = pytest.mark.unsanitized
-
-MANUAL = (ROOT / "docs/install.md").read_text()
 
 
 def shell(command, folder, **env):
@@ -25,8 +24,8 @@ def shell(command, folder, **env):
     return done.stdout
 
 
-def example(language):
-    return re.search(rf"^```{language}\n(.*?)^```", MANUAL, re.DOTALL | re.MULTILINE)[1]
+def example(page, language):
+    return next(code for kind, code in blocks((ROOT / page).read_text()) if kind == language)
 
 
 @pytest.fixture(scope="module")
@@ -64,9 +63,10 @@ def test_each_header_compiles_alone(prefix, compiler):
         'cmake . -DCMAKE_PREFIX_PATH="$PREFIX" && cmake --build .',
     ],
 )
-def test_the_manuals_example(prefix, library_folder, irisbatch, tmp_path, build):
-    (tmp_path / "example.c").write_text(example("c"))
-    (tmp_path / "CMakeLists.txt").write_text(example("cmake"))
+@pytest.mark.parametrize("page", ["docs/install.md", "tests/release-0.1.0/manual.md"])
+def test_the_manuals_example(prefix, library_folder, irisbatch, tmp_path, page, build):
+    (tmp_path / "example.c").write_text(example(page, "c"))
+    (tmp_path / "CMakeLists.txt").write_text(example(page, "cmake"))
     shell(build, tmp_path, PREFIX=prefix, PKG_CONFIG_PATH=library_folder / "pkgconfig")
     data = ROOT / "data/synthetic.npz"
     printed = shell('./example "$DATA"', tmp_path, DATA=data, LD_LIBRARY_PATH=library_folder)

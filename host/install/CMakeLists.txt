@@ -6,7 +6,8 @@ install(TARGETS irb_shared EXPORT irisbatch INCLUDES DESTINATION ${CMAKE_INSTALL
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE)
 install(EXPORT irisbatch NAMESPACE irisbatch:: FILE irisbatchConfig.cmake
         DESTINATION ${package_folder})
-write_basic_package_version_file(irisbatchConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# A project that asks for an older version is compiled afresh, so only the soname need differ.
+write_basic_package_version_file(irisbatchConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/irisbatchConfigVersion.cmake
         DESTINATION ${package_folder})
 
