@@ -1,17 +1,20 @@
-#define _GNU_SOURCE /* O_TMPFILE */
+#define _GNU_SOURCE /* O_TMPFILE, statx() and fallocate() */
 #include "files/output.h"
 
 #include <fcntl.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include "files/folder.h"
-#include "import/foreign.h"
 
 enum { MAX_LINKS = 40 };
 
 static bool same_file(const struct stat *a, const struct stat *b) {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool irb_same_file(const char *a, const char *b) {
+    struct stat file_a, file_b;
+    return stat(a, &file_a) == 0 && stat(b, &file_b) == 0 && same_file(&file_a, &file_b);
 }
 
 /* The descriptor of standard output or error if `path` is where it goes, else -1. */
@@ -23,7 +26,7 @@ static int standard_stream(const char *path) {
     return -1;
 }
 
-static bool written_in_place(const char *path) {
+bool irb_output_is_stream(const char *path) {
     struct stat file;
     return stat(path, &file) == 0 && (!S_ISREG(file.st_mode) || standard_stream(path) >= 0);
 }
@@ -39,6 +42,18 @@ static char *follow_links(const char *path) {
         target = g_path_is_absolute(link) ? g_strdup(link) : g_build_filename(folder, link, NULL);
     }
     return target;
+}
+
+bool irb_output_is_pinned(const char *path) {
+    g_autofree char *target = follow_links(path), *folder_path = g_path_get_dirname(target);
+    struct statx file;
+    struct stat folder;
+    if (statx(AT_FDCWD, target, 0, STATX_UID, &file) != 0 || stat(folder_path, &folder) != 0)
+        return false;
+    uid_t user = geteuid();
+    bool guarded =
+        folder.st_mode & S_ISVTX && user && user != file.stx_uid && user != folder.st_uid;
+    return guarded || file.stx_attributes & STATX_ATTR_MOUNT_ROOT;
 }
 
 static char *temporary_name(const char *target) {
@@ -59,7 +74,13 @@ static int create_beside(const char *target, mode_t mode, char **name) {
     return open(*name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
 }
 
-static int open_in_place(const char *path, irb_access privacy) {
+/* The same in the temporary folder, for an output whose own folder is of no use. */
+static int create_elsewhere(char **name) {
+    g_autofree char *neighbour = g_build_filename(g_get_tmp_dir(), "irisbatch", NULL);
+    return create_beside(neighbour, 0600, name);
+}
+
+static int open_stream(const char *path, irb_access privacy) {
     int stream = standard_stream(path);
     if (stream < 0) return open(path, O_WRONLY | O_CLOEXEC);
     struct stat file;
@@ -73,6 +94,11 @@ static int open_replacement(irb_output *output, irb_access privacy) {
     struct stat old;
     bool exists = stat(output->target, &old) == 0;
     if (exists ? access(output->target, W_OK) != 0 : errno != ENOENT) return -1;
+    if (exists && irb_output_is_pinned(output->target)) {
+        output->pinned = true;
+        if (privacy == IRB_PRIVATE && chmod(output->target, 0600) != 0) return -1;
+        return create_elsewhere(&output->temporary);
+    }
     mode_t mode = privacy == IRB_PRIVATE ? 0600 : 0666;
     int descriptor = create_beside(output->target, exists ? 0600 : mode, &output->temporary);
     if (descriptor >= 0 && exists && privacy == IRB_ORDINARY)
@@ -92,7 +118,7 @@ irb_status irb_output_open(irb_output *output, const char *path, irb_access acce
     if (!*path) return IRB_FAIL(error, IRB_ERROR_USAGE, "an output's file name is empty");
     output->path = g_strdup(path);
     int descriptor =
-        written_in_place(path) ? open_in_place(path, access) : open_replacement(output, access);
+        irb_output_is_stream(path) ? open_stream(path, access) : open_replacement(output, access);
     if ((output->stream = stream_of(descriptor, "wb"))) return IRB_OK;
     irb_status status = IRB_WRITE_FAILED(error, path);
     irb_output_discard(output);
@@ -123,21 +149,52 @@ static void sync_folder_of(const char *path) {
     close(descriptor);
 }
 
-static bool put_in_place(irb_output *output) {
+/* Room is reserved first, so that a full disk leaves the old contents whole. */
+static bool copy_over(int target, int source) {
+    off_t size = lseek(source, 0, SEEK_END);
+    if (size && fallocate(target, FALLOC_FL_KEEP_SIZE, 0, size) != 0 && errno != EOPNOTSUPP)
+        return false;
+    for (off_t done = 0; done < size;)
+        if (sendfile(target, source, &done, size - done) <= 0) return false;
+    return ftruncate(target, size) == 0 && fsync(target) == 0;
+}
+
+static bool overwrite(const irb_output *output) {
+    int target = open(output->target, O_WRONLY | O_CLOEXEC);
+    if (target < 0) return false;
+    bool copied = copy_over(target, fileno(output->stream));
+    return close(target) == 0 && copied;
+}
+
+/* All of a commit that a full disk can stop. The target is still as it was. */
+static bool flush(irb_output *output) {
     if (fflush(output->stream) != 0 || ferror(output->stream)) return false;
+    if (!output->target || output->pinned) return true;
+    return fsync(fileno(output->stream)) == 0 && (output->temporary || give_temporary_name(output));
+}
+
+static bool put_in_place(irb_output *output) {
     if (!output->target) return true;
-    if (fsync(fileno(output->stream)) != 0) return false;
-    if (!output->temporary && !give_temporary_name(output)) return false;
-    if (rename(output->temporary, output->target) != 0) return false;
+    if (output->pinned) return overwrite(output);
+    /* Linux before 5.8 does not say which files are mounted, until one is in the way. */
+    if (rename(output->temporary, output->target) != 0) return errno == EBUSY && overwrite(output);
     g_clear_pointer(&output->temporary, g_free);
     sync_folder_of(output->target);
     return true;
 }
 
-irb_status irb_output_commit(irb_output *output, irb_error *error) {
-    irb_status status = put_in_place(output) ? IRB_OK : IRB_WRITE_FAILED(error, output->path);
-    irb_output_discard(output);
+irb_status irb_output_commit_all(irb_output *outputs, size_t count, irb_error *error) {
+    irb_status status = IRB_OK;
+    for (size_t i = 0; i < count && status == IRB_OK; i++)
+        if (!flush(&outputs[i])) status = IRB_WRITE_FAILED(error, outputs[i].path);
+    for (size_t i = 0; i < count && status == IRB_OK; i++)
+        if (!put_in_place(&outputs[i])) status = IRB_WRITE_FAILED(error, outputs[i].path);
+    for (size_t i = 0; i < count; i++) irb_output_discard(&outputs[i]);
     return status;
+}
+
+irb_status irb_output_commit(irb_output *output, irb_error *error) {
+    return irb_output_commit_all(output, 1, error);
 }
 
 void irb_output_discard(irb_output *output) {
@@ -158,91 +215,53 @@ irb_status irb_output_save(const char *path, irb_access access, const void *byte
 }
 
 irb_status irb_output_spool(const char *path, FILE **spool, irb_error *error) {
-    g_autofree char *beside = written_in_place(path)
-                                  ? g_build_filename(g_get_tmp_dir(), "spool", NULL)
-                                  : follow_links(path);
-    g_autofree char *name = NULL;
-    *spool = stream_of(create_beside(beside, 0600, &name), "w+b");
+    g_autofree char *target = follow_links(path), *name = NULL;
+    bool beside = !irb_output_is_stream(path) && !irb_output_is_pinned(path);
+    *spool =
+        stream_of(beside ? create_beside(target, 0600, &name) : create_elsewhere(&name), "w+b");
     if (!*spool) return IRB_WRITE_FAILED(error, path);
     if (name) unlink(name);
     return IRB_OK;
 }
 
-static irb_status check_writable(const char *path, irb_error *error) {
+irb_status irb_output_check_writable(const char *path, irb_error *error) {
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         return IRB_FAIL(error, IRB_ERROR_OUTPUT, "cannot write %s: it is a folder", path);
     /* Opening a FIFO just to try it would end its reader's input. */
-    if (written_in_place(path))
+    if (irb_output_is_stream(path))
         return standard_stream(path) >= 0 || access(path, W_OK) == 0
                    ? IRB_OK
                    : IRB_WRITE_FAILED(error, path);
     g_auto(irb_output) trial = {0};
-    return irb_output_open(&trial, path, IRB_PRIVATE, error);
+    return irb_output_open(&trial, path, IRB_ORDINARY, error);
 }
 
-static bool is_file(const char *path, const struct stat *file) {
-    struct stat other;
-    return stat(path, &other) == 0 && same_file(file, &other);
-}
-
-/* No template is read from these, so a report or table kept beside the templates can be redone. */
-static bool is_result(const char *path) {
-    return g_str_has_suffix(path, ".html") || g_str_has_suffix(path, ".svg") ||
-           g_str_has_suffix(path, ".csv");
-}
-
-static bool holds_file(const char *input, const irb_load_options *options,
-                       const struct stat *file) {
-    if (!g_file_test(input, G_FILE_TEST_IS_DIR)) {
-        g_autofree char *mask = options ? irb_foreign_mask_of(input, options) : NULL;
-        return is_file(input, file) || (mask && is_file(mask, file));
-    }
-    g_auto(irb_folder) folder = {0};
-    if (irb_folder_list(&folder, input, NULL) != IRB_OK) return false; /* loading it will say why */
-    for (size_t i = 0; i < folder.count; i++) {
-        g_autofree char *path = irb_folder_path(&folder, folder.files[i]);
-        if (!is_result(path) && is_file(path, file)) return true;
-    }
-    return false;
-}
-
-static irb_status check_spares_inputs(const char *output, const char *const *inputs, size_t count,
-                                      const irb_load_options *options, irb_error *error) {
+bool irb_output_same_target(const char *a, const char *b) {
     struct stat file;
-    if (stat(output, &file) != 0 || !S_ISREG(file.st_mode)) return IRB_OK;
-    for (size_t i = 0; i < count; i++)
-        if (inputs[i] && holds_file(inputs[i], options, &file))
-            return IRB_FAIL(error, IRB_ERROR_USAGE,
-                            "writing %s would replace %sthe input %s; choose another name", output,
-                            is_file(inputs[i], &file) ? "" : "a file of ", inputs[i]);
-    return IRB_OK;
-}
-
-static bool same_destination(const char *a, const char *b) {
-    struct stat file;
-    if (stat(a, &file) == 0) return !S_ISCHR(file.st_mode) && is_file(b, &file);
+    if (stat(a, &file) == 0) return !S_ISCHR(file.st_mode) && irb_same_file(a, b);
     g_autofree char *target_a = follow_links(a), *target_b = follow_links(b);
-    g_autofree char *name_a = g_path_get_basename(target_a),
-                    *name_b = g_path_get_basename(target_b);
+    g_autofree char *name_a = g_path_get_basename(target_a);
+    g_autofree char *name_b = g_path_get_basename(target_b);
     g_autofree char *folder_a = g_path_get_dirname(target_a);
     g_autofree char *folder_b = g_path_get_dirname(target_b);
-    return g_str_equal(name_a, name_b) && stat(folder_a, &file) == 0 && is_file(folder_b, &file);
+    return g_str_equal(name_a, name_b) && irb_same_file(folder_a, folder_b);
 }
 
-irb_status irb_outputs_check(const char *const *outputs, size_t output_count,
-                             const char *const *inputs, size_t input_count,
-                             const irb_load_options *options, irb_error *error) {
-    const char *named[] = {options ? options->labels : NULL, options ? options->masks : NULL};
-    for (size_t i = 0; i < output_count; i++) {
-        if (!outputs[i]) continue;
-        IRB_TRY(check_spares_inputs(outputs[i], inputs, input_count, options, error));
-        IRB_TRY(check_spares_inputs(outputs[i], named, G_N_ELEMENTS(named), NULL, error));
-        IRB_TRY(check_writable(outputs[i], error));
-        for (size_t j = 0; j < i; j++)
-            if (outputs[j] && same_destination(outputs[j], outputs[i]))
-                return IRB_FAIL(error, IRB_ERROR_USAGE,
-                                "the outputs %s and %s are one file; give each its own", outputs[j],
-                                outputs[i]);
-    }
-    return IRB_OK;
+irb_status irb_new_folders_add(irb_new_folders *folders, const char *path, irb_access access,
+                               irb_error *error) {
+    if (!*path) return IRB_FAIL(error, IRB_ERROR_USAGE, "an output's folder name is empty");
+    GSList *missing = NULL;
+    char *folder = g_canonicalize_filename(path, NULL);
+    for (; !g_file_test(folder, G_FILE_TEST_EXISTS); folder = g_path_get_dirname(folder))
+        missing = g_slist_append(missing, folder);
+    g_free(folder);
+    folders->paths = g_slist_concat(missing, folders->paths);
+    bool usable = g_mkdir_with_parents(path, access == IRB_PRIVATE ? 0700 : 0777) == 0 &&
+                  faccessat(AT_FDCWD, path, W_OK | X_OK, 0) == 0;
+    return usable ? IRB_OK : IRB_WRITE_FAILED(error, path);
+}
+
+void irb_new_folders_clear(irb_new_folders *folders) {
+    for (GSList *folder = folders->paths; folder; folder = folder->next) rmdir(folder->data);
+    g_slist_free_full(g_steal_pointer(&folders->paths), g_free);
 }

@@ -5,8 +5,8 @@
  *     fprintf(output.stream, ...);
  *     return irb_output_commit(&output, error);
  */
-#ifndef IRB_IO_OUTPUT_H
-#define IRB_IO_OUTPUT_H
+#ifndef IRB_FILES_OUTPUT_H
+#define IRB_FILES_OUTPUT_H
 
 #include <errno.h>
 #include <glib.h>
@@ -26,6 +26,7 @@ typedef struct irb_output {
      * written in place and cannot seek. */
     char *target;
     char *temporary; /* NULL while the new file has no name */
+    bool pinned;     /* see irb_output_is_pinned() */
 } irb_output;
 
 irb_status irb_output_open(irb_output *output, const char *path, irb_access access,
@@ -38,6 +39,9 @@ irb_status irb_output_status(const irb_output *output, irb_error *error);
 /* Puts the file in place, durably. Whatever the outcome, `output` is then all zero. */
 irb_status irb_output_commit(irb_output *output, irb_error *error);
 
+/* The same for files that belong together: a full disk replaces none of them. */
+irb_status irb_output_commit_all(irb_output *outputs, size_t count, irb_error *error);
+
 /* Leaves the target as it was. Harmless on an output that is all zero. */
 void irb_output_discard(irb_output *output);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(irb_output, irb_output_discard)
@@ -49,6 +53,36 @@ irb_status irb_output_save(const char *path, irb_access access, const void *byte
 /* A private scratch file, open to write and read, on the disk that will hold the output `path`.
  * It vanishes on fclose(). */
 irb_status irb_output_spool(const char *path, FILE **spool, irb_error *error);
+
+/* Fails as writing to `path` would, and changes nothing. */
+irb_status irb_output_check_writable(const char *path, irb_error *error);
+
+/* Whether `path` is a pipe, a device or standard output. */
+bool irb_output_is_stream(const char *path);
+
+/* Whether `path` is a file that no other can be renamed over: a mount point, as Docker's
+ * -v out.csv:/out.csv makes, or another user's in a folder like /tmp. Its new contents are made in
+ * the temporary folder, and copied into it on commit. */
+bool irb_output_is_pinned(const char *path);
+
+/* Whether writing to one would undo writing to the other. Neither need exist yet. */
+bool irb_output_same_target(const char *a, const char *b);
+
+/* Whether both paths lead to one existing file. */
+bool irb_same_file(const char *a, const char *b);
+
+/* The folders that were made for outputs. Start from all zero. */
+typedef struct irb_new_folders {
+    GSList *paths; /* each before the folder that holds it */
+} irb_new_folders;
+
+/* Makes the folder `path` and any missing above it. */
+irb_status irb_new_folders_add(irb_new_folders *folders, const char *path, irb_access access,
+                               irb_error *error);
+
+/* Removes those that are still empty. */
+void irb_new_folders_clear(irb_new_folders *folders);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(irb_new_folders, irb_new_folders_clear)
 
 /* Sets "cannot write PATH: <errno's text>", and yields IRB_ERROR_OUTPUT. */
 #define IRB_WRITE_FAILED(error, path) \

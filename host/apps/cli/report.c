@@ -12,6 +12,17 @@ const cli_option cli_report_options[] = {
     {0},
 };
 
+irb_status cli_report_prepare(const cli *invocation, const irb_output_path *outputs,
+                              size_t output_count, const char *const *inputs, size_t input_count,
+                              irb_outputs **prepared, irb_error *error) {
+    g_autofree irb_output_path *all = g_new(irb_output_path, output_count + 2);
+    for (size_t i = 0; i < output_count; i++) all[i] = outputs[i];
+    all[output_count] = (irb_output_path){cli_report.page, IRB_OUTPUT_REPORT};
+    all[output_count + 1] = (irb_output_path){cli_report.plots, IRB_OUTPUT_PLOTS};
+    return irb_outputs_prepare(all, output_count + 2, inputs, input_count, &invocation->load,
+                               prepared, error);
+}
+
 /* The plots' folder is made before the work, since other outputs may lie in it. These are the
  * folders that were new, from the innermost. */
 static GPtrArray *new_folders;

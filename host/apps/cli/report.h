@@ -3,11 +3,19 @@
 #define IRB_CLI_REPORT_H
 
 #include "apps/cli/cli.h"
+#include "irisbatch/outputs.h"
 
 /* NULL where not given. */
 extern struct cli_report { const char *page, *plots; } cli_report;
 
 extern const cli_option cli_report_options[];
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_outputs, irb_outputs_free)
+
+/* irb_outputs_prepare for these two together with the command's other outputs. */
+irb_status cli_report_prepare(const cli *invocation, const irb_output_path *outputs,
+                              size_t output_count, const char *const *inputs, size_t input_count,
+                              irb_outputs **prepared, irb_error *error);
 
 /* Takes the place of irb_outputs_check: checks the command's other outputs along with these. */
 irb_status cli_report_check(const cli *invocation, const char *const *outputs, size_t output_count,

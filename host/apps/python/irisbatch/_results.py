@@ -8,6 +8,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+from . import _header as c
 from ._c import StrPath, library, string, strings
 from ._job import Job
 
@@ -15,6 +16,12 @@ from ._job import Job
 def check_outputs(outputs: Sequence[StrPath | None], inputs: Sequence[StrPath]) -> None:
     """Refuses an output that cannot be written, or that would replace an input."""
     Job().call(library.irb_outputs_check, *strings(outputs), *strings(inputs), None)
+
+
+def check_output(path: StrPath | None, kind: int, inputs: Sequence[StrPath]) -> None:
+    """Refuses a path that does not suit an IRB_OUTPUT_ kind, or that would replace an input."""
+    output = c.irb_output_path(string(path), kind)
+    Job().call(library.irb_outputs_prepare, output, 1, *strings(inputs), None, None)
 
 
 def absolute(*paths: StrPath | None) -> list[str]:
@@ -51,12 +58,12 @@ class Report(Result):
         return Job().text(self._function("html"), *self._subjects(), None)
 
     def save_report(self, path: StrPath) -> None:
-        check_outputs([path], self._inputs)
+        check_output(path, c.IRB_OUTPUT_REPORT, self._inputs)
         Job().call(library.irb_html_save, self.to_html().encode(), string(path))
 
     def save_plots(self, folder: StrPath) -> None:
         """Writes each plot as NAME.svg, with its data in NAME.csv."""
-        Job().call(library.irb_plots_prepare, string(folder), None, 0, *strings(self._inputs), None)
+        check_output(folder, c.IRB_OUTPUT_PLOTS, self._inputs)
         Job().call(self._function("save_plots"), *self._subjects(), string(folder))
 
     def _subjects(self) -> list[Any]:
