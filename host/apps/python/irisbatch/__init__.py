@@ -19,6 +19,7 @@ from ._ising import (
 from ._job import devices
 from ._match import Curves, MatchResult, match, match_shard, merge
 from ._model import Model, load_model, train
+from ._render import RenderedEyes, synth_images, synth_images_to_files
 from ._results import Report, Result
 from ._scores import ShiftCounts, distances, pair_scores, shift_counts
 
@@ -35,6 +36,7 @@ __all__ = [
     "Model",
     "OutputError",
     "Reconstruction",
+    "RenderedEyes",
     "Report",
     "Result",
     "SeedsStudy",
@@ -56,5 +58,7 @@ __all__ = [
     "study_coupling",
     "study_seeds",
     "synth",
+    "synth_images",
+    "synth_images_to_files",
     "train",
 ]
