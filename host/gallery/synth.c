@@ -3,17 +3,18 @@
  *
  * Only sums, products and square roots are used, which IEEE 754 rounds alike everywhere, and the
  * random numbers are a function of the seed, eye and sample. So the bits depend on nothing else. */
-#include "irisbatch/synth.h"
+#include "gallery/synth.h"
 
 #include <Random123/philox.h>
 #include <endian.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/util.h"
-#include "device/device.h"
 #include "gallery/gallery.h"
 
 enum {
@@ -21,7 +22,8 @@ enum {
     MAX_RINGS = 16,
     MAX_REACH = 64, /* of all a filter's lags together */
     MAX_LAGS = 8,
-    BATCH = 2048, /* templates between reports of progress */
+    TAPS = 12,
+    BATCH = 32, /* templates that a thread takes at a time */
 };
 
 /* A style's figures are fitted to the statistics of real codes, which tests/unit/synth.c lists. */
@@ -33,7 +35,7 @@ typedef struct style {
      * subtracts it. That sets how long the runs are. */
     int lags[MAX_LAGS];
     int quarter_wave;  /* the sum and difference at this lag are the two planes, in quadrature */
-    int tilt;          /* the largest, in angles */
+    float tilt;        /* the largest, in angles */
     float least_noise; /* its share of the variance in the best captures */
     float eyelid;      /* the share of the outer ring that a wholly lowered lid covers */
     int lashes;
@@ -41,9 +43,9 @@ typedef struct style {
 } style;
 
 static const style styles[] = {
-    {"ising", {2, 8, 128}, 8, {1, 1, 1, -4}, 2, 3, 0.05f, 0.23f, 2, 0},
-    {"masek", {2, 10, 512}, 8, {1, 2, 3, 4, 4, 5, -18}, 10, 5, 0.05f, 0.115f, 4, 0},
-    {"open-iris", {4, 16, 256}, 15, {1, 2, 3, -8}, 5, 6, 0.12f, 0.35f, 0, 0.52f},
+    {"ising", {2, 8, 128}, 8, {1, 1, 1, -4}, 2, 3.5f, 0.05f, 0.23f, 2, 0},
+    {"masek", {2, 10, 512}, 8, {1, 2, 3, 4, 4, 5, -18}, 10, 5.5f, 0.05f, 0.115f, 4, 0},
+    {"open-iris", {4, 16, 256}, 15, {1, 2, 3, -8}, 5, 6.5f, 0.12f, 0.35f, 0, 0.52f},
 };
 
 /* Makes the bits of neighbouring rings differ 35% of the time: cos(0.35 pi). */
@@ -89,7 +91,8 @@ static void fill_noise(stream *random, float *row, int angles) {
 /* One capture of an eye. */
 typedef struct capture {
     stream texture, noise;
-    int tilt;
+    int tilt;                                 /* in whole angles, rounded down */
+    float taps[TAPS];                         /* the filter that tilts by the fraction left over */
     float clarity, grain;                     /* the weights of the texture and of the noise */
     uint8_t clear[MAX_RINGS][MAX_ANGLES / 8]; /* packed; 0 under eyelids and lashes */
 } capture;
@@ -119,6 +122,17 @@ static void draw_lash(capture *shot, irb_shape shape, stream *random) {
         occlude(shot, shape, ring, centre, width);
 }
 
+/* Lagrange's polynomial, which keeps the strength of the waves that the filters pass. */
+static void set_tilt(capture *shot, float tilt) {
+    shot->tilt = floorf(tilt);
+    float between_taps = TAPS / 2.0f - (tilt - shot->tilt);
+    for (int i = 0; i < TAPS; i++) {
+        shot->taps[i] = 1;
+        for (int j = 0; j < TAPS; j++)
+            if (j != i) shot->taps[i] *= (between_taps - j) / (i - j);
+    }
+}
+
 /* Each draw is a statement of its own, since C leaves the order within an expression open. */
 static void capture_start(capture *shot, const style *like, uint64_t seed, size_t eye,
                           size_t sample) {
@@ -127,8 +141,8 @@ static void capture_start(capture *shot, const style *like, uint64_t seed, size_
     stream habit = stream_open(seed, EYE_TRAITS, eye, 0);
     stream chance = stream_open(seed, SAMPLE_TRAITS, eye, sample);
 
-    shot->tilt = below(&chance, like->tilt + 1);
-    shot->tilt -= below(&chance, like->tilt + 1);
+    float tilt = like->tilt * uniform(&chance);
+    set_tilt(shot, tilt - like->tilt * uniform(&chance));
 
     /* A product of two draws: most captures are good, and a few are very poor. */
     float poorness = uniform(&chance);
@@ -148,14 +162,18 @@ static void capture_start(capture *shot, const style *like, uint64_t seed, size_
 
 /* Steps `row` outwards to the capture's next ring, which keeps `kept` of this one. */
 static void next_ring(capture *shot, int angles, float kept, float *row) {
-    float texture[2 * MAX_ANGLES], noise[MAX_ANGLES], fresh = sqrtf(1 - kept * kept);
+    float texture[3 * MAX_ANGLES], noise[MAX_ANGLES], fresh = sqrtf(1 - kept * kept);
     fill_noise(&shot->texture, texture, angles);
-    memcpy(texture + angles, texture, angles * sizeof *texture);
+    for (int turn = 1; turn < 3; turn++)
+        memcpy(texture + turn * angles, texture, angles * sizeof *texture);
     fill_noise(&shot->noise, noise, angles);
-    const float *tilted = texture + (angles - shot->tilt) % angles;
+    const float *from = texture + angles - shot->tilt - TAPS / 2;
     float clarity = fresh * shot->clarity, grain = fresh * shot->grain;
-    for (int i = 0; i < angles; i++)
-        row[i] = kept * row[i] + clarity * tilted[i] + grain * noise[i];
+    for (int i = 0; i < angles; i++) {
+        float tilted = 0;
+        for (int tap = 0; tap < TAPS; tap++) tilted += shot->taps[tap] * from[i + tap];
+        row[i] = kept * row[i] + clarity * tilted + grain * noise[i];
+    }
 }
 
 static void add_lagged(const float *restrict row, int lag, int length, float *restrict sum) {
@@ -220,27 +238,44 @@ static void make_template(const style *like, const irb_synth_options *options, s
     }
 }
 
-static irb_status make_templates(const style *like, const irb_synth_options *options,
-                                 const irb_run_options *run, irb_gallery *gallery,
+typedef struct synthesis {
+    const style *like;
+    const irb_synth_options *options;
+    irb_gallery *gallery;
+} synthesis;
+
+static irb_status make_batch(void *context, size_t batch, int thread, irb_error *error) {
+    (void)thread, (void)error;
+    const synthesis *out = context;
+    for (size_t i = batch * BATCH; i < IRB_MIN((batch + 1) * BATCH, out->gallery->count); i++)
+        make_template(out->like, out->options, i, out->gallery);
+    return IRB_OK;
+}
+
+void irb_synth_label(const char *prefix, uint64_t seed, size_t eye, char *label, size_t size) {
+    if (seed)
+        snprintf(label, size, "%s-s%" PRIu64 "-%06zu", prefix, seed, eye);
+    else
+        snprintf(label, size, "%s-%06zu", prefix, eye);
+}
+
+static irb_status name_templates(irb_gallery *gallery, const irb_synth_options *options,
                                  irb_error *error) {
-    for (size_t first = 0; first < gallery->count; first += BATCH) {
-        size_t end = IRB_MIN(first + BATCH, gallery->count);
-#pragma omp parallel for schedule(dynamic, 16) num_threads(irb_thread_count(run))
-        for (size_t i = first; i < end; i++) make_template(like, options, i, gallery);
-        IRB_TRY(irb_progress(&run->observer, end, gallery->count, error));
+    for (size_t i = 0; i < gallery->count; i++) {
+        char label[56], name[80];
+        irb_synth_label("synthetic", options->seed, i / options->samples, label, sizeof label);
+        snprintf(name, sizeof name, "%s_%zu", label, i % options->samples);
+        IRB_TRY(irb_gallery_set_text(gallery, IRB_LABEL, i, label, error));
+        IRB_TRY(irb_gallery_set_text(gallery, IRB_NAME, i, name, error));
     }
     return IRB_OK;
 }
 
-static irb_status name_templates(irb_gallery *gallery, size_t samples, irb_error *error) {
-    for (size_t i = 0; i < gallery->count; i++) {
-        char text[64];
-        int length = snprintf(text, sizeof text, "synthetic-%06zu", i / samples);
-        IRB_TRY(irb_gallery_set_text(gallery, IRB_LABEL, i, text, error));
-        snprintf(text + length, sizeof text - length, "_%zu", i % samples);
-        IRB_TRY(irb_gallery_set_text(gallery, IRB_NAME, i, text, error));
-    }
-    return IRB_OK;
+irb_status irb_synth_check_count(size_t eyes, size_t samples, irb_error *error) {
+    if (eyes >= 1 && samples >= 1 && eyes <= IRB_MAX_TEMPLATES / samples) return IRB_OK;
+    return IRB_FAIL(error, IRB_ERROR_USAGE,
+                    "--eyes is %zu and --samples %zu; their product must be from 1 to %d", eyes,
+                    samples, IRB_MAX_TEMPLATES);
 }
 
 static const style *find_style(const char *name) {
@@ -262,17 +297,17 @@ irb_status irb_synth(const irb_synth_options *options, const irb_run_options *ru
         return IRB_FAIL(error, IRB_ERROR_USAGE,
                         "no synthetic gallery is like '%s'; choose ising, masek or open-iris",
                         name);
-    if (options->eyes < 1 || options->samples < 1 ||
-        options->eyes > IRB_MAX_TEMPLATES / options->samples)
-        return IRB_FAIL(error, IRB_ERROR_USAGE,
-                        "--eyes is %zu and --samples %zu; their product must be from 1 to %d",
-                        options->eyes, options->samples, IRB_MAX_TEMPLATES);
+    run = irb_run_or_default(run);
+    IRB_TRY(irb_synth_check_count(options->eyes, options->samples, error));
+    IRB_TRY(irb_threads_check(run, error));
 
     irb_gallery *made;
     IRB_TRY(irb_gallery_create(like->shape, options->eyes * options->samples, &made, error));
     irb_gallery_set_shifts(made, like->shifts);
-    irb_status status = make_templates(like, options, irb_run_or_default(run), made, error);
-    if (status == IRB_OK) status = name_templates(made, options->samples, error);
+    synthesis out = {like, options, made};
+    irb_status status = irb_parallel_for(irb_divide_up(made->count, BATCH), irb_thread_count(run),
+                                         make_batch, &out, &run->observer, error);
+    if (status == IRB_OK) status = name_templates(made, options, error);
     if (status == IRB_OK)
         *gallery = made;
     else

@@ -141,11 +141,13 @@ static void a_template_depends_on_seed_eye_and_sample_alone(void **state) {
         size_t j = i / 2 * 3 + i % 2;
         assert_int_equal(digest(small, i), digest(large, j));
         assert_int_not_equal(digest(small, i), digest(reseeded, i));
+        assert_string_not_equal(irb_gallery_text(small, IRB_LABEL, i),
+                                irb_gallery_text(reseeded, IRB_LABEL, i));
         assert_string_equal(irb_gallery_text(small, IRB_NAME, i),
                             irb_gallery_text(large, IRB_NAME, j));
     }
-    assert_string_equal(irb_gallery_text(large, IRB_LABEL, 23), "synthetic-000007");
-    assert_string_equal(irb_gallery_text(large, IRB_NAME, 23), "synthetic-000007_2");
+    assert_string_equal(irb_gallery_text(large, IRB_LABEL, 23), "synthetic-s7-000007");
+    assert_string_equal(irb_gallery_text(large, IRB_NAME, 23), "synthetic-s7-000007_2");
     irb_gallery_free(small);
     irb_gallery_free(large);
     irb_gallery_free(reseeded);
@@ -169,7 +171,7 @@ static void refusals_leave_no_gallery(void **state) {
         assert_null(gallery);
     }
     irb_synth_options options = irb_synth_defaults();
-    irb_run_options run = {.observer.progress = cancel};
+    irb_run_options run = {.threads = 1, .observer.progress = cancel};
     assert_int_equal(irb_synth(&options, &run, &gallery, &error), IRB_CANCELLED);
     assert_null(gallery);
 }
