@@ -193,12 +193,11 @@ static irb_status match_gallery(const irb_gallery *gallery, const irb_seeds_opti
     irb_match_options matching = irb_match_defaults();
     matching.shifts = options->shifts;
     matching.audit_length = matching.resamples = 0;
-    irb_match_result *result;
-    IRB_TRY(irb_match(gallery, NULL, &matching, run, &result, error));
+    IRB_TRY(irb_match(gallery, NULL, &matching, run, &study->match, error));
+    const irb_match_result *result = study->match;
     trace_curve(result->evaluations[0].genuine, study->threshold, &study->genuine);
     trace_curve(result->unshifted_impostor, study->threshold, &study->impostor);
     study->binomial_dof = result->degrees_of_freedom;
-    irb_match_result_free(result);
     return IRB_OK;
 }
 
@@ -288,6 +287,7 @@ irb_status irb_study_seeds(const irb_gallery *gallery, const irb_seeds_options *
 
 void irb_seeds_study_free(irb_seeds_study *study) {
     if (!study) return;
+    irb_match_result_free(study->match);
     free(study->rows);
     free(study);
 }

@@ -214,6 +214,7 @@ typedef struct irb_seeds_study {
     irb_seeds_trial trials[32]; /* the search, in order */
     size_t trial_count;
     irb_run_info run;
+    irb_match_result *match; /* of the gallery; NULL without labels */
 } irb_seeds_study;
 
 IRB_API irb_seeds_options irb_seeds_defaults(void);
