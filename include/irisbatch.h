@@ -18,6 +18,7 @@
 #include "irisbatch/model.h"
 #include "irisbatch/pairs.h"
 #include "irisbatch/parts.h"
+#include "irisbatch/render.h"
 #include "irisbatch/report.h"
 #include "irisbatch/synth.h"
 
