@@ -1,6 +1,7 @@
 /* The encoders. Each averages bands of rows into circular signals, one a ring, and filters them. */
 #include "eyes/encode.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -125,6 +126,9 @@ irb_status irb_encode_all(const irb_encoder *encoder, irb_texture_source *source
                           irb_error *error) {
     job work = {.encoder = encoder, .source = source, .context = context, .gallery = gallery};
     if (encoder->wavelength) irb_log_gabor_design(&work.filter, encoder->wavelength);
+    char origin[64];
+    snprintf(origin, sizeof origin, "encoder %s", encoder->name);
+    IRB_TRY(irb_gallery_set_origin(gallery, origin, error));
     int threads = irb_thread_count(run);
     for (size_t first = 0, end; first < gallery->count; first = end) {
         end = IRB_MIN(first + (size_t)threads * BATCH_PER_THREAD, gallery->count);

@@ -21,15 +21,17 @@ static uint8_t brightest(const irb_image *image) {
     return most;
 }
 
-/* Whether it holds both black and white, and no grey. White is 1 in a mask saved from booleans. */
+/* Whether it holds both black and white, and no grey but what JPEG leaves along their edges. White
+ * is 1 in a mask saved from booleans. */
 static bool is_black_and_white(const irb_image *image) {
-    size_t black = 0, white = 0;
-    uint8_t most = brightest(image);
+    size_t black = 0, white = 0, edges = image->lossy ? pixel_count(image) / 20 : 0;
+    int most = brightest(image), blur = image->lossy ? 24 : 0;
     for (size_t i = 0; i < pixel_count(image); i++) {
-        black += image->pixels[i] == 0;
-        white += image->pixels[i] == most;
+        black += image->pixels[i] <= blur;
+        white += image->pixels[i] >= most - blur;
     }
-    return (most == 1 || most == 255) && black && black + white == pixel_count(image);
+    return (most == 1 || most == 255) && black && white > edges &&
+           black + white + edges >= pixel_count(image);
 }
 
 static irb_status read_grey(irb_image *grey, const char *path, irb_error *error) {

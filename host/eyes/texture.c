@@ -13,6 +13,7 @@ enum {
     ANGLES = IRB_TEXTURE_ANGLES,
     LEAST_HEIGHT = 8,
     LEAST_WIDTH = 32,
+    LEAST_ASPECT = 3,  /* width over height; eye images, even cropped, are squarer */
     GREY_STEPS = 256,  /* to a grey level: whole numbers make sums alike wherever they start */
     LIGHT_RADIUS = 32, /* angles; longer than the details that the encoders look for */
 };
@@ -116,7 +117,7 @@ static irb_status check_size(int height, int width, irb_error *error) {
         return IRB_FAIL(error, IRB_ERROR_INPUT,
                         "%d x %d pixels are too few for a normalised texture; the least is %d x %d",
                         width, height, LEAST_WIDTH, LEAST_HEIGHT);
-    if (width < 1.5 * height)
+    if (width < LEAST_ASPECT * height)
         return IRB_FAIL(error, IRB_ERROR_INPUT,
                         "%d x %d pixels is not the shape of a normalised texture, such as 512 x 64 "
                         "with the angles from left to right; unwrap an eye image first",
