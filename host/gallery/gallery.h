@@ -16,7 +16,9 @@ struct irb_gallery {
     int shifts;
     irb_rotation rotation;
     const char *origin;
-    int columns; /* IRB_FIELDS, and the user's own */
+    const char *path; /* where it was loaded from, as an absolute path; or NULL */
+    bool trusted;     /* the user vouched for input that looks misread, such as its labels */
+    int columns;      /* IRB_FIELDS, and the user's own */
     const char *column_names[IRB_MAX_COLUMNS];
     char **text[IRB_MAX_COLUMNS]; /* [count] each, or NULL */
     irb_failure *failures;
@@ -32,6 +34,8 @@ irb_status irb_gallery_check_size(irb_shape shape, size_t count, irb_error *erro
 irb_status irb_gallery_create_within(irb_shape shape, size_t count, uint64_t memory,
                                      irb_gallery **gallery, irb_error *error);
 
+/* A copy of `text` that lasts as long as the gallery; NULL if out of memory. */
+char *irb_gallery_keep_text(irb_gallery *gallery, const char *text);
 void irb_gallery_free_text(irb_gallery *gallery);
 
 /* Reads text that is wholly a decimal number, whatever the locale; NaN if it is anything else. */

@@ -30,7 +30,7 @@ void irb_gallery_free_text(irb_gallery *gallery) {
     free(gallery->failures);
 }
 
-static char *keep_text(irb_gallery *gallery, const char *text) {
+char *irb_gallery_keep_text(irb_gallery *gallery, const char *text) {
     size_t bytes = strlen(text) + 1;
     struct irb_text_block *block = gallery->text_blocks;
     if (!block || block->size - block->used < bytes) {
@@ -46,7 +46,7 @@ static char *keep_text(irb_gallery *gallery, const char *text) {
 irb_status irb_gallery_set_text(irb_gallery *gallery, int column, size_t index, const char *text,
                                 irb_error *error) {
     if (!gallery->text[column]) gallery->text[column] = calloc(gallery->count, sizeof(char *));
-    char *kept = gallery->text[column] ? keep_text(gallery, text) : NULL;
+    char *kept = gallery->text[column] ? irb_gallery_keep_text(gallery, text) : NULL;
     if (!kept) return IRB_OUT_OF_MEMORY(error);
     gallery->text[column][index] = kept;
     return IRB_OK;
@@ -102,7 +102,7 @@ irb_status irb_gallery_add_column(irb_gallery *gallery, const char *name, int *c
     if (*column == IRB_MAX_COLUMNS)
         return IRB_FAIL(error, IRB_ERROR_INPUT, "a gallery holds at most %d columns",
                         IRB_MAX_COLUMNS);
-    if (!(gallery->column_names[*column] = keep_text(gallery, name)))
+    if (!(gallery->column_names[*column] = irb_gallery_keep_text(gallery, name)))
         return IRB_OUT_OF_MEMORY(error);
     gallery->columns++;
     return IRB_OK;
@@ -113,7 +113,7 @@ const char *irb_gallery_origin(const irb_gallery *gallery) {
 }
 
 irb_status irb_gallery_set_origin(irb_gallery *gallery, const char *origin, irb_error *error) {
-    gallery->origin = origin ? keep_text(gallery, origin) : NULL;
+    gallery->origin = origin ? irb_gallery_keep_text(gallery, origin) : NULL;
     return gallery->origin || !origin ? IRB_OK : IRB_OUT_OF_MEMORY(error);
 }
 
@@ -126,7 +126,8 @@ irb_status irb_gallery_add_failure(irb_gallery *gallery, const char *name, const
         if (!grown) return IRB_OUT_OF_MEMORY(error);
         gallery->failures = grown;
     }
-    irb_failure failure = {keep_text(gallery, name), keep_text(gallery, reason)};
+    irb_failure failure = {irb_gallery_keep_text(gallery, name),
+                           irb_gallery_keep_text(gallery, reason)};
     if (!failure.name || !failure.reason) return IRB_OUT_OF_MEMORY(error);
     gallery->failures[gallery->failure_count++] = failure;
     return IRB_OK;

@@ -95,4 +95,20 @@ IRB_API size_t irb_gallery_failure_count(const irb_gallery *gallery);
 /* The gallery owns the texts. */
 IRB_API irb_failure irb_gallery_failure(const irb_gallery *gallery, size_t index);
 
+/* A new gallery of the templates at `indices`, with all that is known of them. It keeps the
+ * failures to enrol. */
+IRB_API irb_status irb_gallery_select(const irb_gallery *gallery, const size_t *indices,
+                                      size_t count, irb_gallery **selected, irb_error *error);
+
+/* The same for the templates that meet every condition. A condition is a column's name, one of
+ * = != < <= > >=, and a value: "sensor=A", "usable>0.7". Numbers are compared as numbers. A missing
+ * value meets only "COLUMN=". Selecting no template is an error. */
+IRB_API irb_status irb_gallery_where(const irb_gallery *gallery, const char *const *conditions,
+                                     size_t count, irb_gallery **selected, irb_error *error);
+
+/* A new gallery of all the parts' templates and failures to enrol, in order. Refuses parts of
+ * unlike shapes or origins, labels in only some of them, and a name that two of them use. */
+IRB_API irb_status irb_gallery_concatenate(const irb_gallery *const *parts, size_t count,
+                                           irb_gallery **joined, irb_error *error);
+
 #endif
