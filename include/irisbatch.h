@@ -16,6 +16,7 @@
 #include "irisbatch/ising.h"
 #include "irisbatch/match.h"
 #include "irisbatch/model.h"
+#include "irisbatch/outputs.h"
 #include "irisbatch/pairs.h"
 #include "irisbatch/parts.h"
 #include "irisbatch/render.h"
