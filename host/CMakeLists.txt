@@ -2,7 +2,8 @@
 find_package(OpenMP REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
      base/*.c gallery/*.c device/*.c match/*.c stats/*.c reconstruct/*.c)
-add_library(irb_engine STATIC ${sources})
+file(GLOB backends CONFIGURE_DEPENDS backends/*.c)
+add_library(irb_engine STATIC ${sources} ${backends})
 target_link_libraries(irb_engine PUBLIC OpenMP::OpenMP_C m)
 set_source_files_properties(base/error.c PROPERTIES
                             COMPILE_DEFINITIONS IRB_VERSION="${PROJECT_VERSION}")
@@ -15,8 +16,11 @@ endif()
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET GLOBAL glib-2.0)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS import/*.c eyes/*.c shard/*.c report/*.c)
-add_library(irb_files STATIC ${sources})
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS import/*.c shard/*.c report/*.c request/*.c)
+file(GLOB_RECURSE eyes CONFIGURE_DEPENDS eyes/*.c)
+# These change no value, and let loops with square roots and conditions be vectorised.
+set_source_files_properties(${eyes} PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
+add_library(irb_files STATIC ${sources} ${eyes})
 target_link_libraries(irb_files PUBLIC irb_engine PkgConfig::GLIB PkgConfig::JANSSON)
 add_subdirectory(files)
 add_subdirectory(model)
