@@ -22,6 +22,7 @@ if(SKBUILD)
             DESTINATION irisbatch COMPONENT python)
     install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/irisbatch/ DESTINATION irisbatch/include
             COMPONENT python)
-    install(PROGRAMS $<TARGET_FILE:irisbatch> DESTINATION irisbatch/bin COMPONENT python)
+    install(PROGRAMS $<TARGET_FILE:irisbatch> $<TARGET_FILE:irisbatch-hdf5>
+            DESTINATION irisbatch/bin COMPONENT python)
     install(PROGRAMS command.py RENAME irisbatch DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
 endif()

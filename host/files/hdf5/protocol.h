@@ -1,0 +1,31 @@
+/* What the library and irisbatch-hdf5 say to each other, over a socket. Both come from one build,
+ * so structs travel as they lie in memory. Each request gets one reply. */
+#ifndef IRB_FILES_HDF5_PROTOCOL_H
+#define IRB_FILES_HDF5_PROTOCOL_H
+
+#include "files/hdf5/hdf5.h"
+
+typedef enum irb_hdf5_verb {
+    IRB_HDF5_OPEN,  /* the file at `path`; the reply is all its irb_hdf5_entry */
+    IRB_HDF5_CHECK, /* that array `index` is stored whole; the reply is its irb_npy_type */
+    IRB_HDF5_READ,  /* array `index` from byte `offset`; the reply is as much as is convenient */
+    IRB_HDF5_CLOSE,
+} irb_hdf5_verb;
+
+typedef struct irb_hdf5_request {
+    irb_hdf5_verb verb;
+    uint64_t index, offset; /* an offset is 0, or where the last reply ended */
+    char path[4096];
+} irb_hdf5_request;
+
+/* `size` bytes follow: the answer or, after a failure, the message. */
+typedef struct irb_hdf5_reply {
+    uint64_t status, size;
+} irb_hdf5_reply;
+
+enum { IRB_HDF5_MAX_REPLY = 1 << 30, IRB_HDF5_MAX_TEXT = 1 << 18 };
+
+#define IRB_HDF5_DAMAGED(error, cause) \
+    IRB_FAIL(error, IRB_ERROR_INPUT, "the file is damaged (%s)", cause)
+
+#endif
