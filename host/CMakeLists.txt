@@ -2,6 +2,7 @@
 find_package(OpenMP REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
      base/*.c gallery/*.c device/*.c match/*.c stats/*.c reconstruct/*.c)
+list(FILTER sources EXCLUDE REGEX "/reconstruct/kriging/")
 file(GLOB backends CONFIGURE_DEPENDS backends/*.c)
 add_library(irb_engine STATIC ${sources} ${backends})
 target_link_libraries(irb_engine PUBLIC OpenMP::OpenMP_C m)
@@ -10,10 +11,17 @@ set_source_files_properties(base/error.c PROPERTIES
 add_subdirectory(backends/cpu)
 add_subdirectory(backends/opencl)
 if(IRB_ENGINE_ONLY)
+    target_compile_definitions(irb_engine PRIVATE IRB_ENGINE_ONLY)
     return()
 endif()
 
+# Kriging needs an FFT, so the engine-only build goes without it.
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(KISSFFT REQUIRED IMPORTED_TARGET GLOBAL kissfft-float)
+file(GLOB sources CONFIGURE_DEPENDS reconstruct/kriging/*.c)
+target_sources(irb_engine PRIVATE ${sources})
+target_link_libraries(irb_engine PUBLIC PkgConfig::KISSFFT)
+
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET GLOBAL glib-2.0)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS import/*.c shard/*.c report/*.c request/*.c)

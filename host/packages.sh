@@ -5,7 +5,7 @@
 build_packages=(
     gcc make libc6-dev cmake pkg-config ocl-icd-opencl-dev librandom123-dev libglib2.0-dev
     libjansson-dev libcsv-dev libzip-dev zlib1g-dev libmatio-dev libstb-dev libtiff-dev
-    libjpeg-dev libhdf5-dev libcminpack-dev
+    libjpeg-dev libhdf5-dev libcminpack-dev libkissfft-dev
 )
 
 # Installs those of its arguments that are missing, and touches nothing if none is.

@@ -55,7 +55,7 @@ FILES = [
 ]
 
 RECONSTRUCTIONS = [
-    "masek.npz --snapshots 5 --seed 3",
+    "masek.npz --snapshots 5 --interval 10000 --seed 3",
     "ising.npz --method random-site --snapshots 3 --interval 2000 --fraction 1/4",
     "probes.npz --method exact --repeats 2 --jv 0.3 --jh 0.5",
 ]
