@@ -1,49 +1,61 @@
 #include "files/folder.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 
-/* A folder on the way down from the root. The chain reveals links that lead back up. */
-typedef struct ancestor {
-    struct stat identity;
-    const struct ancestor *parent;
-} ancestor;
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
 
-static bool is_loop(const ancestor *folder) {
-    for (const ancestor *above = folder->parent; above; above = above->parent)
-        if (above->identity.st_dev == folder->identity.st_dev &&
-            above->identity.st_ino == folder->identity.st_ino)
-            return true;
-    return false;
-}
+typedef struct walk {
+    irb_folder *folder;
+    GPtrArray *files;
+    GHashTable *visited; /* folders, by device and inode */
+    GPtrArray *linked;   /* links to folders, which wait until the real folders are done */
+} walk;
 
 static bool is_hidden(const char *name) {
     return name[0] == '.' || strcmp(name, "__MACOSX") == 0 || strcmp(name, "lost+found") == 0;
 }
 
-static irb_status list_under(const char *root, const char *subfolder, const ancestor *parent,
-                             GPtrArray *files, irb_error *error) {
-    g_autofree char *path = g_build_filename(root, subfolder, NULL);
+/* Returns S_IFREG, S_IFDIR or the like. A broken link counts as a file: if it was a template,
+ * reading it must fail. */
+static mode_t kind_of(DIR *entries, const struct dirent *entry, bool *is_link) {
+    struct stat file;
+    *is_link = false;
+    if (entry->d_type == DT_REG ||
+        fstatat(dirfd(entries), entry->d_name, &file, AT_SYMLINK_NOFOLLOW) != 0)
+        return S_IFREG;
+    *is_link = S_ISLNK(file.st_mode);
+    if (*is_link && fstatat(dirfd(entries), entry->d_name, &file, 0) != 0) return S_IFREG;
+    return file.st_mode & S_IFMT;
+}
+
+static irb_status list_under(const walk *tree, const char *subfolder, irb_error *error) {
+    g_autofree char *path = irb_folder_path(tree->folder, subfolder);
     g_autoptr(DIR) entries = opendir(path);
-    ancestor self = {.parent = parent};
-    if (!entries || fstat(dirfd(entries), &self.identity) != 0)
+    struct stat self;
+    if (!entries || fstat(dirfd(entries), &self) != 0)
         return irb_blame(path, IRB_READ_FAILED(error), error);
-    if (is_loop(&self)) return IRB_OK;
+    char *identity = g_strdup_printf("%ju:%ju", (uintmax_t)self.st_dev, (uintmax_t)self.st_ino);
+    if (!g_hash_table_add(tree->visited, identity)) {
+        g_ptr_array_add(tree->folder->repeats, g_strdup(subfolder));
+        return IRB_OK;
+    }
 
     const struct dirent *entry;
     for (errno = 0; (entry = readdir(entries)); errno = 0) {
         if (is_hidden(entry->d_name)) continue;
         g_autofree char *file = g_build_filename(subfolder, entry->d_name, NULL);
-        /* A broken link is listed: if it was a template, reading it must fail. */
-        struct stat kind;
-        if (entry->d_type == DT_REG || fstatat(dirfd(entries), entry->d_name, &kind, 0) != 0 ||
-            S_ISREG(kind.st_mode))
-            g_ptr_array_add(files, g_steal_pointer(&file));
-        else if (S_ISDIR(kind.st_mode))
-            IRB_TRY(list_under(root, file, &self, files, error));
+        bool is_link;
+        mode_t kind = kind_of(entries, entry, &is_link);
+        if (kind == S_IFREG && is_link) g_hash_table_add(tree->folder->links, file);
+        if (kind == S_IFREG)
+            g_ptr_array_add(tree->files, g_steal_pointer(&file));
+        else if (kind == S_IFDIR && is_link)
+            g_ptr_array_add(tree->linked, g_steal_pointer(&file));
+        else if (kind == S_IFDIR)
+            IRB_TRY(list_under(tree, file, error));
     }
     return errno ? irb_blame(path, IRB_READ_FAILED(error), error) : IRB_OK;
 }
@@ -52,20 +64,41 @@ static int compare_paths(const void *a, const void *b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-irb_status irb_folder_list(irb_folder *folder, const char *root, irb_error *error) {
-    *folder = (irb_folder){0};
-    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
-    IRB_TRY(list_under(root, "", NULL, files, error));
-    g_ptr_array_sort(files, compare_paths);
-    folder->root = g_strdup(root);
-    folder->files = (char **)g_ptr_array_steal(files, &folder->count);
+/* Links are followed in the order of their paths, so that every machine gives the same names. */
+static irb_status list_all(const walk *tree, irb_error *error) {
+    IRB_TRY(list_under(tree, "", error));
+    while (tree->linked->len) {
+        g_ptr_array_sort(tree->linked, compare_paths);
+        size_t count;
+        g_autofree char **links = (char **)g_ptr_array_steal(tree->linked, &count);
+        irb_status status = IRB_OK;
+        for (size_t i = 0; i < count; g_free(links[i++]))
+            if (status == IRB_OK) status = list_under(tree, links[i], error);
+        IRB_TRY(status);
+    }
     return IRB_OK;
+}
+
+irb_status irb_folder_list(irb_folder *folder, const char *root, irb_error *error) {
+    *folder = (irb_folder){.root = g_strdup(root),
+                           .links = g_hash_table_new(g_str_hash, g_str_equal),
+                           .repeats = g_ptr_array_new_with_free_func(g_free)};
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) linked = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    irb_status status = list_all(&(walk){folder, files, visited, linked}, error);
+    g_ptr_array_sort(files, compare_paths);
+    folder->files = (char **)g_ptr_array_steal(files, &folder->count);
+    if (status != IRB_OK) irb_folder_clear(folder);
+    return status;
 }
 
 void irb_folder_clear(irb_folder *folder) {
     for (size_t i = 0; i < folder->count; i++) g_free(folder->files[i]);
     g_free(folder->files);
     g_free(folder->root);
+    g_clear_pointer(&folder->links, g_hash_table_unref);
+    g_clear_pointer(&folder->repeats, g_ptr_array_unref);
     *folder = (irb_folder){0};
 }
 
@@ -99,11 +132,18 @@ char *irb_path_before(const char *path, const char *suffix) {
     return before(path, irb_path_extension(path) - path, suffix);
 }
 
+char *irb_text_from_bytes(const char *bytes) {
+    GString *text = g_string_new(NULL);
+    for (const char *end; !g_utf8_validate(bytes, -1, &end); bytes = end + 1)
+        g_string_append_unichar(g_string_append_len(text, bytes, end - bytes), (uint8_t)*end);
+    return g_string_free(g_string_append(text, bytes), FALSE);
+}
+
 char *irb_stem_name(const char *stem) {
     static const char *const endings[] = {"_code", "_tmpl", "_template", ""};
     g_autofree char *name = NULL;
     for (size_t i = 0; !name; i++) name = before(stem, strlen(stem), endings[i]);
-    return g_utf8_make_valid(name, -1);
+    return irb_text_from_bytes(name);
 }
 
 irb_status irb_file_read(const char *path, size_t limit, char **bytes, size_t *size,

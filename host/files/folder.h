@@ -1,6 +1,6 @@
 /* The files under a folder, and what their paths say. */
-#ifndef IRB_IO_FOLDER_H
-#define IRB_IO_FOLDER_H
+#ifndef IRB_FILES_FOLDER_H
+#define IRB_FILES_FOLDER_H
 
 #include <errno.h>
 #include <glib.h>
@@ -11,9 +11,12 @@ typedef struct irb_folder {
     char *root;
     char **files; /* paths under the root, in bytewise order */
     size_t count;
+    GHashTable *links;  /* the set of those `files` that are links */
+    GPtrArray *repeats; /* paths of links to folders that are listed under another path */
 } irb_folder;
 
-/* Lists every file at any depth, through links. Hidden files and folders are left out. */
+/* Lists every file at any depth, and each folder once, however many links lead to it. Hidden files
+ * and folders are left out. */
 irb_status irb_folder_list(irb_folder *folder, const char *root, irb_error *error);
 void irb_folder_clear(irb_folder *folder);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(irb_folder, irb_folder_clear)
@@ -30,6 +33,10 @@ bool irb_path_has_extension(const char *path, const char *extensions);
 /* If the path, less its extension, ends in `suffix` in any letter case: what comes before that, for
  * the caller to g_free(). Otherwise NULL. */
 char *irb_path_before(const char *path, const char *suffix);
+
+/* Text for a file's name, which need not be UTF-8. Other bytes are read as Latin-1, so that names
+ * stay distinct. For the caller to g_free(). */
+char *irb_text_from_bytes(const char *bytes);
 
 /* A path that has lost its extension, less any _code, _tmpl or _template ending, as valid UTF-8.
  * For the caller to g_free(). */

@@ -1,213 +1,226 @@
 #include "files/table.h"
 
-#include <csv.h>
 #include <string.h>
 
 #include "base/util.h"
 #include "files/folder.h"
+#include "files/rows.h"
 
-enum { MAX_FILE_BYTES = 1 << 30, MAX_TITLE_ROWS = 100, PARSE_BYTES = 1 << 14, ABSENT = -1 };
+enum { MAX_TITLE_ROWS = 100, MAX_CELLS = 1 << 28, ABSENT = -1 };
+
+typedef struct column_info {
+    int position; /* in a row, or ABSENT */
+    const char *heading;
+    bool filled;
+} column_info;
 
 struct irb_table {
-    int count; /* of named columns */
-    bool filled[IRB_TABLE_MAX_COLUMNS];
+    GArray *columns; /* of column_info; empty until the first row is met */
+    int wanted;      /* of the columns, how many are the form's */
+    size_t width;    /* the cells in the first row */
     GStringChunk *text;
-    GPtrArray *cells; /* [rows][count] */
+    GPtrArray *cells; /* [rows][columns] */
     GArray *numbers;  /* [rows] of size_t */
 };
 
-/* One attempt at the file, with one separator. */
-typedef struct parse {
+typedef struct reading {
     irb_table *table;
-    const char *const *columns;
-    int required;
-    int position[IRB_TABLE_MAX_COLUMNS]; /* of each named column in a row */
-    size_t width;                        /* the header's cells; 0 until it is met */
-    GPtrArray *row;                      /* the cells so far */
-    size_t number;                       /* of that row */
-    int last_end;
-    bool given_up; /* on this separator */
-    irb_status status;
-    irb_error *error;
-} parse;
+    const irb_table_form *form;
+} reading;
 
-static bool is_blank(gunichar character) {
-    return g_unichar_isspace(character) || g_unichar_type(character) == G_UNICODE_FORMAT;
+static column_info *column_at(const irb_table *table, int column) {
+    return &g_array_index(table->columns, column_info, column);
 }
 
-/* Pasted text brings no-break and zero-width spaces, and a file's first cell may bring a BOM. */
-static char *trimmed(const char *text, size_t size) {
-    if (!g_utf8_validate_len(text, size, NULL)) return g_strndup(text, size);
-    const char *end = text + size;
-    while (text < end && is_blank(g_utf8_get_char(text))) text = g_utf8_next_char(text);
-    while (text < end && is_blank(g_utf8_get_char(g_utf8_prev_char(end))))
-        end = g_utf8_prev_char(end);
-    return g_strndup(text, end - text);
+static void add_column(irb_table *table, int position, const char *heading) {
+    g_autofree char *text = heading ? irb_text_from_bytes(heading) : NULL;
+    column_info added = {position, text ? g_string_chunk_insert(table->text, text) : NULL, false};
+    g_array_append_val(table->columns, added);
 }
 
-static bool is_heading(const char *cell, const char *column) {
-    for (; *cell; cell++)
-        if (!strchr(" _-#\"", *cell) && g_ascii_tolower(*cell) != *column++) return false;
-    return !*column;
+/* Whether the heading is the first of the choices. */
+static bool is_first_choice(const char *heading, const char *choices) {
+    for (;; heading++, choices++) {
+        heading += strspn(heading, " _-#\"");
+        choices += strspn(choices, " _-#\"");
+        if (!*choices || *choices == '|') return !*heading;
+        if (g_ascii_tolower(*heading) != g_ascii_tolower(*choices)) return false;
+    }
 }
 
-static irb_status try_header(parse *reading) {
-    const char *repeated = NULL;
-    for (int column = 0; column < reading->table->count; column++) {
-        reading->position[column] = ABSENT;
-        for (guint i = 0; i < reading->row->len; i++) {
-            if (!is_heading(reading->row->pdata[i], reading->columns[column])) continue;
-            if (reading->position[column] != ABSENT) repeated = reading->columns[column];
-            reading->position[column] = i;
+static const char *next_choice(const char *choices) {
+    const char *bar = strchr(choices, '|');
+    return bar ? bar + 1 : NULL;
+}
+
+bool irb_heading_is(const char *heading, const char *choices) {
+    while (choices && !is_first_choice(heading, choices)) choices = next_choice(choices);
+    return choices != NULL;
+}
+
+/* Sets *repeated if two cells have the heading that is found. */
+static int position_of(const irb_row *row, const char *choices, const char **repeated) {
+    int position = ABSENT;
+    for (; choices && position == ABSENT; choices = next_choice(choices))
+        for (size_t i = 0; i < row->count; i++) {
+            if (!*row->cells[i] || !is_first_choice(row->cells[i], choices)) continue;
+            if (position != ABSENT) *repeated = row->cells[i];
+            position = i;
         }
-        if (column < reading->required && reading->position[column] == ABSENT) return IRB_OK;
+    return position;
+}
+
+static bool is_taken(const irb_table *table, int position) {
+    for (int column = 0; column < table->wanted; column++)
+        if (column_at(table, column)->position == position) return true;
+    return false;
+}
+
+/* Gives the table its columns, if the row is the header. */
+static irb_status try_header(irb_table *table, const irb_table_form *form, const irb_row *row,
+                             irb_error *error) {
+    const char *repeated = NULL;
+    int found = 0;
+    for (int column = 0; column < form->count; column++) {
+        bool there = position_of(row, form->columns[column], &repeated) != ABSENT;
+        if (!there && column < form->required) return IRB_OK;
+        found += there;
     }
-    reading->width = reading->row->len;
+    if (found < IRB_MAX(form->fewest, 1)) return IRB_OK;
+
+    table->width = row->count;
+    for (; table->wanted < form->count; table->wanted++) {
+        int position = position_of(row, form->columns[table->wanted], &repeated);
+        add_column(table, position, position == ABSENT ? NULL : row->cells[position]);
+    }
+    for (size_t i = 0; i < row->count; i++)
+        if (*row->cells[i] && !is_taken(table, i)) add_column(table, i, row->cells[i]);
     if (!repeated) return IRB_OK;
-    return IRB_FAIL(reading->error, IRB_ERROR_INPUT, "two columns are headed '%s'; rename one",
-                    repeated);
+    return IRB_FAIL(error, IRB_ERROR_INPUT, "two columns are headed '%s'; rename one", repeated);
 }
 
-/* Without a header, the first row that is not empty must have just the columns wanted. */
-static void try_as_first_row(parse *reading) {
-    int filled = 0, count = reading->table->count;
-    for (guint i = 0; i < reading->row->len; i++) filled += *(char *)reading->row->pdata[i] != '\0';
-    for (int column = 0; column < count; column++) reading->position[column] = column;
-    if (filled == count) reading->width = count;
-    reading->given_up = filled && filled != count;
+static const char *cell_in_row(const irb_row *row, const column_info *column) {
+    bool there = column->position != ABSENT && (size_t)column->position < row->count;
+    return there ? row->cells[column->position] : "";
 }
 
-static const char *cell_in_row(const parse *reading, int column) {
-    int position = reading->position[column];
-    return position != ABSENT && (guint)position < reading->row->len ? reading->row->pdata[position]
-                                                                     : "";
-}
-
-/* False for an empty row, and for the header again, as where two tables were joined. */
-static bool holds_data(const parse *reading) {
-    bool empty = true, header = reading->columns;
-    for (int column = 0; column < reading->table->count; column++) {
-        const char *cell = cell_in_row(reading, column);
-        empty &= !*cell;
-        if (header && column < reading->required)
-            header = is_heading(cell, reading->columns[column]);
+/* False for a row with nothing wanted in it, and for the header again, as where two tables were
+ * joined. */
+static bool holds_data(const irb_table *table, const irb_row *row) {
+    for (int i = 0; i < table->wanted; i++) {
+        const column_info *column = column_at(table, i);
+        const char *cell = cell_in_row(row, column);
+        if (*cell && !is_first_choice(cell, column->heading)) return true;
     }
-    return !empty && !header;
+    return table->wanted == 0;
 }
 
-static irb_status keep_row(parse *reading) {
-    irb_table *table = reading->table;
-    for (size_t i = reading->width; i < reading->row->len; i++)
-        if (*(char *)reading->row->pdata[i])
-            return IRB_FAIL(reading->error, IRB_ERROR_INPUT,
-                            "row %zu has more cells than the first; quote any text that holds the "
-                            "separator",
-                            reading->number);
-    for (int column = 0; column < table->count; column++) {
-        const char *cell = cell_in_row(reading, column);
-        if (!g_utf8_validate(cell, -1, NULL))
-            return IRB_FAIL(reading->error, IRB_ERROR_INPUT,
-                            "row %zu: its %s is not UTF-8; save the table as 'CSV UTF-8'",
-                            reading->number, reading->columns ? reading->columns[column] : "text");
-        table->filled[column] |= *cell != '\0';
-        g_ptr_array_add(table->cells, g_string_chunk_insert(table->text, cell));
-    }
-    g_array_append_val(table->numbers, reading->number);
+/* A note in another encoding is no reason to stop, but a name or a label is. */
+static irb_status keep_cell(irb_table *table, const irb_row *row, int index, irb_error *error) {
+    column_info *column = column_at(table, index);
+    const char *cell = cell_in_row(row, column);
+    g_autofree char *converted = g_utf8_validate(cell, -1, NULL) ? NULL : irb_text_from_bytes(cell);
+    if (converted && (index < table->wanted || !table->wanted))
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "row %zu: its %s is not UTF-8; save the table as 'CSV UTF-8'", row->number,
+                        column->heading ? column->heading : "text");
+    column->filled |= *cell != '\0';
+    g_ptr_array_add(table->cells,
+                    *cell ? g_string_chunk_insert(table->text, converted ? converted : cell) : "");
     return IRB_OK;
 }
 
-static void on_cell(void *text, size_t size, void *context) {
-    parse *reading = context;
-    g_ptr_array_add(reading->row, trimmed(size ? text : "", size));
+static irb_status keep_row(irb_table *table, const irb_row *row, irb_error *error) {
+    for (size_t i = table->width; i < row->count; i++)
+        if (*row->cells[i])
+            return IRB_FAIL(error, IRB_ERROR_INPUT,
+                            "row %zu has more cells than the first; quote any text that holds the "
+                            "separator",
+                            row->number);
+    if (table->cells->len > MAX_CELLS)
+        return IRB_FAIL(error, IRB_ERROR_INPUT, "it is past the limit of %d cells", MAX_CELLS);
+    for (guint column = 0; column < table->columns->len; column++)
+        IRB_TRY(keep_cell(table, row, column, error));
+    g_array_append_val(table->numbers, row->number);
+    return IRB_OK;
 }
 
-static void on_row(int end, void *context) {
-    parse *reading = context;
-    bool rest_of_crlf = end == '\n' && reading->last_end == '\r' && reading->row->len == 0;
-    reading->last_end = end;
-    if (rest_of_crlf || reading->status != IRB_OK || reading->given_up) return;
-    if (!reading->width && !reading->columns) try_as_first_row(reading);
-    if (reading->width)
-        reading->status = holds_data(reading) ? keep_row(reading) : IRB_OK;
-    else if (reading->columns)
-        reading->status = try_header(reading);
-    g_ptr_array_set_size(reading->row, 0);
-    reading->given_up |= !reading->width && reading->number > MAX_TITLE_ROWS;
-    reading->number++;
+static irb_status take_under_header(void *context, const irb_row *row, irb_error *error) {
+    const reading *file = context;
+    if (file->table->width)
+        return holds_data(file->table, row) ? keep_row(file->table, row, error) : IRB_OK;
+    if (row->number > MAX_TITLE_ROWS) return IRB_CANCELLED;
+    return try_header(file->table, file->form, row, error);
 }
 
-/* Leaves `width` 0 if no row is the header under this separator. */
-static irb_status parse_text(parse *reading, const char *text, size_t size, char separator) {
-    struct csv_parser parser;
-    csv_init(&parser, CSV_REPALL_NL);
-    csv_set_delim(&parser, separator);
-    reading->row = g_ptr_array_new_with_free_func(g_free);
-    reading->number = 1;
-    for (size_t done = 0; done < size && !reading->status && !reading->given_up;
-         done += PARSE_BYTES) {
-        size_t part = IRB_MIN(PARSE_BYTES, size - done);
-        if (csv_parse(&parser, text + done, part, on_cell, on_row, reading) != part)
-            reading->status = IRB_OUT_OF_MEMORY(reading->error);
+/* Without a header, the separator is one that cuts the first row. */
+static irb_status take_without_header(void *context, const irb_row *row, irb_error *error) {
+    irb_table *table = ((const reading *)context)->table;
+    if (!table->width) {
+        for (size_t i = 0; i < row->count; i++)
+            if (*row->cells[i]) add_column(table, i, NULL);
+        if (table->columns->len < 2) return IRB_CANCELLED;
+        table->width = column_at(table, table->columns->len - 1)->position + 1;
     }
-    /* An open quote would otherwise swallow the rest of the file. */
-    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
-    if (csv_fini(&parser, on_cell, on_row, reading) != 0 && reading->width && !reading->status)
-        reading->status = IRB_FAIL(reading->error, IRB_ERROR_INPUT,
-                                   "row %zu opens a quote that is never closed", reading->number);
-    csv_free(&parser);
-    g_ptr_array_unref(reading->row);
-    return reading->status;
+    return keep_row(table, row, error);
 }
 
-static irb_status read_text(const char *path, char **text, size_t *size, irb_error *error) {
-    IRB_TRY(irb_file_read(path, MAX_FILE_BYTES, text, size, error));
-    if (g_str_has_prefix(*text, "\xff\xfe") || g_str_has_prefix(*text, "\xfe\xff")) {
-        g_autofree char *wide = *text;
-        *text = g_convert(wide, *size, "UTF-8", "UTF-16", NULL, size, NULL);
+/* Tries each separator until one gives the table its columns. */
+static irb_status parse(reading *file, const char *text, size_t size, irb_row_taker *take,
+                        irb_error *error) {
+    for (const char *separator = IRB_SEPARATORS; *separator; separator++) {
+        g_array_set_size(file->table->columns, 0);
+        irb_status status = irb_rows_parse(text, size, *separator, take, file, error);
+        if (file->table->width) return status;
     }
-    if (*text && strlen(*text) == *size) return IRB_OK;
-    return IRB_FAIL(error, IRB_ERROR_INPUT, "not a text table; save it as 'CSV UTF-8'");
+    return IRB_OK;
 }
 
-static irb_table *new_table(int count) {
-    irb_table *table = g_new(irb_table, 1);
-    *table = (irb_table){.count = count,
-                         .text = g_string_chunk_new(1 << 16),
-                         .cells = g_ptr_array_new(),
-                         .numbers = g_array_new(FALSE, FALSE, sizeof(size_t))};
-    return table;
-}
-
-irb_status irb_table_read(const char *path, const char *const *columns, int count, int required,
-                          irb_table **table, irb_error *error) {
-    *table = NULL;
-    g_autofree char *text = NULL;
-    size_t size;
-    IRB_TRY(read_text(path, &text, &size, error));
-    size_t bom = g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
-    g_autoptr(irb_table) made = new_table(count);
-    for (const char *separator = columns ? ",;\t|" : ",;\t| "; *separator; separator++) {
-        parse reading = {.table = made, .columns = columns, .required = required, .error = error};
-        IRB_TRY(parse_text(&reading, text + bom, size - bom, *separator));
-        if (!reading.width) continue;
-        *table = g_steal_pointer(&made);
-        return IRB_OK;
-    }
-    if (!columns)
-        return IRB_FAIL(
-            error, IRB_ERROR_INPUT,
-            "its rows need %d cells each, separated by commas, semicolons, tabs or a space", count);
+static irb_status no_header(const irb_table_form *form, irb_error *error) {
     g_autoptr(GString) wanted = g_string_new(NULL);
-    for (int i = 0; i < required; i++)
-        g_string_append_printf(wanted, "%s'%s'", i ? " and " : "", columns[i]);
+    for (int i = 0; i < IRB_MAX(form->required, form->fewest); i++)
+        g_string_append_printf(wanted, "%s'%.*s'", i ? " and " : "",
+                               (int)strcspn(form->columns[i], "|"), form->columns[i]);
     return IRB_FAIL(error, IRB_ERROR_INPUT,
                     "it needs a header row with the columns %s, separated by commas, semicolons or "
                     "tabs",
                     wanted->str);
 }
 
+static irb_table *new_table(void) {
+    irb_table *table = g_new(irb_table, 1);
+    *table = (irb_table){.columns = g_array_new(FALSE, FALSE, sizeof(column_info)),
+                         .text = g_string_chunk_new(1 << 16),
+                         .cells = g_ptr_array_new(),
+                         .numbers = g_array_new(FALSE, FALSE, sizeof(size_t))};
+    return table;
+}
+
+irb_status irb_table_read_form(const char *path, const irb_table_form *form, irb_table **table,
+                               irb_error *error) {
+    *table = NULL;
+    g_autofree char *text = NULL;
+    size_t size;
+    IRB_TRY(irb_text_read(path, &text, &size, error));
+    g_autoptr(irb_table) made = new_table();
+    reading file = {made, form};
+    if (form->count) IRB_TRY(parse(&file, text, size, take_under_header, error));
+    if (!made->width && form->header_optional)
+        IRB_TRY(parse(&file, text, size, take_without_header, error));
+    if (!made->width) return no_header(form, error);
+    *table = g_steal_pointer(&made);
+    return IRB_OK;
+}
+
+irb_status irb_table_read(const char *path, const char *const *columns, int count, int required,
+                          irb_table **table, irb_error *error) {
+    const irb_table_form form = {.columns = columns, .count = count, .required = required};
+    return irb_table_read_form(path, &form, table, error);
+}
+
 void irb_table_free(irb_table *table) {
     if (!table) return;
+    g_array_unref(table->columns);
     g_string_chunk_free(table->text);
     g_ptr_array_unref(table->cells);
     g_array_unref(table->numbers);
@@ -218,12 +231,24 @@ size_t irb_table_rows(const irb_table *table) {
     return table->numbers->len;
 }
 
+int irb_table_columns(const irb_table *table) {
+    return table->columns->len;
+}
+
+bool irb_table_has_header(const irb_table *table) {
+    return table->wanted > 0;
+}
+
+const char *irb_table_heading(const irb_table *table, int column) {
+    return column_at(table, column)->heading;
+}
+
 bool irb_table_has(const irb_table *table, int column) {
-    return table->filled[column];
+    return column_at(table, column)->filled;
 }
 
 const char *irb_table_cell(const irb_table *table, size_t row, int column) {
-    return table->cells->pdata[row * table->count + column];
+    return table->cells->pdata[row * table->columns->len + column];
 }
 
 size_t irb_table_row_number(const irb_table *table, size_t row) {

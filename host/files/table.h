@@ -1,28 +1,50 @@
-/* Tables as spreadsheets save them: UTF-8 or UTF-16, with commas, semicolons or tabs, any line
- * ends, titles above the header, empty rows, and other columns in any order. */
-#ifndef IRB_IO_TABLE_H
-#define IRB_IO_TABLE_H
+/* Tables as spreadsheets save them: UTF-8 or UTF-16, with commas, semicolons, tabs or spaces, any
+ * line ends, titles above the header, empty rows, and columns in any order. Messages do not name
+ * the file: see irb_blame() in files/folder.h. */
+#ifndef IRB_FILES_TABLE_H
+#define IRB_FILES_TABLE_H
 
 #include <glib.h>
 
 #include "irisbatch/base.h"
 
-enum { IRB_TABLE_MAX_COLUMNS = 8 };
-
 typedef struct irb_table irb_table;
 
-/* Reads the named columns, of which the first `required` must be there. Headings may be in any
- * letter case, with spaces or underscores. With `columns` NULL there is no header, and each row has
- * `count` cells. Messages do not name the file: see irb_blame(). */
+/* What a reader looks for. The table's columns are then numbered: these first, and the file's
+ * others after them. */
+typedef struct irb_table_form {
+    /* Headings match in any letter case, with or without spaces, _ and -. A column may list
+     * several, the preferred first, as "name|file". */
+    const char *const *columns;
+    int count;
+    int required; /* the first so many must be there, */
+    int fewest;   /* and at least so many in all */
+    /* A file with no such header is read all the same, with just its own columns, in its order. */
+    bool header_optional;
+} irb_table_form;
+
+irb_status irb_table_read_form(const char *path, const irb_table_form *form, irb_table **table,
+                               irb_error *error);
+
+/* The same for a table that must have its header. */
 irb_status irb_table_read(const char *path, const char *const *columns, int count, int required,
                           irb_table **table, irb_error *error);
+
 void irb_table_free(irb_table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_table, irb_table_free)
 
-/* Rows below the header that have anything in the named columns. */
+/* Rows below the header that have anything in the form's columns. */
 size_t irb_table_rows(const irb_table *table);
+int irb_table_columns(const irb_table *table);
+bool irb_table_has_header(const irb_table *table);
 
-/* Whether any row has something in the column, which is an index into `columns`. */
+/* As the file spells it; NULL if it lacks the column, or a header. */
+const char *irb_table_heading(const irb_table *table, int column);
+
+/* Whether a heading is one of those in a list such as "name|file". */
+bool irb_heading_is(const char *heading, const char *choices);
+
+/* Whether any row has something in the column. */
 bool irb_table_has(const irb_table *table, int column);
 
 /* UTF-8 without surrounding spaces; never NULL. */

@@ -66,6 +66,11 @@ static inline uint8_t *irb_gallery_rows(const irb_gallery *gallery, uint8_t *row
     return rows;
 }
 
+/* Whether the bits are in a mapped file, and so too many to be copied whole. */
+static inline bool irb_gallery_is_mapped(const irb_gallery *gallery) {
+    return gallery->spool != NULL;
+}
+
 static inline uint8_t *irb_gallery_code(const irb_gallery *gallery, size_t index) {
     return irb_gallery_rows(gallery, gallery->codes, index, 1);
 }

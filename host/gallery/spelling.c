@@ -91,11 +91,13 @@ static irb_status check_list(const spellings *known, const irb_label_list *lists
             continue;
         spelling *first = find(known, labels[i]);
         if (!first->label) *first = (spelling){labels[i], first->hash, list};
-        if (strcmp(first->label, labels[i]) != 0)
-            return IRB_FAIL(error, IRB_ERROR_INPUT,
-                            "the labels '%s' in %s and '%s' in %s differ only in spelling (case, "
-                            "spaces or zeros); spell each eye one way, and two eyes unlike",
-                            first->label, lists[first->list].owner, labels[i], lists[list].owner);
+        if (strcmp(first->label, labels[i]) == 0) continue;
+        bool apart = first->list != list;
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "'%s'%s%s and '%s' in %s differ only in spelling (case, spaces or zeros); "
+                        "spell them alike or, if they do differ, add --trust-input",
+                        first->label, apart ? " in " : "", apart ? lists[first->list].owner : "",
+                        labels[i], lists[list].owner);
     }
     return IRB_OK;
 }

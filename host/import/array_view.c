@@ -4,6 +4,7 @@
 #include "files/folder.h"
 #include "import/bit_array.h"
 #include "import/gallery_file.h"
+#include "import/label_checks.h"
 #include "import/plausible.h"
 #include "irisbatch/bindings.h"
 
@@ -96,5 +97,6 @@ irb_status irb_gallery_set_texts(irb_gallery *gallery, irb_field field, const ir
     view_reader reader;
     IRB_TRY(open_view(texts, &reader, error));
     IRB_TRY(irb_gallery_read_texts(gallery, field, &reader.array, error));
-    return field == IRB_LABEL ? irb_gallery_check_labels(gallery, trust_input, error) : IRB_OK;
+    gallery->trusted |= trust_input;
+    return irb_gallery_check_labels(gallery, error);
 }

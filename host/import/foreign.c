@@ -249,8 +249,8 @@ static irb_status name_templates(irb_gallery *gallery, const irb_sources *source
     for (size_t i = 0, index = 0; i < sources->count; i++) {
         const irb_source *source = &sources->items[i];
         if (!yields[i]) continue;
-        char *name = *sources->code_suffix ? g_utf8_make_valid(source->stem, -1)
-                                           : irb_stem_name(source->stem);
+        char *name =
+            *sources->code_suffix ? irb_text_from_bytes(source->stem) : irb_stem_name(source->stem);
         const char *namesake = g_hash_table_lookup(seen, name);
         g_hash_table_replace(seen, name, source->code);
         if (namesake)

@@ -4,174 +4,257 @@
 
 #include "base/error.h"
 #include "base/util.h"
-#include "files/table.h"
 #include "gallery/gallery.h"
-#include "import/names.h"
+#include "import/label_checks.h"
+#include "import/label_rows.h"
 
-/* The label table's columns are the gallery's fields. */
-enum { REQUIRED_COLUMNS = 2 };
-static const char *const columns[IRB_FIELDS] = {
-    [IRB_NAME] = "name", [IRB_LABEL] = "eye", [IRB_SIDE] = "side", [IRB_SESSION] = "session"};
+/* The columns that mean something here: a gallery's fields, and the person. */
+enum { SUBJECT = IRB_FIELDS, ROLES, NONE = -1 };
 
-/* What the rows say of one template. */
-typedef struct claim {
-    bool found, found_by_path;
-    size_t row;
-    size_t rival; /* a row that says otherwise, if `disputed` is not IRB_NAME */
-    irb_field disputed;
-} claim;
+static const char *const role_names[ROLES] = {"name", "eye", "side", "session", "subject"};
+static const char *const usual_headings[ROLES] = {
+    [IRB_NAME] = "name|filename|file|filepath|path|image|imagename",
+    [IRB_LABEL] = "eye|eyeid",
+    [IRB_SIDE] = "side|eyeside",
+    [IRB_SESSION] = "session",
+    [SUBJECT] = "subject|subjectid|person|personid",
+};
 
-const char *irb_side_text(const char *text) {
-    static const char *const words[] = {"L", "R", "left", "right", "OS", "OD"};
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-        if (g_ascii_strcasecmp(text, words[i]) == 0) return words[i % 2];
-    return text;
+typedef struct label_table {
+    irb_table *table;
+    int columns[ROLES]; /* the table's column for each role, or NONE */
+    const irb_load_options *options;
+} label_table;
+
+static void label_table_clear(label_table *labels) {
+    irb_table_free(labels->table);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(label_table, label_table_clear)
+
+static const char *text_of(const label_table *labels, size_t row, int role) {
+    if (labels->columns[role] == NONE) return "";
+    const char *text = irb_table_cell(labels->table, row, labels->columns[role]);
+    return role == IRB_SIDE ? irb_side_text(text) : text;
 }
 
-static const char *cell_text(const irb_table *table, size_t row, irb_field field) {
-    const char *text = irb_table_cell(table, row, field);
-    return field == IRB_SIDE ? irb_side_text(text) : text;
-}
-
-static void stake_claim(claim *held, const irb_table *table, size_t row) {
-    if (!held->found) held->row = row;
-    held->found = true;
-    for (irb_field field = IRB_LABEL; field < IRB_FIELDS && !held->disputed; field++)
-        if (strcmp(cell_text(table, held->row, field), cell_text(table, row, field)) != 0) {
-            held->rival = row;
-            held->disputed = field;
-        }
-}
-
-/* A table may also cover other galleries. So a row that names nothing here is passed over, and so
- * is "probes/1.png" if this is the folder "gallery" and there is a row "gallery/1.png". */
-static irb_status find_claims(const irb_gallery *gallery, const char *origin,
-                              const irb_table *table, claim *claims, irb_error *error) {
-    g_autoptr(irb_names) names = irb_names_new(gallery);
-    g_autoptr(GArray) elsewhere = g_array_new(FALSE, FALSE, sizeof(size_t));
-    g_autofree char *folder = g_canonicalize_filename(origin, NULL);
-    for (size_t row = 0; row < irb_table_rows(table); row++) {
-        const char *name = irb_table_cell(table, row, IRB_NAME);
-        size_t index = irb_names_find(names, name);
-        if (index == IRB_NAME_UNKNOWN) continue;
-        if (index == IRB_NAME_AMBIGUOUS)
-            return IRB_FAIL(error, IRB_ERROR_INPUT,
-                            "row %zu: '%s' fits several templates; give its folder too",
-                            irb_table_row_number(table, row), name);
-        irb_name_buffer buffer;
-        bool has_folder = strpbrk(name, "/\\");
-        if (has_folder &&
-            !irb_name_fits_path(name, folder, irb_gallery_name(gallery, index, &buffer))) {
-            g_array_append_val(elsewhere, row);
-            continue;
-        }
-        claims[index].found_by_path |= has_folder;
-        stake_claim(&claims[index], table, row);
-    }
-    for (guint i = 0; i < elsewhere->len; i++) {
-        size_t row = g_array_index(elsewhere, size_t, i);
-        claim *held = &claims[irb_names_find(names, irb_table_cell(table, row, IRB_NAME))];
-        if (!held->found_by_path) stake_claim(held, table, row);
-    }
-    return IRB_OK;
-}
-
-bool irb_text_is_missing(const char *text) {
-    static const char *const words[] = {"",     "-",       "?",       "NA",  "N/A",  "n/a",
-                                        "#N/A", "<NA>",    "NaN",     "nan", "None", "null",
-                                        "NULL", "unknown", "Unknown", NULL};
-    return g_strv_contains(words, text) || (*text == '#' && strchr("!?", text[strlen(text) - 1]));
-}
-
-static irb_status check_claim(const char *name, const irb_table *table, const claim *held,
-                              irb_error *error) {
-    if (!held->found)
-        return IRB_FAIL(error, IRB_ERROR_INPUT, "no row names the template '%s'; add one", name);
-    size_t number = irb_table_row_number(table, held->row);
-    if (held->disputed)
-        return IRB_FAIL(error, IRB_ERROR_INPUT,
-                        "'%s' is given two %ss: '%s' in row %zu and '%s' in row %zu", name,
-                        columns[held->disputed], cell_text(table, held->row, held->disputed),
-                        number, cell_text(table, held->rival, held->disputed),
-                        irb_table_row_number(table, held->rival));
-    const char *eye = cell_text(table, held->row, IRB_LABEL);
-    if (!irb_text_is_missing(eye)) return IRB_OK;
-    return IRB_FAIL(error, IRB_ERROR_INPUT, "row %zu gives '%s' no eye%s%s", number, name,
-                    *eye ? ", only " : "", eye);
-}
-
-/* The row that speaks for each template. */
-typedef struct chosen_rows {
-    const irb_table *table;
-    const claim *claims;
-    size_t count;
-} chosen_rows;
-
-static const char *text_for(const chosen_rows *rows, size_t index, irb_field field) {
-    return cell_text(rows->table, rows->claims[index].row, field);
-}
-
-static size_t row_number_for(const chosen_rows *rows, size_t index) {
-    return irb_table_row_number(rows->table, rows->claims[index].row);
-}
-
-/* "e1" and "E1" could be two eyes or a slip of the hand, and the error rates depend on which. */
-static irb_status check_spelling(const chosen_rows *rows, irb_field field, irb_error *error) {
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t i = 0; i < rows->count; i++) {
-        const char *text = text_for(rows, i, field);
-        char *key = irb_name_fold(text);
-        const char *earlier = g_hash_table_lookup(seen, key);
-        g_hash_table_insert(seen, key, (char *)text);
-        if (earlier && strcmp(earlier, text) != 0)
-            return IRB_FAIL(error, IRB_ERROR_INPUT,
-                            "row %zu: is the %s '%s' the same as '%s'? If so, spell them alike; "
-                            "if not, add --trust-input",
-                            row_number_for(rows, i), columns[field], text, earlier);
-    }
-    return IRB_OK;
-}
-
-/* Datasets' own tables often have a person, and an `eye` that is only left or right. */
-static irb_status check_eyes_are_not_sides(const irb_table *table, irb_error *error) {
-    for (size_t row = 0; row < irb_table_rows(table); row++) {
-        const char *eye = irb_side_text(irb_table_cell(table, row, IRB_LABEL));
-        if (strcmp(eye, "L") != 0 && strcmp(eye, "R") != 0) return IRB_OK;
-    }
+static irb_status needs_header(const irb_load_options *options, irb_error *error) {
     return IRB_FAIL(error, IRB_ERROR_INPUT,
-                    "the column 'eye' says only left or right; it must tell every eye from every "
-                    "other, as 017L does. If all are one person's, add --trust-input");
+                    "it needs a header row with the columns '%s' and '%s' (or 'subject' and "
+                    "'side'); --name-column and --eye-column say which other headings mean them",
+                    options->name_column ? options->name_column : "name",
+                    options->eye_column ? options->eye_column : "eye");
 }
 
-/* A column of sides or sessions with gaps cannot choose pairs, but the eyes are still good. */
-static irb_status copy_column(irb_gallery *gallery, const chosen_rows *rows, irb_field field,
-                              const irb_load_options *options, irb_error *error) {
-    if (!irb_table_has(rows->table, field)) return IRB_OK;
-    for (size_t i = 0; i < rows->count; i++)
-        if (irb_text_is_missing(text_for(rows, i, field))) {
-            irb_note(&options->observer, "%s: row %zu has no %s, so that column is not used",
-                     options->labels, row_number_for(rows, i), columns[field]);
+static size_t count_names_found(const irb_table *table, const irb_names *names, int column,
+                                size_t rows) {
+    size_t found = 0;
+    for (size_t row = 0; row < IRB_MIN(rows, irb_table_rows(table)); row++)
+        found += irb_names_find(names, irb_table_cell(table, row, column)) != IRB_NAME_UNKNOWN;
+    return found;
+}
+
+/* A list without a header has a name and an eye a row, in either order. A first row that neither
+ * names a template nor has a digit in that place is a header of unknown words. */
+static irb_status find_bare_roles(label_table *labels, const irb_gallery *gallery,
+                                  irb_error *error) {
+    enum { SAMPLE_ROWS = 1000 };
+    const irb_table *table = labels->table;
+    const irb_load_options *options = labels->options;
+    if (irb_table_columns(table) != 2 || options->name_column || options->eye_column)
+        return needs_header(options, error);
+    g_autoptr(irb_names) names = irb_names_new(gallery);
+    int name = count_names_found(table, names, 0, SAMPLE_ROWS) == 0 &&
+               count_names_found(table, names, 1, SAMPLE_ROWS) > 0;
+    if (!count_names_found(table, names, name, 1) &&
+        !strpbrk(irb_table_cell(table, 0, name), "0123456789"))
+        return needs_header(options, error);
+    labels->columns[IRB_NAME] = name;
+    labels->columns[IRB_LABEL] = !name;
+    return IRB_OK;
+}
+
+/* Whether the eye column holds nothing but left and right, or the digits that stand for them. */
+static bool eyes_are_sides(const label_table *labels) {
+    unsigned digits = 0;
+    for (size_t row = 0; row < irb_table_rows(labels->table); row++) {
+        const char *eye = text_of(labels, row, IRB_LABEL);
+        if (*eye >= '0' && *eye <= '2' && !eye[1])
+            digits |= 1u << (*eye - '0');
+        else if (!irb_text_is_side(eye) && !irb_text_is_missing(eye))
+            return false;
+    }
+    return digits != 7;
+}
+
+/* Datasets' own tables often have a person, and an `eye` that is only the side. */
+static irb_status find_roles(label_table *labels, irb_error *error) {
+    const irb_table *table = labels->table;
+    const irb_load_options *options = labels->options;
+    int *columns = labels->columns;
+    for (int role = 0; role < ROLES; role++)
+        if (irb_table_heading(table, role) && (role <= IRB_LABEL || irb_table_has(table, role)))
+            columns[role] = role;
+    if (columns[IRB_LABEL] != NONE && columns[SUBJECT] != NONE && !options->eye_column &&
+        eyes_are_sides(labels)) {
+        if (columns[IRB_SIDE] == NONE) columns[IRB_SIDE] = IRB_LABEL;
+        columns[IRB_LABEL] = NONE;
+    }
+    if (columns[IRB_LABEL] != NONE) return IRB_OK;
+    if (options->eye_column || columns[SUBJECT] == NONE) return needs_header(options, error);
+    if (columns[IRB_SIDE] != NONE) return IRB_OK;
+    return IRB_FAIL(error, IRB_ERROR_INPUT,
+                    "'%s' names the person, who has two eyes; add a column 'side' or, if each gave "
+                    "only one eye, --eye-column %s",
+                    irb_table_heading(table, SUBJECT), irb_table_heading(table, SUBJECT));
+}
+
+/* A column of 1 and 2 is two eyes in a handful of rows, and otherwise the sides of many people. */
+static irb_status check_eyes_are_not_sides(const label_table *labels, irb_error *error) {
+    enum { HANDFUL = 6 };
+    const irb_table *table = labels->table;
+    bool may_hold_people = irb_table_rows(table) > HANDFUL || irb_table_columns(table) > ROLES;
+    if (labels->options->trust_input || labels->columns[IRB_LABEL] == NONE || !may_hold_people ||
+        !eyes_are_sides(labels))
+        return IRB_OK;
+    return IRB_FAIL(error, IRB_ERROR_INPUT,
+                    "the eye column has just two values, like left or right; head the person's "
+                    "column 'subject' or, if there are only two eyes, add --trust-input");
+}
+
+static irb_status read_table(label_table *labels, const irb_gallery *gallery, irb_error *error) {
+    const irb_load_options *options = labels->options;
+    const char *headings[ROLES];
+    for (int role = 0; role < ROLES; role++) {
+        headings[role] = usual_headings[role];
+        labels->columns[role] = NONE;
+    }
+    if (options->name_column) headings[IRB_NAME] = options->name_column;
+    if (options->eye_column) headings[IRB_LABEL] = options->eye_column;
+    const irb_table_form form = {headings, ROLES, .required = 1, .fewest = 2,
+                                 .header_optional = true};
+    IRB_TRY(irb_table_read_form(options->labels, &form, &labels->table, error));
+    IRB_TRY(irb_table_has_header(labels->table) ? find_roles(labels, error)
+                                                : find_bare_roles(labels, gallery, error));
+    return check_eyes_are_not_sides(labels, error);
+}
+
+static irb_status compare_rows(const void *context, const char *name, size_t first, size_t second,
+                               irb_error *error) {
+    const label_table *labels = context;
+    for (int role = IRB_LABEL; role < ROLES; role++) {
+        const char *one = text_of(labels, first, role), *other = text_of(labels, second, role);
+        if (strcmp(one, other) != 0)
+            return IRB_FAIL(error, IRB_ERROR_INPUT,
+                            "'%s' is given two %ss: '%s' in row %zu and '%s' in row %zu", name,
+                            role_names[role], one, irb_table_row_number(labels->table, first),
+                            other, irb_table_row_number(labels->table, second));
+    }
+    return IRB_OK;
+}
+
+/* A gallery being filled from its templates' rows. */
+typedef struct filling {
+    const label_table *labels;
+    irb_gallery *gallery;
+    const size_t *rows; /* [templates] */
+} filling;
+
+static irb_status needed_text(const filling *job, size_t index, int role, const char **text,
+                              irb_error *error) {
+    *text = text_of(job->labels, job->rows[index], role);
+    if (!irb_text_is_missing(*text)) return IRB_OK;
+    irb_name_buffer buffer;
+    return IRB_FAIL(error, IRB_ERROR_INPUT, "row %zu gives '%s' no %s%s%s",
+                    irb_table_row_number(job->labels->table, job->rows[index]),
+                    irb_gallery_name(job->gallery, index, &buffer), role_names[role],
+                    **text ? ", only " : "", *text);
+}
+
+/* Subject 017 and side left are the eye 017L. A side in other words follows a _, as in 017_2. */
+static irb_status set_label(const filling *job, size_t index, irb_error *error) {
+    const char *eye, *subject, *side;
+    if (job->labels->columns[IRB_LABEL] != NONE) {
+        IRB_TRY(needed_text(job, index, IRB_LABEL, &eye, error));
+        return irb_gallery_set_text(job->gallery, IRB_LABEL, index, eye, error);
+    }
+    IRB_TRY(needed_text(job, index, SUBJECT, &subject, error));
+    IRB_TRY(needed_text(job, index, IRB_SIDE, &side, error));
+    g_autofree char *joined = g_strconcat(subject, irb_text_is_side(side) ? "" : "_", side, NULL);
+    return irb_gallery_set_text(job->gallery, IRB_LABEL, index, joined, error);
+}
+
+/* Sides or sessions with gaps cannot choose pairs, but the eyes are still good. */
+static irb_status copy_field(const filling *job, int field, irb_error *error) {
+    const label_table *labels = job->labels;
+    if (labels->columns[field] == NONE) return IRB_OK;
+    for (size_t i = 0; i < job->gallery->count; i++)
+        if (irb_text_is_missing(text_of(labels, job->rows[i], field))) {
+            irb_note(&labels->options->observer,
+                     "%s: row %zu has no %s, so that column is not used", labels->options->labels,
+                     irb_table_row_number(labels->table, job->rows[i]), role_names[field]);
             return IRB_OK;
         }
-    if (!options->trust_input) IRB_TRY(check_spelling(rows, field, error));
-    for (size_t i = 0; i < rows->count; i++)
-        IRB_TRY(irb_gallery_set_text(gallery, field, i, text_for(rows, i, field), error));
+    for (size_t i = 0; i < job->gallery->count; i++)
+        IRB_TRY(irb_gallery_set_text(job->gallery, field, i, text_of(labels, job->rows[i], field),
+                                     error));
     return IRB_OK;
 }
 
-irb_status irb_label_table_apply(irb_gallery *gallery, const char *origin,
+/* A column headed like a field that another column fills, as with --eye-column, becomes "eye.1". */
+static irb_status copy_own_column(const filling *job, int source, irb_error *error) {
+    const irb_table *table = job->labels->table;
+    const char *heading = irb_table_heading(table, source);
+    int column, namesakes = 0;
+    for (int i = 0; i < source; i++)
+        namesakes +=
+            !g_strcmp0(i < IRB_FIELDS ? role_names[i] : irb_table_heading(table, i), heading);
+    g_autofree char *numbered = g_strdup_printf("%s.%d", heading, namesakes);
+    IRB_TRY(irb_gallery_add_column(job->gallery, namesakes ? numbered : heading, &column, error));
+    for (size_t i = 0; i < job->gallery->count; i++) {
+        const char *text = irb_table_cell(table, job->rows[i], source);
+        IRB_TRY(irb_gallery_set_text(job->gallery, column, i, irb_text_is_missing(text) ? "" : text,
+                                     error));
+    }
+    return IRB_OK;
+}
+
+static irb_status check_one_subject_each(const filling *job, irb_error *error) {
+    const label_table *labels = job->labels;
+    if (labels->columns[SUBJECT] == NONE || labels->columns[IRB_LABEL] == NONE) return IRB_OK;
+    g_autoptr(GHashTable) subjects = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < job->gallery->count; i++) {
+        char *eye = job->gallery->text[IRB_LABEL][i];
+        const char *subject = text_of(labels, job->rows[i], SUBJECT);
+        const char *first = g_hash_table_lookup(subjects, eye);
+        if (irb_text_is_missing(subject)) continue;
+        if (first && strcmp(first, subject) != 0)
+            return IRB_FAIL(error, IRB_ERROR_INPUT,
+                            "row %zu: the eye '%s' belongs to two subjects, '%s' and '%s'; correct "
+                            "the table or, if it is right, add --trust-input",
+                            irb_table_row_number(labels->table, job->rows[i]), eye, first, subject);
+        g_hash_table_insert(subjects, eye, (char *)subject);
+    }
+    return IRB_OK;
+}
+
+static irb_status fill(const filling *job, irb_error *error) {
+    const irb_table *table = job->labels->table;
+    for (size_t i = 0; i < job->gallery->count; i++) IRB_TRY(set_label(job, i, error));
+    IRB_TRY(copy_field(job, IRB_SIDE, error));
+    IRB_TRY(copy_field(job, IRB_SESSION, error));
+    for (int column = SUBJECT; column < irb_table_columns(table); column++)
+        if (irb_table_has(table, column)) IRB_TRY(copy_own_column(job, column, error));
+    return job->labels->options->trust_input ? IRB_OK : check_one_subject_each(job, error);
+}
+
+irb_status irb_label_table_apply(irb_gallery *const *galleries, size_t count,
                                  const irb_load_options *options, irb_error *error) {
-    g_autoptr(irb_table) table = NULL;
-    IRB_TRY(irb_table_read(options->labels, columns, IRB_FIELDS, REQUIRED_COLUMNS, &table, error));
-    g_autofree claim *claims = g_try_new0(claim, gallery->count);
-    if (!claims) return IRB_OUT_OF_MEMORY(error);
-    IRB_TRY(find_claims(gallery, origin, table, claims, error));
-    irb_name_buffer buffer;
-    for (size_t i = 0; i < gallery->count; i++)
-        IRB_TRY(check_claim(irb_gallery_name(gallery, i, &buffer), table, &claims[i], error));
-    if (!options->trust_input) IRB_TRY(check_eyes_are_not_sides(table, error));
-    const chosen_rows rows = {table, claims, gallery->count};
-    for (irb_field field = IRB_LABEL; field < IRB_FIELDS; field++)
-        IRB_TRY(copy_column(gallery, &rows, field, options, error));
+    g_auto(label_table) labels = {.options = options};
+    IRB_TRY(read_table(&labels, galleries[0], error));
+    const irb_row_join join = {labels.table, labels.columns[IRB_NAME], compare_rows, &labels};
+    g_autofree size_t *rows = NULL;
+    IRB_TRY(irb_rows_join(&join, galleries, count, &rows, error));
+    for (size_t i = 0, first = 0; i < count; first += galleries[i++]->count)
+        IRB_TRY(fill(&(filling){&labels, galleries[i], rows + first}, error));
     return IRB_OK;
 }

@@ -3,6 +3,7 @@
 #include "base/util.h"
 #include "files/folder.h"
 #include "gallery/gallery.h"
+#include "import/label_checks.h"
 #include "import/label_table.h"
 
 typedef struct naming {
@@ -46,6 +47,8 @@ static irb_status compile_pattern(const irb_load_options *options, GRegex **patt
     if (!!options->labels + !!options->eye_pattern + !!options->naming > 1)
         return IRB_FAIL(error, IRB_ERROR_USAGE,
                         "give only one of --labels, --eye-pattern and --naming");
+    if ((options->name_column || options->eye_column) && !options->labels)
+        return IRB_FAIL(error, IRB_ERROR_USAGE, "--name-column and --eye-column need --labels");
     if (options->naming) return compile_naming(options->naming, pattern, error);
     if (!options->eye_pattern) return IRB_OK;
     g_autoptr(GError) failure = NULL;
@@ -98,14 +101,28 @@ static irb_status label_by_pattern(irb_gallery *gallery, size_t index, const GRe
     return irb_gallery_set_text(gallery, IRB_SIDE, index, irb_side_text(side), error);
 }
 
-irb_status irb_labels_apply(irb_gallery *gallery, const char *origin,
-                            const irb_load_options *options, irb_error *error) {
+irb_status irb_labels_apply_all(irb_gallery *const *galleries, size_t count,
+                                const irb_load_options *options, irb_error *error) {
     g_autoptr(GRegex) pattern = NULL;
     IRB_TRY(compile_pattern(options, &pattern, error));
     if (options->labels)
-        return irb_blame(options->labels, irb_label_table_apply(gallery, origin, options, error),
+        return irb_blame(options->labels, irb_label_table_apply(galleries, count, options, error),
                          error);
-    for (size_t i = 0; pattern && i < gallery->count; i++)
-        IRB_TRY(irb_blame(origin, label_by_pattern(gallery, i, pattern, options, error), error));
+    for (irb_gallery *const *gallery = galleries; gallery < galleries + count; gallery++)
+        for (size_t i = 0; pattern && i < (*gallery)->count; i++)
+            IRB_TRY(irb_blame((*gallery)->path,
+                              label_by_pattern(*gallery, i, pattern, options, error), error));
     return IRB_OK;
+}
+
+irb_status irb_gallery_set_path(irb_gallery *gallery, const char *path, irb_error *error) {
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    gallery->path = irb_gallery_keep_text(gallery, absolute);
+    return gallery->path ? IRB_OK : IRB_OUT_OF_MEMORY(error);
+}
+
+irb_status irb_labels_apply(irb_gallery *gallery, const char *path, const irb_load_options *options,
+                            irb_error *error) {
+    IRB_TRY(irb_gallery_set_path(gallery, path, error));
+    return irb_labels_apply_all(&gallery, 1, options, error);
 }

@@ -1,6 +1,6 @@
 /* Finds the template that someone means by a name in a table. */
-#ifndef IRB_IO_NAMES_H
-#define IRB_IO_NAMES_H
+#ifndef IRB_IMPORT_NAMES_H
+#define IRB_IMPORT_NAMES_H
 
 #include <glib.h>
 
@@ -11,6 +11,7 @@
 
 typedef struct irb_names irb_names;
 
+/* The gallery must outlast it. It is for one thread at a time. */
 irb_names *irb_names_new(const irb_gallery *gallery);
 void irb_names_free(irb_names *names);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_names, irb_names_free)
@@ -20,8 +21,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_names, irb_names_free)
  * failing that, they may differ as irb_name_fold() allows. `name` is UTF-8. */
 size_t irb_names_find(const irb_names *names, const char *name);
 
-/* Whether all the folders in `name` agree with those of the template `found` under `folder`. */
-bool irb_name_fits_path(const char *name, const char *folder, const char *found);
+/* What the folders in a name say, beyond those in the name of the template that it finds. */
+typedef enum irb_place {
+    IRB_PLACE_OTHER,    /* "probes/1.png", for the template "1" of the folder "gallery" */
+    IRB_PLACE_MOVED,    /* "D:/data/gallery/1.png": its folder, but under other ones */
+    IRB_PLACE_UNSTATED, /* "1.png" */
+    IRB_PLACE_HERE,     /* "gallery/1.png", or "gallery.npz/1" for a file */
+} irb_place;
+
+irb_place irb_names_place(const irb_names *names, const char *name, size_t index);
 
 /* Whether the folders in one name end with those in the other. */
 bool irb_names_share_folder(const char *a, const char *b);

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "import/bit_array.h"
-#include "import/label_table.h"
 
 /* One or two templates may well be poor; a whole gallery of them is a mistake. */
 enum { FEWEST_TO_JUDGE = 3 };
@@ -56,20 +55,4 @@ irb_status irb_gallery_check_plausible(const irb_gallery *gallery, bool from_too
     if (!from_tool) return check_masks(gallery, least_valid_in_arrays, error);
     IRB_TRY(check_masks(gallery, least_valid_from_tools, error));
     return check_codes(gallery, error);
-}
-
-irb_status irb_gallery_check_labels(const irb_gallery *gallery, bool trusted, irb_error *error) {
-    for (size_t i = 0; gallery->text[IRB_LABEL] && i < gallery->count; i++) {
-        irb_name_buffer buffer;
-        const char *label = gallery->text[IRB_LABEL][i];
-        if (!*label)
-            return IRB_FAIL(error, IRB_ERROR_INPUT, "the template '%s' has an empty label",
-                            irb_gallery_name(gallery, i, &buffer));
-        if (!trusted && irb_text_is_missing(label))
-            return IRB_FAIL(error, IRB_ERROR_INPUT,
-                            "the template '%s' has no label, only '%s'; leave it out or, if that "
-                            "is an eye's name, add --trust-input",
-                            irb_gallery_name(gallery, i, &buffer), label);
-    }
-    return IRB_OK;
 }

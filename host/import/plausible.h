@@ -9,7 +9,4 @@
 irb_status irb_gallery_check_plausible(const irb_gallery *gallery, bool from_tool,
                                        irb_error *error);
 
-/* Missing labels, such as "nan", would all be equal and pair up as one eye. */
-irb_status irb_gallery_check_labels(const irb_gallery *gallery, bool trusted, irb_error *error);
-
 #endif

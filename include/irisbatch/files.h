@@ -6,19 +6,31 @@
 
 /* All zero is the default. */
 typedef struct irb_load_options {
-    const char *format; /* one of irb_format_name(); NULL to recognise it */
-
     /* At most one source of labels. It replaces any that the gallery holds. */
-    const char *labels;      /* a table with columns name and eye, and perhaps side and session */
+    const char *labels;      /* a table of name and eye, or of name, subject and side */
     const char *eye_pattern; /* a regular expression whose groups, joined, give a name's label */
     const char *naming;      /* one of irb_naming_name(): a dataset's own pattern */
+    const char *name_column, *eye_column; /* other headings in the table */
 
-    /* For formats that keep a code and its mask in two files. */
+    /* For a code and its mask in two files. */
     const char *masks;       /* the masks' folder, or the mask of a single file */
     const char *code_suffix; /* what follows a template's name in its code's file, as "_code" */
     const char *mask_suffix; /* the same for its mask */
+    /* For both in one file: their arrays' names. */
+    const char *code_key, *mask_key;
 
-    int scales;      /* the filter scales in Masek's files, which do not store it; 0 for 1 */
+    /* Which bit is which, where the files do not say. */
+    const char *format;     /* one of irb_format_name(); NULL to recognise it */
+    const char *axes;       /* a template's axes in order, as "rings,angles,planes" */
+    const char *shape;      /* planes, rings and angles, as "2x8x128", for flat rows */
+    const char *mask_means; /* what 1 in a mask is: "valid" or "noise" */
+    int scales;             /* the filter scales in Masek's files, which do not store it; 0 for 1 */
+
+    /* For eye images and textures. */
+    const char *encoder; /* one of irb_encoder_name() */
+    const char *circles; /* a table of each image's pupil and iris */
+    int threads;         /* 0 for one per core */
+
     int trust_input; /* non-zero to accept a gallery or labels that look misread */
 
     irb_observer observer;
@@ -34,6 +46,17 @@ IRB_API const char *irb_naming_name(int index);
 /* Reads a gallery file or a folder of templates. `options` may be NULL. */
 IRB_API irb_status irb_gallery_load(const char *path, const irb_load_options *options,
                                     irb_gallery **gallery, irb_error *error);
+
+/* Reads a gallery and its probes together, which is safer than one by one: it refuses a row of the
+ * label table or a mask that would serve a template of each. `probes_path` may be NULL. */
+IRB_API irb_status irb_gallery_load_both(const char *path, const char *probes_path,
+                                         const irb_load_options *options, irb_gallery **gallery,
+                                         irb_gallery **probes, irb_error *error);
+
+/* The same for any number. It fills `galleries` or, after a failure, leaves them all NULL. */
+IRB_API irb_status irb_gallery_load_all(const char *const *paths, size_t count,
+                                        const irb_load_options *options, irb_gallery **galleries,
+                                        irb_error *error);
 
 /* Writes a packed .npz, whole or not at all, readable by its owner alone. */
 IRB_API irb_status irb_gallery_save(const irb_gallery *gallery, const char *path, irb_error *error);

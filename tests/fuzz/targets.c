@@ -95,7 +95,9 @@ static irb_status read_pairs(const char *path, irb_error *error) {
 
 static irb_status read_bare_table(const char *path, irb_error *error) {
     g_autoptr(irb_table) table = NULL;
-    return irb_table_read(path, NULL, 2, 2, &table, error);
+    static const irb_table_form bare = {.header_optional = true};
+    IRB_TRY(irb_table_read_form(path, &bare, &table, error));
+    return irb_table_columns(table) == 2 ? IRB_OK : IRB_FAIL(error, IRB_ERROR_INPUT, "not two");
 }
 
 static irb_status read_model(const char *path, irb_error *error) {
