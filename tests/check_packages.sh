@@ -42,9 +42,33 @@ assert irisbatch.match(irisbatch.load(sys.argv[1])).to_dict()["digest"] == sys.a
 END
 }
 
+# All that a wheel may carry, with the licence under which it does. Read a new library's licence
+# before you add it: nothing under the GPL may be carried, and libgomp is the compiler's runtime.
+declare -A licences=(
+    [libOpenCL]=BSD-2-Clause [libbz2]=bzip2 [libcminpack]=Minpack [libcrypto]=Apache-2.0
+    [libcsv]=LGPL-2.1 [libdeflate]=MIT [libgomp]=GCC-exception-3.1 [libjansson]=MIT [libjpeg]=IJG
+    [libkissfft]=BSD-3-Clause [libLerc]=Apache-2.0 [liblzma]=0BSD [libpcre2]=BSD-3-Clause
+    [libsharpyuv]=BSD-3-Clause [libstb]=MIT [libwebp]=BSD-3-Clause [libzip]=BSD-3-Clause
+    [libzstd]=BSD-3-Clause [libxxhash]=BSD-2-Clause
+)
+
+# check_licences SITE_PACKAGES
+check_licences() {
+    local library
+    for library in "$1"/irisbatch.libs/*; do
+        library=${library##*/}
+        [[ ${licences[${library%%[-.]*}]:-} ]] || fail "the wheel carries $library; is it GPL?"
+    done
+    # One of JBIG-KIT's messages, which would show it even if it were linked in and stripped.
+    if grep -rlF "Reached specified image size" "$1"/irisbatch{,.libs}; then
+        fail "those files hold JBIG-KIT"
+    fi
+}
+
 check_wheel() {
     "$tools/pip" wheel --no-deps --wheel-dir raw "$root"
-    PATH=$tools:$PATH auditwheel repair --wheel-dir repaired raw/*.whl 2>log || fail "$(cat log)"
+    PATH=$tools:$PATH auditwheel repair --exclude 'libhdf5*' --wheel-dir repaired raw/*.whl 2>log ||
+        fail "$(cat log)"
     mkdir no-drivers
     OCL_ICD_VENDORS=$work/no-drivers install_and_use wheel repaired/*.whl
     OCL_ICD_VENDORS=$work/no-drivers wheel/bin/python -c \
@@ -54,7 +78,15 @@ check_wheel() {
     borrowed=$(ldd "${package[0]}"/{libirisbatch.so,bin/irisbatch} | grep '=>' |
         grep -v 'irisbatch\.libs\|lib\(c\|m\|z\|stdc++\|gcc_s\)\.so' || true)
     [[ -z $borrowed ]] || fail "the wheel does not carry:"$'\n'"$borrowed"
-    wheel/bin/irisbatch info "$root/tests/fuzz/seeds/mat/plain.mat" --quiet >/dev/null
+    check_licences "${package[0]%/*}"
+
+    local file
+    for file in mat/plain.mat mat/hdf5.mat image/usit.tif; do
+        file=$root/tests/fuzz/seeds/$file
+        wheel/bin/irisbatch info "$file" --quiet >/dev/null
+        wheel/bin/python -c 'import irisbatch, sys; irisbatch.load(sys.argv[1])' "$file" 2>log ||
+            fail "$(cat log)"
+    done
 }
 
 check_source() {
@@ -74,6 +106,7 @@ check_deb() {
     apt-get install --simulate ./debs/*.deb >log || fail "$(cat log)"
     dpkg-deb --extract "${package[0]}" deb
     [[ $(digest_of deb/usr/bin/irisbatch) == "$digest" ]] || fail "the .deb's digest differs"
+    deb/usr/bin/irisbatch info "$root/tests/fuzz/seeds/mat/hdf5.mat" --quiet >/dev/null
 }
 
 (($#)) || set -- wheel source git deb

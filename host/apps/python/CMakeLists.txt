@@ -18,6 +18,19 @@ if(SKBUILD)
                      PROPERTY INTERFACE_LINK_LIBRARIES ${GLIB_ARCHIVE} ${GLIB_STATIC_LIBRARIES})
     endif()
 
+    # A shared libtiff would bring JBIG-KIT, which is under the GPL. The archive is linked instead,
+    # and static_tiff.c keeps that codec out.
+    find_library(TIFF_ARCHIVE libtiff.a HINTS ${TIFF_LIBRARY_DIRS})
+    if(TIFF_ARCHIVE)
+        list(REMOVE_ITEM TIFF_STATIC_LIBRARIES tiff jbig)
+        set_property(TARGET PkgConfig::TIFF
+                     PROPERTY INTERFACE_LINK_LIBRARIES ${TIFF_ARCHIVE} ${TIFF_STATIC_LIBRARIES})
+        foreach(target irisbatch irb_shared)
+            target_sources(${target} PRIVATE ${PROJECT_SOURCE_DIR}/host/install/static_tiff.c)
+            target_link_options(${target} PRIVATE LINKER:--wrap=stderr)
+        endforeach()
+    endif()
+
     install(PROGRAMS $<TARGET_FILE:irb_shared> RENAME libirisbatch.so
             DESTINATION irisbatch COMPONENT python)
     install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/irisbatch/ DESTINATION irisbatch/include
