@@ -81,7 +81,7 @@ static void describe(hid_t data, bool matlab, dataset *set) {
 }
 
 static irb_status add(listing *l, const dataset *set) {
-    note_progress();
+    begin_step(0);
     if (l->datasets->len == MAX_DATASETS)
         return IRB_FAIL(l->error, IRB_ERROR_INPUT, "it has more than %d arrays", MAX_DATASETS);
     g_array_append_vals(l->datasets, set, 1);
@@ -130,7 +130,7 @@ static herr_t visit(hid_t root, const char *name, const H5L_info_t *link, void *
     (void)root;
     listing *l = context;
     if (link->type != H5L_TYPE_HARD || (l->matlab && name[0] == '#'))
-        note_progress();
+        begin_step(0);
     else
         l->status = add_object(l, name);
     return l->status != IRB_OK;

@@ -9,15 +9,16 @@
 #include "files/hdf5/reader/reader.h"
 
 /* Of CPU time, so that a slow disk or a busy machine does not count. */
-enum { STALL_SECONDS = 5 };
+enum { STALL_SECONDS = 3, SLOWEST_BYTES_A_SECOND = 5000000 };
 
 typedef struct {
     hid_t file;
     GArray *datasets;
 } state;
 
-void note_progress(void) {
-    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = STALL_SECONDS}, NULL);
+void begin_step(double bytes) {
+    time_t seconds = STALL_SECONDS + MIN(bytes, IRB_HDF5_MAX_REPLY) / SLOWEST_BYTES_A_SECOND;
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = seconds}, NULL);
 }
 
 static void close_file(state *s) {
@@ -86,7 +87,7 @@ int main(void) {
 
     state s = {H5I_INVALID_HID, g_array_new(FALSE, FALSE, sizeof(dataset))};
     for (irb_hdf5_request request; fread(&request, sizeof request, 1, stdin) == 1;) {
-        note_progress();
+        begin_step(0);
         irb_error error;
         g_autoptr(GByteArray) answer = g_byte_array_new();
         irb_status status = serve(&s, &request, answer, &error);

@@ -41,7 +41,7 @@ irb_status read_text(hid_t data, dataset *set, GByteArray *items, irb_error *err
 irb_status read_numbers(hid_t data, const dataset *set, uint64_t offset, GByteArray *items,
                         irb_error *error);
 
-/* The process ends if it computes for some seconds without a call of this. */
-void note_progress(void);
+/* Announces the next step, which handles about `bytes`. If that stalls, the process ends. */
+void begin_step(double bytes);
 
 #endif

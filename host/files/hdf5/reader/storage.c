@@ -80,11 +80,11 @@ static irb_status check_chunks(hid_t data, hid_t storage, dataset *set, irb_erro
     chunk_form form = {bytes_in(chunk, set), false};
     IRB_TRY(apply_filters(storage, &form, error));
     do {
+        begin_step(form.bytes);
         hsize_t stored_bytes = 0;
         H5Dget_chunk_storage_size(data, corner, &stored_bytes);
         IRB_TRY(check_chunk(data, corner, stored_bytes, form, error));
         total += stored_bytes;
-        note_progress();
     } while (advance(corner, chunk, set));
     /* Without filters, HDF5 gives the size that a chunk should have. Only this sum is real. */
     return total == H5Dget_storage_size(data) ? IRB_OK : values_missing(error);

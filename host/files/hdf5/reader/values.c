@@ -14,6 +14,7 @@ static irb_status resize(GByteArray *items, double bytes, irb_error *error) {
         return IRB_FAIL(error, IRB_ERROR_INPUT,
                         "%.0f MB of it would have to be read at once, and the limit is %.0f MB",
                         bytes / 1e6, IRB_HDF5_MAX_REPLY / 1e6);
+    begin_step(bytes);
     g_byte_array_set_size(items, bytes);
     if (items->len) memset(items->data, 0, items->len);
     return IRB_OK;
