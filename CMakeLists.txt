@@ -20,6 +20,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME main)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # for libraries outside the system's folders
 include(GNUInstallDirs)
 
 include_directories(include host kernels)
@@ -28,7 +29,7 @@ add_compile_definitions(_DEFAULT_SOURCE)
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes
                     -Wmissing-prototypes -Wvla $<$<BOOL:${IRB_WERROR}>:-Werror>)
 if(IRB_SANITIZE)
-    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
     add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -12,6 +12,17 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("IRB_BUILD", ROOT / "build")).resolve()
 
 
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    """CI has all that any test needs, so there a skip is a failure."""
+    report = (yield).get_result()
+    if report.skipped and os.environ.get("CI") == "true":
+        report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr}"
+
+
+pytest_make_collect_report = pytest_runtest_makereport  # for a module that skips itself
+
+
 class Irisbatch:
     """Runs the program in the test's own folder and checks its exit status."""
 
