@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import re
 import subprocess
 import sys
 from fractions import Fraction
@@ -85,7 +86,7 @@ def test_a_rolled_template_reports_its_shift(irisbatch, small, path):
     first, second = (s["candidates"][0] for s in result["identification"]["searches"][:2])
     assert (first["index"], first["shift"], first["degrees"]) == (1, -5, -56.25)
     assert (second["index"], second["shift"], second["degrees"]) == (0, 5, 56.25)
-    assert "0.00000     -5    -56.2" in irisbatch("match", path, "--audit", 12).stdout
+    assert re.search(r"0.00000 .* -5 +-56.2", irisbatch("match", path, "--audit", 12).stdout)
 
 
 def test_bits_that_one_plane_masks_do_not_count(irisbatch, small, path):
@@ -122,11 +123,11 @@ def test_no_genuine_pair_prints_no_eer(irisbatch, path):
 
 def test_a_printed_threshold_reproduces_its_counts(irisbatch):
     lines = irisbatch("match", SYNTHETIC).stdout.splitlines()
-    printed = [line[24:].split() for line in lines if line.startswith(("  EER", "  at FMR"))]
+    printed = [re.split("  +", line)[1:] for line in lines if re.match("EER  |FMR ", line)]
     assert len(printed) == 4
     again = irisbatch.json("match", SYNTHETIC, *(f"--threshold={row[0]}" for row in printed))
     for row, point in zip(printed, again["at_threshold"], strict=True):
-        assert row[3:5] == [f"{point['false_matches']:,}", f"{point['false_non_matches']:,}"]
+        assert row[-2:] == [f"{point['false_matches']:,}", f"{point['false_non_matches']:,}"]
 
 
 @pytest.mark.parametrize(
@@ -303,7 +304,7 @@ def test_the_audit_finds_duplicates(irisbatch, small, path):
         ([t["index"] for t in g["templates"]], g["labels_differ"]) for g in audit["identical"]
     ]
     assert groups == [([4, 9, 11], True), ([0, 1], False)]
-    assert "labelled as different eyes" in irisbatch("match", path).stdout
+    assert re.search(r"1 .* eye1 +differ", irisbatch("match", path).stdout)
 
     probes = Gallery(range(2), 1, seed=1)
     probes.codes[1], probes.masks[1] = small.codes[3], small.masks[3]
@@ -319,7 +320,7 @@ def test_names_stay_text(irisbatch, small, path):
     assert [s["probe"] for s in searches] == small.names
     written = [row["probe"] for row in rows(path.parent / "candidates.csv")]
     assert written[:8:2] == ["'=cmd()", *small.names[1:4]]
-    text = irisbatch("match", path, *options).stdout
+    text = irisbatch("match", path, *options, "--audit", 60).stdout
     assert "\x1b" not in text and "\u202e" not in text and 'a,"b"\\u000ac' in text
 
 

@@ -48,7 +48,7 @@ class Page(HTMLParser):
 
     def handle_data(self, text):
         self.text += text
-        if self.open[-1:] == ["caption"]:
+        if self.open[-1:] == ["h3"]:
             self.rows = self.tables[text] = []
         if self.open[-1:] in (["th"], ["td"]):
             self.rows[-1][-1] += text
@@ -132,8 +132,10 @@ def test_the_tables_give_the_figures_of_the_json(match):
             assert number(row["False non-matches"]) == point["false_non_matches"]
             assert number(row["FMR"]) == pytest.approx(point["fmr"], rel=0.005)
             assert number(row["FNMR"]) == pytest.approx(point["fnmr"], rel=0.005)
-            interval = [number(end) for end in row["95% interval of EER or FNMR"].split(" to ")]
-            assert interval == pytest.approx(point.get("interval", point["fnmr_interval"]), 0.005)
+            for rate in "fmr", "fnmr":
+                ends = row[f"{rate.upper()} interval"].rstrip("%").split(" to ")
+                shown = [float(end) / 100 for end in ends]
+                assert shown == pytest.approx(point[f"{rate}_interval"], rel=0.05)
 
     difference = result["comparators"]["ssf"]["difference"]["eer"]["value"]
     shown = page.table("Differences from minhd")[0]["Difference"]
@@ -234,7 +236,7 @@ def test_names_stay_text(match):
     names = ["<script>alert(1)</script>", "a&amp;b \"c\" 'd'", "虹彩 %s%n", "x\u202ey\nz"]
     gallery["codes"][3], gallery["masks"][3] = gallery["codes"][0], gallery["masks"][0]
     _, page = match(gallery | {"names": names, "labels": ["</td>", "</td>", "<!--", "<!--"]})
-    pairs = {tuple(row[:4]) for row in page.tables["Worst genuine pairs"][1:]}
+    pairs = {tuple(row[1:5]) for row in page.tables["Worst genuine pairs"][1:]}
     spelled = "x\\u202ey\\u000az"
     assert pairs == {(names[0], "</td>", names[1], "</td>"), (names[2], "<!--", spelled, "<!--")}
     twins = [(row["Template"], row["Labels"]) for row in page.table("Identical templates")]
@@ -292,8 +294,9 @@ def test_the_coupling_study(irisbatch, tmp_path):
     for key in "jv", "jh", "mean":
         assert data["grid"][key] == pytest.approx([point[key] for point in study["grid"]])
         assert data["least"][key] == pytest.approx([study["best"][key]])
-    first = page.table("The best couplings")[0]
-    assert (number(first["Jv"]), number(first["Jh"])) == (study["best"]["jv"], study["best"]["jh"])
+    shown = {row["Jv"]: row for row in page.table("Mean distance, by Jv (down) and Jh (across)")}
+    for point in study["grid"]:
+        assert shown[str(point["jv"])][str(point["jh"])] == f"{point['mean']:.4f}"
 
     root = ElementTree.parse(tmp_path / "plots/coupling.svg").getroot()
     cells = [text for text in root.iter(SVG + "text") if text.get("font-size") == "10"]

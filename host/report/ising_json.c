@@ -1,13 +1,6 @@
 /* Reconstructions and their studies, for scripts. */
-#include <inttypes.h>
-
-#include "irisbatch/ising.h"
+#include "report/advice.h"
 #include "report/json.h"
-
-/* Jansson's integers are signed, so a seed past their range is given as text. */
-static json_t *seed_json(uint64_t seed) {
-    return seed <= INT64_MAX ? json_integer((json_int_t)seed) : json_sprintf("%" PRIu64, seed);
-}
 
 static json_t *settings_json(const irb_ising_settings *settings) {
     irb_shape shape = settings->shape;
@@ -17,7 +10,7 @@ static json_t *settings_json(const irb_ising_settings *settings) {
                      "fraction", settings->fraction, "seed_bits", settings->seed_bits, "jv",
                      settings->jv, "jh", settings->jh, "repeats", settings->repeats, "snapshots",
                      settings->snapshots, "interval", settings->interval, "sweeps",
-                     (json_int_t)settings->sweeps, "seed", seed_json(settings->seed));
+                     (json_int_t)settings->sweeps, "seed", irb_json_seed(settings->seed));
 }
 
 /* A study's settings, less the keys that it varies. */
@@ -44,9 +37,10 @@ char *irb_ising_result_json(const irb_ising_result *result) {
     json_object_set_new(run, "proposals_per_second",
                         irb_json_figure((double)result->proposals / result->run.seconds));
     return irb_json_finish(json_pack(
-        "{sI so sI sI sI so so so}", "templates", (json_int_t)result->templates, "settings",
-        settings_json(&result->settings), "reconstructions", (json_int_t)result->reconstructions,
-        "failed", (json_int_t)result->failed, "proposals", (json_int_t)result->proposals, "initial",
+        "{so sI so sI sI sI so so so}", "advice", irb_json_advice(irb_ising_result_advice(result)),
+        "templates", (json_int_t)result->templates, "settings", settings_json(&result->settings),
+        "reconstructions", (json_int_t)result->reconstructions, "failed",
+        (json_int_t)result->failed, "proposals", (json_int_t)result->proposals, "initial",
         moments_json(result->initial), "reconstructed", moments_json(result->reconstructed), "run",
         run));
 }
@@ -63,11 +57,12 @@ char *irb_coupling_study_json(const irb_coupling_study *study) {
         for (size_t h = 0; h < study->jh_count; h++)
             append(&grid, point_json(study->jv[v], study->jh[h], *distance++));
     const irb_ising_settings *best = &study->settings;
-    return irb_json_finish(
-        json_pack("{sI so so so so so}", "templates", (json_int_t)study->templates, "settings",
-                  fixed_settings_json(best, (const char *[]){"jv", "jh", NULL}), "initial",
-                  moments_json(study->initial), "best", point_json(best->jv, best->jh, study->best),
-                  "grid", grid, "run", irb_json_run(&study->run)));
+    return irb_json_finish(json_pack(
+        "{so sI so so so so so}", "advice", irb_json_advice(irb_coupling_study_advice(study)),
+        "templates", (json_int_t)study->templates, "settings",
+        fixed_settings_json(best, (const char *[]){"jv", "jh", NULL}), "initial",
+        moments_json(study->initial), "best", point_json(best->jv, best->jh, study->best), "grid",
+        grid, "run", irb_json_run(&study->run)));
 }
 
 static json_t *curve_json(const irb_curve *curve) {
@@ -103,7 +98,8 @@ char *irb_seeds_study_json(const irb_seeds_study *study) {
                            json_pack("{sf si sf}", "threshold", study->threshold, "shifts",
                                      study->shifts, "curve_step", 1.0 / IRB_CURVE_STEPS));
     return irb_json_finish(json_pack(
-        "{sI so so so so so so}", "templates", (json_int_t)study->templates, "settings", settings,
-        "dof", freedom_json(study), "fractions", rows, "genuine", curve_json(&study->genuine),
-        "unshifted_impostor", curve_json(&study->impostor), "run", irb_json_run(&study->run)));
+        "{so sI so so so so so so}", "advice", irb_json_advice(irb_seeds_study_advice(study)),
+        "templates", (json_int_t)study->templates, "settings", settings, "dof", freedom_json(study),
+        "fractions", rows, "genuine", curve_json(&study->genuine), "unshifted_impostor",
+        curve_json(&study->impostor), "run", irb_json_run(&study->run)));
 }

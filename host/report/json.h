@@ -13,6 +13,12 @@ static inline json_t *irb_count_if(bool defined, uint64_t count) {
     return defined ? json_integer((json_int_t)count) : json_null();
 }
 
+/* Jansson's integers are signed, so a seed past their range is given as text. */
+json_t *irb_json_seed(uint64_t seed);
+
+/* Consumes `advice`. */
+json_t *irb_json_advice(char **advice);
+
 /* The "run" object: all that may differ between two runs of the same job. */
 json_t *irb_json_run(const irb_run_info *run);
 

@@ -1,7 +1,7 @@
-/* docs/protocols.md describes the keys. */
+/* The audit and the searches of a match as JSON. docs/json.md describes the keys. */
 #include <math.h>
 
-#include "report/match_findings.h"
+#include "report/match.h"
 
 /* A caller of the library may have set a name that is not UTF-8. */
 static json_t *text_json(const char *text) {

@@ -3,7 +3,8 @@
 #define IRB_REPORT_TEXT_H
 
 #include <glib.h>
-#include <stdint.h>
+
+#include "irisbatch/stats.h"
 
 typedef struct irb_figure {
     char text[40];
@@ -17,6 +18,23 @@ irb_figure irb_percent_figure(double fraction);
 
 /* NaN gives "-". */
 irb_figure irb_decimal_figure(double value, int decimals);
+
+/* With at most `digits` significant digits and no trailing zeros, in any locale. */
+irb_figure irb_short_figure(double value, int digits);
+
+/* "0.022 to 1.7%". NaN gives "-". */
+irb_figure irb_interval_figure(irb_interval interval);
+
+/* "1/6" where the fraction is one over a whole number, else "12.5%". */
+irb_figure irb_fraction_figure(double fraction);
+
+/* A user's text, for the caller to g_free(), with "\u001b" in place of each character that could
+ * move a cursor, start a line or turn the text around. */
+char *irb_visible_text(const char *text);
+
+static inline const char *irb_plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
 
 /* Consumes `text`, less its last newline, and returns it for the caller to free(). */
 char *irb_text_finish(GString *text);

@@ -15,7 +15,7 @@ static void sum_cells(const irb_bootstrap *b, int class, int first, int end, uin
     for (int cell = first; cell < end; cell++) {
         uint64_t before = cell ? b->errors[class][cell - 1] : class ? b->pairs[class] : 0;
         if (b->errors[class][cell] == before) continue; /* spares a page that was never touched */
-        const uint64_t *counts = irb_tally_cell(b->tally, b->comparator, class, cell);
+        const uint64_t *counts = b->counts->cells + (size_t)(class * IRB_CELLS + cell) * IRB_GROUPS;
         for (int g = 0; g < IRB_GROUPS; g++) sums[g] += counts[g];
     }
 }
@@ -33,37 +33,34 @@ static void weigh(const irb_bootstrap *b, const uint64_t *counts, float *restric
     }
 }
 
-static void draw_groups(irb_bootstrap *b, const uint64_t *genuine) {
+static void draw_groups(irb_bootstrap *b, const irb_group_counts *counts, int count,
+                        uint64_t seed) {
     enum { DRAW_BITS = 21, DRAWS_TO_A_WORD = 3 };
     float *rows[IRB_GROUPS];
+    int groups = 0;
     for (int g = 0; g < IRB_GROUPS; g++) {
-        b->genuine_groups += genuine[g] > 0;
-        if (genuine[g] || b->outline->exposure[g])
-            rows[b->groups++] = b->weights + (size_t)g * b->resamples;
+        bool used = false;
+        for (int s = 0; s < count; s++)
+            used |= counts[s].pairs[IRB_GENUINE][g] || counts[s].pairs[IRB_IMPOSTOR][g];
+        if (used) rows[groups++] = b->weights + (size_t)g * b->resamples;
     }
-    uint64_t seed = irb_mix(b->outline->settings.seed, 0), words = 0, bits = 0;
+    uint64_t words = 0, bits = 0;
     for (int r = 0; r < b->resamples; r++)
-        for (int draw = 0; draw < b->groups; draw++) {
+        for (int draw = 0; draw < groups; draw++) {
             bits = draw % DRAWS_TO_A_WORD ? bits >> DRAW_BITS : irb_mix(seed, words++);
-            rows[(bits % (1 << DRAW_BITS)) * b->groups >> DRAW_BITS][r]++;
+            rows[(bits % (1 << DRAW_BITS)) * groups >> DRAW_BITS][r]++;
         }
 }
 
-bool irb_bootstrap_open(irb_bootstrap *b, const irb_outline *outline, const irb_tally *tally) {
-    size_t resamples = outline->settings.resamples;
-    *b = (irb_bootstrap){.outline = outline,
-                         .tally = tally,
-                         .resamples = (int)resamples,
-                         .weights = calloc(IRB_GROUPS * resamples, sizeof(float)),
-                         .share = calloc(IRB_CLASSES * resamples, sizeof(float)),
-                         .rates = malloc(IRB_CELLS * IRB_CLASSES * resamples * sizeof(float))};
+bool irb_bootstrap_open(irb_bootstrap *b, const irb_group_counts *counts, int count, int resamples,
+                        uint64_t seed) {
+    size_t row = resamples * sizeof(float);
+    *b = (irb_bootstrap){.resamples = resamples,
+                         .weights = calloc(IRB_GROUPS, row),
+                         .share = calloc(IRB_CLASSES, row),
+                         .rates = malloc(row * IRB_CELLS * IRB_CLASSES)};
     if (!b->weights || !b->share || !b->rates) return false;
-    uint64_t genuine[IRB_GROUPS] = {0};
-    for (size_t i = 0; i < tally->entries; i++)
-        genuine[outline->entries[i].group] += tally->mates[i];
-    draw_groups(b, genuine);
-    weigh(b, outline->exposure, b->share);
-    weigh(b, genuine, b->share + resamples);
+    draw_groups(b, counts, count, irb_mix(seed, 0));
     return true;
 }
 
@@ -73,8 +70,11 @@ void irb_bootstrap_close(irb_bootstrap *b) {
     free(b->rates);
 }
 
-void irb_bootstrap_select(irb_bootstrap *b, int comparator, const irb_evaluation *e) {
-    b->comparator = comparator;
+void irb_bootstrap_select(irb_bootstrap *b, const irb_group_counts *counts,
+                          const irb_evaluation *e) {
+    b->counts = counts;
+    weigh(b, counts->pairs[IRB_IMPOSTOR], b->share);
+    weigh(b, counts->pairs[IRB_GENUINE], b->share + b->resamples);
     b->pairs[IRB_IMPOSTOR] = e->impostor.count;
     b->pairs[IRB_GENUINE] = e->genuine.count;
     uint64_t false_matches = 0, false_non_matches = e->genuine.count;
@@ -98,17 +98,20 @@ static void resample_fnmr(const irb_bootstrap *b, int cell, float *fnmr) {
     uint64_t errors[IRB_GROUPS] = {0};
     sum_cells(b, IRB_GENUINE, cell + 1, IRB_CELLS, errors);
     weigh(b, errors, fnmr);
-    float exact = (float)((double)b->errors[IRB_GENUINE][cell] / b->pairs[IRB_GENUINE]);
+    float exact = (float)((double)b->errors[IRB_GENUINE][cell] / IRB_MAX(b->pairs[IRB_GENUINE], 1));
     const float *drawn = b->share + b->resamples;
     for (int r = 0; r < b->resamples; r++) fnmr[r] = drawn[r] ? exact * fnmr[r] / drawn[r] : exact;
 }
 
-/* A false match needs both its eyes, hence the square. Above the gate, the groups are taken to
- * share the false matches as they do at it, which overstates the spread. Where so few lie below the
- * gate that their spread is mostly chance, it is scaled down as chance would be. */
+/* A false match needs both its eyes to be drawn, hence the square.
+ *
+ * Above the cutoff, false matches are not counted by group. There each group is given the share
+ * that it has at the cutoff, which overstates the spread. If very few lie below the cutoff, those
+ * shares are mostly chance, so their spread is scaled down to what chance gives the larger count.
+ */
 static void resample_fmr(const irb_bootstrap *b, int cell, float *fmr) {
     uint64_t errors[IRB_GROUPS] = {0};
-    int end = IRB_MIN(cell + 1, b->outline->gate_cell[b->comparator]);
+    int end = IRB_MIN(cell + 1, b->counts->cutoff_cell);
     sum_cells(b, IRB_IMPOSTOR, 0, end, errors);
     weigh(b, errors, fmr);
     double all = b->errors[IRB_IMPOSTOR][cell], known = end ? b->errors[IRB_IMPOSTOR][end - 1] : 0;
@@ -164,9 +167,12 @@ void irb_bootstrap_fnmr_at_fmr(irb_bootstrap *b, int step, double target, double
     for (int r = 0; r < b->resamples; r++) figures[r] = crossing(b, r, step, target, 0);
 }
 
-void irb_bootstrap_fnmr_at_step(irb_bootstrap *b, int step, double *figures) {
+void irb_bootstrap_errors_at(irb_bootstrap *b, int class, int step, double *figures) {
     int cell = irb_cell_of(step);
     double part = 1 - (double)(cell * IRB_CELL_STEPS - step) / IRB_CELL_STEPS;
-    for (int r = 0; r < b->resamples; r++)
-        figures[r] = between(point_at(b, cell - 1, r).fnmr, point_at(b, cell, r).fnmr, part);
+    for (int r = 0; r < b->resamples; r++) {
+        point low = point_at(b, cell - 1, r), high = point_at(b, cell, r);
+        figures[r] = class == IRB_GENUINE ? between(low.fnmr, high.fnmr, part)
+                                          : between(low.fmr, high.fmr, part);
+    }
 }

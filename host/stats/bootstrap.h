@@ -1,36 +1,35 @@
-/* One comparator's error curves as they would be with the eyes drawn again, with replacement. */
-#ifndef IRB_CORE_BOOTSTRAP_H
-#define IRB_CORE_BOOTSTRAP_H
+/* One system's error curves as they would be with the eyes drawn again, with replacement. */
+#ifndef IRB_STATS_BOOTSTRAP_H
+#define IRB_STATS_BOOTSTRAP_H
 
-#include "match/tally.h"
+#include "stats/intervals.h"
 
 typedef struct irb_bootstrap {
-    const irb_outline *outline;
-    const irb_tally *tally;
     int resamples;
-    int groups, genuine_groups; /* that have any pair, and any genuine pair */
-
     float *weights; /* [IRB_GROUPS][resamples]: how often the group was drawn */
-    float *share;   /* [IRB_CLASSES][resamples]: the pairs drawn, over the run's own */
 
-    /* The rest is of the comparator in hand, at the upper edge of each cell. */
-    int comparator;
+    /* The rest is of the selected system. Errors and rates are at the upper edge of each cell. */
+    const irb_group_counts *counts;
+    float *share; /* [IRB_CLASSES][resamples]: the pairs drawn, over the run's own */
     uint64_t pairs[IRB_CLASSES], errors[IRB_CLASSES][IRB_CELLS];
     float *rates;                     /* [cell][IRB_CLASSES][resamples]: FMR and FNMR */
     const float *rates_at[IRB_CELLS]; /* into those, once they are needed */
     float *spare;                     /* the first not yet in use */
 } irb_bootstrap;
 
-/* False if out of memory. Call irb_bootstrap_close even then. */
-bool irb_bootstrap_open(irb_bootstrap *b, const irb_outline *outline, const irb_tally *tally);
+/* Draws among the groups that have a pair in any of the systems. False if out of memory; call
+ * irb_bootstrap_close even then. */
+bool irb_bootstrap_open(irb_bootstrap *b, const irb_group_counts *counts, int count, int resamples,
+                        uint64_t seed);
 void irb_bootstrap_close(irb_bootstrap *b);
 
-/* The comparator must have genuine pairs. */
-void irb_bootstrap_select(irb_bootstrap *b, int comparator, const irb_evaluation *evaluation);
+void irb_bootstrap_select(irb_bootstrap *b, const irb_group_counts *counts,
+                          const irb_evaluation *evaluation);
 
-/* Each gives a figure in every resample, as [resamples]. `step` is the run's own threshold. */
+/* Each gives a figure in every resample, as [resamples]. `step` is the run's own threshold. The
+ * errors of the class IRB_IMPOSTOR are the FMR, and those of IRB_GENUINE the FNMR. */
 void irb_bootstrap_eer(irb_bootstrap *b, int step, double *figures);
 void irb_bootstrap_fnmr_at_fmr(irb_bootstrap *b, int step, double target, double *figures);
-void irb_bootstrap_fnmr_at_step(irb_bootstrap *b, int step, double *figures);
+void irb_bootstrap_errors_at(irb_bootstrap *b, int class, int step, double *figures);
 
 #endif

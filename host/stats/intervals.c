@@ -4,21 +4,27 @@
  * bad template, and a resample can hold no clump that the data lacks. So a rate is taken to be
  * gamma distributed, and its upper limit allows for one more clump, as in Fay and Feuer's interval
  * for a weighted sum of counts. Only square roots are used, which are the same on every machine. */
-#include <math.h>
-#include <stdlib.h>
+#include "stats/intervals.h"
 
+#include <math.h>
+
+#include "base/util.h"
 #include "match/result.h"
 #include "stats/bootstrap.h"
 #include "stats/metrics.h"
 
 typedef struct {
     irb_bootstrap bootstrap;
-    double critical; /* Student's t at 97.5% */
-    double clump;    /* the share of the genuine pairs that one template is part of */
-    double *first;   /* [1 + IRB_MAX_TARGETS][resamples]: the first comparator's EER and FNMRs */
-    double *figures; /* the same, of the comparator in hand */
+    double *figures; /* [1 + IRB_MAX_TARGETS][resamples]: the system's EER and FNMRs */
+    double *first;   /* the same, of the first system */
+    double first_clump;
+
+    /* Of the selected system. */
+    int groups[IRB_CLASSES];   /* that have such pairs */
+    double clump[IRB_CLASSES]; /* as a share of those pairs */
 } resampling;
 
+/* At 97.5%. */
 static double student_t(int degrees) {
     static const double few[] = {12.706, 4.303, 3.182, 2.776};
     if (degrees <= 4) return few[degrees - 1];
@@ -35,7 +41,8 @@ static double variance_of(const resampling *s, const double *figures, const doub
         squares += value * value;
     }
     double variance = fmax(0, squares - sum * sum / b->resamples) / (b->resamples - 1);
-    return variance * b->groups / (b->groups - 1);
+    int groups = IRB_MAX(s->groups[IRB_IMPOSTOR], s->groups[IRB_GENUINE]);
+    return variance * groups / (groups - 1);
 }
 
 /* Wilson and Hilferty's approximation, `deviations` from the middle. */
@@ -45,56 +52,69 @@ static double gamma_quantile(double mean, double variance, double deviations) {
     return mean * root * root * root;
 }
 
-static irb_interval interval_around(const resampling *s, double rate, double variance,
-                                    double clump) {
+irb_interval irb_rate_interval(double rate, double variance, double clump, int groups) {
     if (rate > 0.5) {
-        irb_interval rest = interval_around(s, 1 - rate, variance, clump);
+        irb_interval rest = irb_rate_interval(1 - rate, variance, clump, groups);
         return (irb_interval){1 - rest.high, 1 - rest.low};
     }
-    double high = gamma_quantile(rate + clump, variance + clump * clump, s->critical);
-    double low = gamma_quantile(rate, variance, -s->critical);
+    double critical = student_t(groups - 1);
+    double high = gamma_quantile(rate + clump, variance + clump * clump, critical);
+    double low = gamma_quantile(rate, variance, -critical);
     /* That far down the approximation gives digits that mean nothing. */
     return (irb_interval){low < rate / 100 ? 0 : low, fmin(1, fmax(high, rate + clump))};
 }
 
-static irb_interval rate_interval(const resampling *s, double rate, const double *figures,
-                                  double clump) {
+/* Of a rate among the pairs of one class. */
+static irb_interval rate_interval(const resampling *s, int class, double rate,
+                                  const double *figures, double clump) {
     /* Pairs that share eyes are never better evidence than as many independent ones. */
-    double independent = rate * (1 - rate) / s->bootstrap.pairs[IRB_GENUINE];
-    return interval_around(s, rate, fmax(variance_of(s, figures, NULL), independent), clump);
+    double independent = rate * (1 - rate) / s->bootstrap.pairs[class];
+    return irb_rate_interval(rate, fmax(variance_of(s, figures, NULL), independent), clump,
+                             s->groups[class]);
 }
 
-/* `row` says which of the figures. */
-static irb_difference difference_of(const resampling *s, double value, size_t row) {
-    size_t at = row * s->bootstrap.resamples;
-    double variance = variance_of(s, s->figures + at, s->first + at);
-    double reach = s->critical * sqrt(variance + s->clump * s->clump);
-    if (isnan(value)) return (irb_difference){NAN, {NAN, NAN}};
-    return (irb_difference){value, {fmax(-1, value - reach), fmin(1, value + reach)}};
+/* Of the FMR or the FNMR at a threshold that is held fixed. */
+static void bound_errors(resampling *s, int class, irb_operating_point *point) {
+    if (isnan(point->threshold) || s->groups[class] < 2) return;
+    irb_bootstrap_errors_at(&s->bootstrap, class, irb_threshold_step(point->threshold), s->figures);
+    if (class == IRB_GENUINE)
+        point->fnmr_interval = rate_interval(s, class, point->fnmr, s->figures, s->clump[class]);
+    else
+        point->fmr_interval = rate_interval(s, class, point->fmr, s->figures, s->clump[class]);
 }
 
-static void bound_at_threshold(resampling *s, irb_operating_point *point) {
-    if (isnan(point->threshold)) return;
-    irb_bootstrap_fnmr_at_step(&s->bootstrap, irb_threshold_step(point->threshold), s->figures);
-    point->fnmr_interval = rate_interval(s, point->fnmr, s->figures, s->clump);
-}
+/* Returns whether the EER has an interval. If so, s->figures holds the resampled rates. */
+static bool bound_rates(resampling *s, irb_evaluation *e) {
+    for (int class = 0; class < IRB_CLASSES; class ++) {
+        for (size_t i = 0; i < e->threshold_count; i++) bound_errors(s, class, &e->at_threshold[i]);
+        bound_errors(s, class, &e->at_eer);
+    }
+    for (int i = 0; i < e->target_count; i++) bound_errors(s, IRB_IMPOSTOR, &e->at_fmr[i]);
+    if (isnan(e->eer) || s->groups[IRB_GENUINE] < 2) return false;
 
-static void bound_rates(resampling *s, irb_evaluation *e, size_t threshold_count) {
     irb_bootstrap *b = &s->bootstrap;
-    for (size_t i = 0; i < threshold_count; i++) bound_at_threshold(s, &e->at_threshold[i]);
-    bound_at_threshold(s, &e->at_eer);
-    if (isnan(e->eer)) return;
-
+    double clump = s->clump[IRB_GENUINE];
     irb_bootstrap_eer(b, irb_threshold_step(e->at_eer.threshold), s->figures);
-    e->eer_interval = rate_interval(s, e->eer, s->figures, fmax(s->clump, 1.0 / e->impostor.count));
+    e->eer_interval =
+        rate_interval(s, IRB_GENUINE, e->eer, s->figures, fmax(clump, 1.0 / e->impostor.count));
     for (int i = 0; i < e->target_count; i++) {
         irb_operating_point *point = &e->at_fmr[i];
         double *figures = s->figures + (size_t)(1 + i) * b->resamples;
         if (isnan(point->threshold)) continue;
-        irb_bootstrap_fnmr_at_fmr(b, irb_threshold_step(point->threshold), irb_target_fmr(i),
-                                  figures);
-        point->fnmr_interval = rate_interval(s, point->fnmr, figures, s->clump);
+        irb_bootstrap_fnmr_at_fmr(b, irb_threshold_step(point->threshold), point->target, figures);
+        point->fnmr_interval = rate_interval(s, IRB_GENUINE, point->fnmr, figures, clump);
     }
+    return true;
+}
+
+/* `row` says which of the figures. */
+static irb_difference difference_of(const resampling *s, double value, size_t row) {
+    if (isnan(value)) return (irb_difference){NAN, {NAN, NAN}};
+    size_t at = row * s->bootstrap.resamples;
+    double variance = variance_of(s, s->figures + at, s->first + at);
+    double clump = fmax(s->clump[IRB_GENUINE], s->first_clump);
+    double reach = student_t(s->groups[IRB_GENUINE] - 1) * sqrt(variance + clump * clump);
+    return (irb_difference){value, {fmax(-1, value - reach), fmin(1, value + reach)}};
 }
 
 static void bound_differences(const resampling *s, irb_evaluation *e, const irb_evaluation *first) {
@@ -103,33 +123,62 @@ static void bound_differences(const resampling *s, irb_evaluation *e, const irb_
         e->fnmr_difference[i] = difference_of(s, e->at_fmr[i].fnmr - first->at_fmr[i].fnmr, 1 + i);
 }
 
-static void bound_all(resampling *s, irb_match_result *result, size_t figure_count) {
-    const irb_tally *tally = result->tally;
-    size_t mated = 0;
-    for (size_t i = 0; i < tally->entries; i++) mated += tally->mates[i] > 0;
-    s->clump = 2.0 / mated;
-    s->critical = student_t(s->bootstrap.genuine_groups - 1);
-    for (int c = 0; c < result->comparator_count; c++) {
-        irb_evaluation *e = &result->evaluations[c];
-        irb_bootstrap_select(&s->bootstrap, c, e);
-        bound_rates(s, e, result->threshold_count);
-        if (c == 0)
-            memcpy(s->first, s->figures, figure_count * sizeof *s->first);
-        else
-            bound_differences(s, e, &result->evaluations[0]);
+static void select_system(resampling *s, const irb_group_counts *counts, const irb_evaluation *e) {
+    irb_bootstrap_select(&s->bootstrap, counts, e);
+    for (int class = 0; class < IRB_CLASSES; class ++) {
+        uint64_t pairs = s->bootstrap.pairs[class];
+        s->clump[class] = counts->clump[class] / IRB_MAX(pairs, 1);
+        s->groups[class] = 0;
+        for (int g = 0; pairs && g < IRB_GROUPS; g++)
+            s->groups[class] += counts->pairs[class][g] > 0;
     }
 }
 
-bool irb_result_resample(irb_match_result *result) {
-    if (!irb_outline_has_intervals(result->outline)) return true;
-    size_t count = (size_t)(1 + result->evaluations[0].target_count) * result->settings.resamples;
-    resampling s = {.first = calloc(count, sizeof(double)),
-                    .figures = calloc(count, sizeof(double))};
+bool irb_add_intervals(irb_evaluation *systems, const irb_group_counts *counts, int count,
+                       int resamples, uint64_t seed) {
+    size_t figures = (size_t)(1 + IRB_MAX_TARGETS) * resamples;
+    resampling s = {.first = calloc(figures, sizeof(double)),
+                    .figures = calloc(figures, sizeof(double))};
     bool ready =
-        irb_bootstrap_open(&s.bootstrap, result->outline, result->tally) && s.first && s.figures;
-    if (ready && s.bootstrap.genuine_groups > 1) bound_all(&s, result, count);
+        irb_bootstrap_open(&s.bootstrap, counts, count, resamples, seed) && s.first && s.figures;
+    for (int i = 0; ready && i < count; i++) {
+        select_system(&s, &counts[i], &systems[i]);
+        if (!bound_rates(&s, &systems[i])) continue;
+        if (i == 0) {
+            memcpy(s.first, s.figures, figures * sizeof *s.first);
+            s.first_clump = s.clump[IRB_GENUINE];
+        } else if (counts[i].paired && !isnan(systems->eer_interval.low)) {
+            bound_differences(&s, &systems[i], systems);
+        }
+    }
     irb_bootstrap_close(&s.bootstrap);
     free(s.first);
     free(s.figures);
     return ready;
+}
+
+irb_group_counts irb_result_group_counts(const irb_match_result *result, int comparator) {
+    const irb_outline *manifest = result->outline;
+    const irb_tally *tally = result->tally;
+    irb_group_counts counts = {.cells = irb_tally_cell(tally, comparator, 0, 0),
+                               .cutoff_cell = manifest->gate_cell[comparator],
+                               .paired = true};
+    memcpy(counts.pairs[IRB_IMPOSTOR], manifest->exposure, sizeof manifest->exposure);
+    /* A bad template fails all its genuine pairs: twenty, say, for an enrolment and one for a
+     * probe. One that resembles another eye matches all the templates of that eye. */
+    for (size_t i = 0; i < tally->entries; i++) {
+        counts.pairs[IRB_GENUINE][manifest->entries[i].group] += tally->mates[i];
+        counts.clump[IRB_GENUINE] = fmax(counts.clump[IRB_GENUINE], tally->mates[i]);
+    }
+    counts.clump[IRB_IMPOSTOR] = (double)tally->entries / IRB_MAX(result->eyes, 1);
+    return counts;
+}
+
+bool irb_result_resample(irb_match_result *result) {
+    if (!result->labelled || !result->settings.resamples) return true;
+    irb_group_counts counts[IRB_MAX_COMPARATORS];
+    for (int c = 0; c < result->comparator_count; c++)
+        counts[c] = irb_result_group_counts(result, c);
+    return irb_add_intervals(result->evaluations, counts, result->comparator_count,
+                             result->settings.resamples, result->settings.seed);
 }

@@ -15,8 +15,12 @@ enum {
 
 typedef unsigned __int128 product; /* of two counts of pairs */
 
-static const irb_operating_point no_point = {
-    .threshold = NAN, .fmr = NAN, .fnmr = NAN, .fnmr_interval = {NAN, NAN}};
+static const irb_operating_point no_point = {.threshold = NAN,
+                                             .fmr = NAN,
+                                             .fnmr = NAN,
+                                             .fnmr_interval = {NAN, NAN},
+                                             .fmr_interval = {NAN, NAN},
+                                             .target = NAN};
 static const irb_difference no_difference = {NAN, {NAN, NAN}};
 
 static double ratio(double part, double whole) {
@@ -51,20 +55,14 @@ uint64_t irb_whole_part(double fraction, uint64_t whole) {
     return part - (part && (double)part / whole > fraction);
 }
 
-double irb_target_fmr(int index) {
-    double inverse = 100;
-    while (index--) inverse *= 10;
-    return 1 / inverse;
-}
-
 int irb_threshold_step(double threshold) {
     return (int)irb_whole_part(threshold, IRB_GRID);
 }
 
 irb_operating_point irb_point_at(const irb_evaluation *e, int step) {
-    irb_operating_point point = {.threshold = (double)step / IRB_GRID,
-                                 .false_non_matches = e->genuine.count,
-                                 .fnmr_interval = no_point.fnmr_interval};
+    irb_operating_point point = no_point;
+    point.threshold = (double)step / IRB_GRID;
+    point.false_non_matches = e->genuine.count;
     for (int i = 0; i <= step; i++) {
         point.false_matches += e->impostor.bins[i];
         point.false_non_matches -= e->genuine.bins[i];
@@ -100,14 +98,32 @@ irb_operating_point irb_point_allowing(const irb_evaluation *e, uint64_t allowed
     return step > 0 ? irb_point_at(e, step - 1) : no_point;
 }
 
-static void evaluate_rates(irb_evaluation *e, bool labelled) {
-    double spread = sqrt((e->genuine.std * e->genuine.std + e->impostor.std * e->impostor.std) / 2);
-    e->d_prime = ratio(fabs(e->genuine.mean - e->impostor.mean), spread);
+void irb_set_targets(irb_evaluation *e, const double *fmrs, size_t fmr_count, uint64_t impostors) {
+    for (int i = 0; i < IRB_MAX_TARGETS; i++) e->at_fmr[i] = no_point;
+    e->targets_given = fmr_count > 0;
+    e->target_count = (int)fmr_count;
+    for (size_t i = 0; i < fmr_count; i++) e->at_fmr[i].target = fmrs[i];
+    if (e->targets_given) return;
+    double inverse = 10;
+    for (uint64_t allowed = impostors / 100;
+         e->target_count < ALWAYS_LISTED_TARGETS || allowed >= LEAST_FALSE_MATCHES; allowed /= 10)
+        e->at_fmr[e->target_count++].target = 1 / (inverse *= 10);
+}
+
+double irb_d_prime(const irb_distribution *genuine, const irb_distribution *impostor) {
+    double spread = sqrt((genuine->std * genuine->std + impostor->std * impostor->std) / 2);
+    return ratio(impostor->mean - genuine->mean, spread);
+}
+
+void irb_count_rates(irb_evaluation *e, bool labelled) {
+    e->d_prime = irb_d_prime(&e->genuine, &e->impostor);
     e->at_eer = equal_error_point(e);
     e->eer = (e->at_eer.fmr + e->at_eer.fnmr) / 2;
-    for (uint64_t allowed = labelled ? e->impostor.count / 100 : 0;
-         e->target_count < ALWAYS_LISTED_TARGETS || allowed >= LEAST_FALSE_MATCHES; allowed /= 10)
-        e->at_fmr[e->target_count++] = irb_point_allowing(e, allowed);
+    for (irb_operating_point *p = e->at_fmr; labelled && p < e->at_fmr + e->target_count; p++) {
+        double target = p->target;
+        *p = irb_point_allowing(e, irb_whole_part(target, e->impostor.count));
+        p->target = target;
+    }
     e->eer_interval = no_difference.interval;
     e->eer_difference = no_difference;
     for (int i = 0; i < IRB_MAX_TARGETS; i++) e->fnmr_difference[i] = no_difference;
@@ -137,7 +153,10 @@ bool irb_result_evaluate(irb_match_result *result) {
         irb_evaluation *e = &result->evaluations[c];
         e->genuine = tallied(result->tally, IRB_GENUINE, c);
         e->impostor = tallied(result->tally, IRB_IMPOSTOR, c);
-        evaluate_rates(e, result->labelled);
+        e->threshold_count = threshold_count;
+        e->failed_to_enrol = result->failed_to_enrol;
+        irb_set_targets(e, NULL, 0, result->labelled ? e->impostor.count : 0);
+        irb_count_rates(e, result->labelled);
         if (!threshold_count) continue;
         if (!(e->at_threshold = calloc(threshold_count, sizeof *e->at_threshold))) return false;
         for (size_t i = 0; i < threshold_count; i++) {

@@ -1,6 +1,6 @@
 /* Statistics and error rates, from histograms alone. */
-#ifndef IRB_CORE_METRICS_H
-#define IRB_CORE_METRICS_H
+#ifndef IRB_STATS_METRICS_H
+#define IRB_STATS_METRICS_H
 
 #include "match/tally.h"
 
@@ -10,9 +10,6 @@ irb_distribution irb_distribution_of(const uint64_t *bins);
 /* The most parts of `whole` that make up no more than `fraction` of it. */
 uint64_t irb_whole_part(double fraction, uint64_t whole);
 
-/* The FMR that irb_evaluation.at_fmr[index] aims at. */
-double irb_target_fmr(int index);
-
 /* The grid step at or below a threshold in [0, 1]. */
 int irb_threshold_step(double threshold);
 
@@ -20,5 +17,14 @@ irb_operating_point irb_point_at(const irb_evaluation *evaluation, int step);
 
 /* The highest threshold with at most `allowed` false matches; undefined if those are too few. */
 irb_operating_point irb_point_allowing(const irb_evaluation *evaluation, uint64_t allowed);
+
+/* Names the target FMRs: those given, or else the powers of ten that so many impostors support. */
+void irb_set_targets(irb_evaluation *evaluation, const double *fmrs, size_t fmr_count,
+                     uint64_t impostors);
+
+/* From the two distributions, gives d', the EER and the point at each target. */
+void irb_count_rates(irb_evaluation *evaluation, bool labelled);
+
+double irb_d_prime(const irb_distribution *genuine, const irb_distribution *impostor);
 
 #endif

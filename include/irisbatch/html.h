@@ -1,28 +1,60 @@
-/* Results as HTML reports, and their plots as files. Neither holds any of a template's bits. */
+/* Shorthands that make a result's document, use it once and free it. See document.h. */
 #ifndef IRISBATCH_HTML_H
 #define IRISBATCH_HTML_H
 
+#include "document.h"
 #include "files.h"
-#include "ising.h"
 
-/* Each returns one self-contained page, for the caller to free(). `command` is shown as what made
- * the result, and `model` adds its shift profile. Either may be NULL. */
-IRB_API char *irb_match_html(const irb_match_result *result, const irb_model *model,
-                             const char *command);
-IRB_API char *irb_coupling_study_html(const irb_coupling_study *study, const char *command);
-IRB_API char *irb_seeds_study_html(const irb_seeds_study *study, const char *command);
+static inline char *irb_render_once(irb_document *document, irb_document_format format,
+                                    const char *command) {
+    char *text = irb_document_render(document, format, command);
+    irb_document_free(document);
+    return text;
+}
 
-/* Writes such a page, whole or not at all. */
+static inline irb_status irb_save_plots_once(irb_document *document, const char *folder,
+                                             irb_error *error) {
+    irb_document_files files = {NULL, NULL, folder, NULL};
+    irb_status status = irb_document_save(document, &files, error);
+    irb_document_free(document);
+    return status;
+}
+
+static inline char *irb_match_text(const irb_match_result *result) {
+    return irb_render_once(irb_match_document(result, NULL), IRB_FORMAT_TEXT, NULL);
+}
+
+static inline char *irb_match_html(const irb_match_result *result, const irb_model *model,
+                                   const char *command) {
+    return irb_render_once(irb_match_document(result, model), IRB_FORMAT_HTML, command);
+}
+
+static inline char *irb_coupling_study_html(const irb_coupling_study *study, const char *command) {
+    return irb_render_once(irb_coupling_study_document(study), IRB_FORMAT_HTML, command);
+}
+
+static inline char *irb_seeds_study_html(const irb_seeds_study *study, const char *command) {
+    return irb_render_once(irb_seeds_study_document(study), IRB_FORMAT_HTML, command);
+}
+
+static inline irb_status irb_match_save_plots(const irb_match_result *result,
+                                              const irb_model *model, const char *folder,
+                                              irb_error *error) {
+    return irb_save_plots_once(irb_match_document(result, model), folder, error);
+}
+
+static inline irb_status irb_coupling_study_save_plots(const irb_coupling_study *study,
+                                                       const char *folder, irb_error *error) {
+    return irb_save_plots_once(irb_coupling_study_document(study), folder, error);
+}
+
+static inline irb_status irb_seeds_study_save_plots(const irb_seeds_study *study,
+                                                    const char *folder, irb_error *error) {
+    return irb_save_plots_once(irb_seeds_study_document(study), folder, error);
+}
+
+/* Writes a page that is already text, whole or not at all. */
 IRB_API irb_status irb_html_save(const char *html, const char *path, irb_error *error);
-
-/* Each writes the page's plots to a folder, which is made if need be: NAME.svg, with its data in
- * NAME.csv. */
-IRB_API irb_status irb_match_save_plots(const irb_match_result *result, const irb_model *model,
-                                        const char *folder, irb_error *error);
-IRB_API irb_status irb_coupling_study_save_plots(const irb_coupling_study *study,
-                                                 const char *folder, irb_error *error);
-IRB_API irb_status irb_seeds_study_save_plots(const irb_seeds_study *study, const char *folder,
-                                              irb_error *error);
 
 /* Makes the folder, then does irb_outputs_check on `outputs` together with every file that plots
  * may take there. With a NULL folder it checks `outputs` alone. */

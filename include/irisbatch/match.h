@@ -5,6 +5,7 @@
 #include "findings.h"
 #include "gallery.h"
 #include "model.h"
+#include "stats.h"
 
 /* Start from irb_match_defaults(). What the pointers point to is needed only during the call. */
 typedef struct irb_match_options {
@@ -19,6 +20,8 @@ typedef struct irb_match_options {
     bool cross_session;       /* compare only templates of different sessions */
     const double *thresholds; /* at which to count errors */
     size_t threshold_count;
+    const double *fmrs; /* at which to give the FNMR; with none, 0.01, 0.001, 0.0001 and so on */
+    size_t fmr_count;   /* at most IRB_MAX_TARGETS */
 
     /* If not NULL, only these pairs are compared: [pair_count][2] indices, into the probes (or the
      * gallery) and the gallery. A repeated pair counts once. So does a reversed one within one
@@ -32,6 +35,11 @@ typedef struct irb_match_options {
     int audit_length; /* of the lists of closest impostors and worst genuine pairs */
     int resamples;    /* behind the confidence intervals; 0 for none */
     uint64_t seed;    /* of the resampling */
+
+    /* Optional, so that several runs can be resampled alike. Eyes are resampled in groups, and this
+     * is given the one that an eye was dealt into, and returns the one to use. */
+    int (*group_of)(void *context, const char *eye, int dealt);
+    void *group_context;
 } irb_match_options;
 
 IRB_API irb_match_options irb_match_defaults(void);
@@ -47,48 +55,6 @@ IRB_API bool irb_match_needs_model(const irb_match_options *options);
 
 /* Every call below compares all pairs within `gallery`, A being the earlier template, or else each
  * of `probes` (as A) with each of `gallery`. `probes`, `options` and `run` may be NULL. */
-
-/* The scores of one kind of pair. Failed pairs are in `count` but not in the mean and deviation.
- * Here and below, a figure that is undefined is NaN. */
-typedef struct irb_distribution {
-    uint64_t count, failed;
-    double mean, std;
-    const uint64_t *bins; /* [IRB_SCORE_STEPS + 1]: bin i holds scores in (i - 1, i] steps */
-} irb_distribution;
-
-enum { IRB_SCORE_STEPS = 100000, IRB_MAX_COMPARATORS = 16, IRB_MAX_TARGETS = 18 };
-
-/* A 95% confidence interval, from resampling eyes. */
-typedef struct irb_interval {
-    double low, high;
-} irb_interval;
-
-/* A comparator's rate less the first comparator's, both judged on the same resamples. */
-typedef struct irb_difference {
-    double value;
-    irb_interval interval;
-} irb_difference;
-
-/* The errors at one threshold. Where the threshold is NaN, the counts mean nothing. */
-typedef struct irb_operating_point {
-    double threshold, fmr, fnmr;
-    uint64_t false_matches, false_non_matches;
-    irb_interval fnmr_interval; /* at a target FMR, it allows for the threshold's own uncertainty */
-} irb_operating_point;
-
-/* One comparator's figures. Without labels, `impostor` describes all pairs and the rates are NaN.
- */
-typedef struct irb_evaluation {
-    const char *comparator;
-    irb_distribution genuine, impostor;
-    double d_prime, eer;
-    irb_operating_point at_eer;
-    int target_count; /* target i is an FMR of 10^-(i + 2) */
-    irb_operating_point at_fmr[IRB_MAX_TARGETS];
-    irb_operating_point *at_threshold; /* [threshold_count] */
-    irb_interval eer_interval;
-    irb_difference eer_difference, fnmr_difference[IRB_MAX_TARGETS]; /* NaN for the first */
-} irb_evaluation;
 
 /* The options as resolved against the data. */
 typedef struct irb_match_settings {
@@ -109,6 +75,9 @@ typedef struct irb_match_result {
     irb_match_settings settings;
     size_t templates, probes; /* as evaluated; no probes for a run within one gallery */
     size_t left_out;          /* templates of the model's training eyes */
+    size_t failed_to_enrol;   /* images that gave no template */
+    size_t
+        self_pairs; /* probes that are gallery templates, and were not compared with themselves */
     bool labelled;
     size_t eyes;
 

@@ -1,4 +1,4 @@
-/* A match's results for people and scripts. */
+/* A match's results for scripts. */
 #ifndef IRISBATCH_REPORT_H
 #define IRISBATCH_REPORT_H
 
@@ -6,8 +6,7 @@
 
 #include "match.h"
 
-/* Each returns text for the caller to free(), or NULL if out of memory. */
-IRB_API char *irb_match_text(const irb_match_result *result);
+/* Returns text for the caller to free(), or NULL if out of memory. */
 IRB_API char *irb_match_json(const irb_match_result *result);
 
 /* Prints that JSON a search at a time, however many there are. False if out of memory; ferror()

@@ -8,14 +8,6 @@ enum { MOST_STEPS = 8, MOST_WHOLE_STEPS = 10, FARTHEST_PROBIT = 30 };
 
 static const double slack = 1e-9; /* keeps rounding errors from adding or losing a tick */
 
-irb_figure irb_short_figure(double value, int digits) {
-    irb_figure figure;
-    char format[16];
-    g_snprintf(format, sizeof format, "%%.%dg", digits);
-    g_ascii_formatd(figure.text, sizeof figure.text, format, value);
-    return figure;
-}
-
 void irb_axis_include(irb_axis *axis, double value) {
     if (!isfinite(value) || (axis->scale == IRB_LOG && value <= 0)) return;
     axis->low = axis->has_range ? fmin(axis->low, value) : value;

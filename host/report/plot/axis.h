@@ -41,7 +41,4 @@ typedef struct irb_tick {
 /* Of irb_tick, for an axis as long as `length` digits of its labels are wide. */
 GArray *irb_axis_ticks(const irb_axis *axis, double length, bool upright);
 
-/* With at most `digits` significant digits and no trailing zeros, in any locale. */
-irb_figure irb_short_figure(double value, int digits);
-
 #endif

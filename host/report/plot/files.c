@@ -1,7 +1,6 @@
 /* Plots in a folder. */
 #include "files/output.h"
-#include "irisbatch/html.h"
-#include "report/plot/results.h"
+#include "report/plot/plot.h"
 
 static const struct {
     const char *extension;
@@ -22,8 +21,7 @@ static irb_status write_plot(irb_output *output, const irb_plot *plot, size_t fo
     return irb_output_write(output, text->str, text->len, error);
 }
 
-/* Writes all the plots, or none. */
-static irb_status irb_plots_save(const GPtrArray *plots, const char *folder, irb_error *error) {
+irb_status irb_plots_save(const GPtrArray *plots, const char *folder, irb_error *error) {
     enum { FORMATS = G_N_ELEMENTS(formats) };
     g_auto(irb_new_folders) folders = {0};
     size_t count = (size_t)plots->len * FORMATS;
@@ -34,25 +32,4 @@ static irb_status irb_plots_save(const GPtrArray *plots, const char *folder, irb
     if (status == IRB_OK) status = irb_output_commit_all(outputs, count, error);
     for (size_t i = 0; i < count; i++) irb_output_discard(&outputs[i]);
     return status;
-}
-
-/* Consumes `list`. */
-static irb_status save(GPtrArray *list, const char *folder, irb_error *error) {
-    g_autoptr(GPtrArray) plots = list;
-    return irb_plots_save(plots, folder, error);
-}
-
-irb_status irb_match_save_plots(const irb_match_result *result, const irb_model *model,
-                                const char *folder, irb_error *error) {
-    return save(irb_match_plots(result, model), folder, error);
-}
-
-irb_status irb_coupling_study_save_plots(const irb_coupling_study *study, const char *folder,
-                                         irb_error *error) {
-    return save(irb_coupling_plots(study), folder, error);
-}
-
-irb_status irb_seeds_study_save_plots(const irb_seeds_study *study, const char *folder,
-                                      irb_error *error) {
-    return save(irb_seeds_plots(study), folder, error);
 }

@@ -69,4 +69,7 @@ void irb_plot_svg(GString *out, const irb_plot *plot);
 /* Appends a header, and a row for each point. Rates are fractions. */
 void irb_plot_csv(GString *out, const irb_plot *plot);
 
+/* Writes both files of every plot to a folder, or none of them. */
+irb_status irb_plots_save(const GPtrArray *plots, const char *folder, irb_error *error);
+
 #endif

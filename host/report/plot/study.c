@@ -1,7 +1,6 @@
 /* The plots of the Ising studies: Figs. 7 to 11 of Kwon, Choi, Lee and Wee. */
 #include <math.h>
 
-#include "report/ising.h"
 #include "report/plot/density.h"
 #include "report/plot/results.h"
 

@@ -43,7 +43,8 @@ static double y_of(const canvas *c, double value) {
 }
 
 static void put_escaped(canvas *c, const char *text) {
-    g_autofree char *escaped = g_markup_escape_text(text, -1);
+    g_autofree char *visible = irb_visible_text(text);
+    g_autofree char *escaped = g_markup_escape_text(visible, -1);
     g_string_append(c->out, escaped);
 }
 
@@ -245,7 +246,7 @@ static void draw_key(canvas *c, const irb_series *series, const char *text, doub
     if (series->form != IRB_DOTS) paint(c, series);
     if (has_dots(series)) put_dot(c, *x + SWATCH / 2.0, *y - 4.5, series->pen);
     put_text(c, *x + SWATCH + 5, *y, "", text);
-    *x += width + 14;
+    *x += 1.1 * width + 8; /* with room for a wider font */
 }
 
 /* Returns the height of its last line. */

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _header as c
-from ._c import StrPath, library, string, strings
+from ._c import Handle, StrPath, library, string, strings
 from ._job import Job
 
 
@@ -52,22 +52,40 @@ class Result:
 
 
 class Report(Result):
-    """A result with an HTML report, which is also how a notebook shows it."""
+    """A result with advice and an HTML report, which is also how a notebook shows it."""
+
+    def __str__(self) -> str:
+        return self._render(c.IRB_FORMAT_TEXT)
 
     def to_html(self) -> str:
-        return Job().text(self._function("html"), *self._subjects(), None)
+        return self._render(c.IRB_FORMAT_HTML)
 
     def save_report(self, path: StrPath) -> None:
-        check_output(path, c.IRB_OUTPUT_REPORT, self._inputs)
-        Job().call(library.irb_html_save, self.to_html().encode(), string(path))
+        self._save(path, c.IRB_OUTPUT_REPORT, "report")
 
     def save_plots(self, folder: StrPath) -> None:
         """Writes each plot as NAME.svg, with its data in NAME.csv."""
-        check_output(folder, c.IRB_OUTPUT_PLOTS, self._inputs)
-        Job().call(self._function("save_plots"), *self._subjects(), string(folder))
+        self._save(folder, c.IRB_OUTPUT_PLOTS, "plots")
+
+    def save_table(self, path: StrPath) -> None:
+        """Writes the error rates for a paper (.tex) or a spreadsheet (.csv)."""
+        self._save(path, c.IRB_OUTPUT_PAPER_TABLE, "table")
 
     def _subjects(self) -> list[Any]:
         return [self._pointer]
+
+    def _document(self) -> Handle:
+        document = Handle(library.irb_document_free)
+        document.value = Job().run(self._function("document"), *self._subjects())
+        return document
+
+    def _render(self, kind: int) -> str:
+        return Job().text(library.irb_document_render, self._document(), kind, None)
+
+    def _save(self, path: StrPath, kind: int, field: str) -> None:
+        check_output(path, kind, self._inputs)
+        files = c.irb_document_files(**{field: string(path)})
+        Job().call(library.irb_document_save, self._document(), files)
 
     def _repr_html_(self) -> str:
         # A frame keeps the page's style and the notebook's apart.
