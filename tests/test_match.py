@@ -1,6 +1,7 @@
 """`match` against the definitions, worked out here in exact fractions."""
 
 import csv
+import json
 import math
 import os
 import pty
@@ -220,7 +221,11 @@ def test_output_is_whole_or_an_error(irisbatch, save, tmp_path):
     before = (tmp_path / name).read_bytes()
     assert "would replace" in irisbatch.error("match", name, "--matrix", name, status=2)
     assert (tmp_path / name).read_bytes() == before
-    assert "No space left" in irisbatch.error("match", name, "--scores", "/dev/full")
+
+    done = irisbatch("match", name, "--scores", "/dev/full", "--bob", "b.txt", "--json", status=1)
+    assert "No space left" in done.stderr
+    assert json.loads(done.stdout)["templates"] == 40
+    assert len((tmp_path / "b.txt").read_text().splitlines()) == 40 * 39 // 2
 
     reader, writer = os.pipe()
     os.close(reader)

@@ -136,7 +136,7 @@ def test_ranks_reconstruct_the_same_file(irisbatch, start, tmp_path):
     [
         ("match g.npz", "match absent.npz", "rank 1: absent.npz", 1),
         ("match g.npz", "match other.npz", "rank 1: it has other templates", 1),
-        ("match g.npz --out /dev/full", "match g.npz", "No space left", 1),
+        ("match g.npz --shard 1/2 -o /dev/full", "match g.npz --shard 1/2 -o x", "No space", 1),
         ("match g.npz --shifts x", "match g.npz --shifts x", "irisbatch: --shifts is 'x'", 2),
         ("reconstruct g.npz", "reconstruct g.npz --seed 1", "rank 1: it has other options", 1),
     ],

@@ -139,7 +139,7 @@ def test_a_run_is_known_by_its_content(irisbatch, tmp_path, small):
         (["bit.npz", *model], "other templates"),
         (["eye.npz", *model], "other names or labels"),
         ([small, "--model", "b.json"], "another model"),
-        ([small, *model, "--min-bits", 5], "other options"),
+        ([small, *model, "--fmr", 0.1], "other options"),
         ([small, *model, "--threshold", 0.3], "other options"),
         ([small, *model, "--comparator", "ssf"], "other options"),
     ]:
@@ -235,7 +235,7 @@ def test_two_devices_share_a_run(irisbatch, tmp_path):
 @pytest.mark.parametrize(
     "changes, words",
     [
-        ({"format_version": 2}, "format_version is 2, and irisbatch"),
+        ({"format_version": 3}, "format_version is 3, and irisbatch"),
         ({"templates": np.uint64([2**31 - 1])}, "impossible entries"),
         ({"text_bytes": np.uint64([2**42])}, "impossible text"),
         ({"threshold_count": np.uint64([2**61])}, "impossible thresholds"),
@@ -277,7 +277,7 @@ def on_a_full_disk(irisbatch, *arguments):
         text=True,
         check=False,
     )
-    assert (done.returncode, done.stdout) == (1, "")
+    assert done.returncode == 1
     return done.stderr
 
 
@@ -286,7 +286,8 @@ def test_a_full_disk_keeps_the_last_checkpoint(irisbatch, tmp_path):
     run = [SAMPLES / "run-v1.npz", "--top", 1]
     assert "cannot write saved.npz" in on_a_full_disk(irisbatch, *run, "--checkpoint", "saved.npz")
     assert "cannot write p.npz" in on_a_full_disk(irisbatch, *run, "--shard=1/2", "--out=p.npz")
-    assert "No space left" in irisbatch.error("match", *run, "--out", "/dev/full")
+    done = irisbatch("match", *run, "--out", "/dev/full", status=1)
+    assert "No space left" in done.stderr and "EER" in done.stdout
     assert list(tmp_path.iterdir()) == [saved]
     assert saved.read_bytes() == (SAMPLES / "checkpoint-v1.npz").read_bytes()
 

@@ -1,6 +1,6 @@
 /* Reporting failures and notes from inside the library. */
-#ifndef IRB_CORE_ERROR_H
-#define IRB_CORE_ERROR_H
+#ifndef IRB_BASE_ERROR_H
+#define IRB_BASE_ERROR_H
 
 #include "irisbatch/base.h"
 

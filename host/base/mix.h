@@ -1,6 +1,6 @@
 /* Cheap scrambling, for hashes and for choices that must be arbitrary but repeatable. */
-#ifndef IRB_CORE_MIX_H
-#define IRB_CORE_MIX_H
+#ifndef IRB_BASE_MIX_H
+#define IRB_BASE_MIX_H
 
 #include <stddef.h>
 #include <stdint.h>

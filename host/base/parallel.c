@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/util.h"
 
 enum { MAX_THREADS = 4096 };
@@ -20,7 +21,10 @@ irb_status irb_threads_check(const irb_run_options *run, irb_error *error) {
 }
 
 int irb_thread_count(const irb_run_options *run) {
-    return run->threads > 0 ? IRB_MIN(run->threads, MAX_THREADS) : omp_get_max_threads();
+    if (run->threads > 0) return IRB_MIN(run->threads, MAX_THREADS);
+    int cores = omp_get_max_threads(),
+        quota = getenv("OMP_NUM_THREADS") ? cores : irb_cpu_limit("");
+    return IRB_MIN(cores, quota);
 }
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* Arithmetic small enough to be needed everywhere. */
-#ifndef IRB_CORE_UTIL_H
-#define IRB_CORE_UTIL_H
+#ifndef IRB_BASE_UTIL_H
+#define IRB_BASE_UTIL_H
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -24,19 +24,22 @@ const char *irb_comparator_name(int index) {
     return index >= 0 && index < IRB_COMPARATORS ? comparators[index].name : NULL;
 }
 
-/* IRB_COMPARATORS if there is none of that name. */
-static int find_comparator(const char *name) {
+int irb_comparator_find(const char *name) {
     int index = 0;
     while (index < IRB_COMPARATORS && strcmp(name, comparators[index].name) != 0) index++;
     return index;
 }
 
-bool irb_match_needs_model(const irb_match_options *options) {
+bool irb_comparators_need(const irb_match_options *options, int needs) {
     for (size_t i = 0; i < options->comparator_count; i++) {
-        int index = find_comparator(options->comparators[i]);
-        if (index < IRB_COMPARATORS && comparators[index].needs & IRB_NEEDS_GAUSSIAN) return true;
+        int index = irb_comparator_find(options->comparators[i]);
+        if (index < IRB_COMPARATORS && comparators[index].needs & needs) return true;
     }
     return false;
+}
+
+bool irb_match_needs_model(const irb_match_options *options) {
+    return irb_comparators_need(options, IRB_NEEDS_GAUSSIAN);
 }
 
 static irb_status unknown_comparator(const char *name, irb_error *error) {
@@ -50,7 +53,7 @@ irb_status irb_comparators_list(const irb_match_options *options, irb_rules *rul
                                 irb_error *error) {
     unsigned listed = 0;
     for (size_t i = 0; i < options->comparator_count; i++) {
-        int index = find_comparator(options->comparators[i]);
+        int index = irb_comparator_find(options->comparators[i]);
         if (index == IRB_COMPARATORS) return unknown_comparator(options->comparators[i], error);
         if (!(listed >> index & 1)) rules->comparator[rules->comparator_count++] = index;
         listed |= 1u << index;
@@ -60,12 +63,12 @@ irb_status irb_comparators_list(const irb_match_options *options, irb_rules *rul
 }
 
 /* Appends a table of `length` entries, and says in *at where it starts. NULL if out of memory. */
-static int *add_table(irb_plan *plan, int length, int *at) {
-    int *tables = realloc(plan->tables, (plan->table_length + length) * sizeof *tables);
+static int *add_table(irb_query *query, int length, int *at) {
+    int *tables = realloc(query->tables, (query->table_length + length) * sizeof *tables);
     if (!tables) return NULL;
-    plan->tables = tables;
-    *at = (int)plan->table_length;
-    plan->table_length += length;
+    query->tables = tables;
+    *at = (int)query->table_length;
+    query->table_length += length;
     return tables + *at;
 }
 
@@ -73,10 +76,10 @@ static int to_fixed(double value, int fraction_bits) {
     return (int)lround(ldexp(value, fraction_bits));
 }
 
-static irb_status prepare_means(irb_plan *plan, irb_error *error) {
-    irb_rules *rules = &plan->rules;
+static irb_status prepare_means(irb_query *query, irb_error *error) {
+    irb_rules *rules = &query->rules;
     int terms = 2 * rules->shifts + 1;
-    int *reciprocal = add_table(plan, terms + 1, &rules->reciprocal_at);
+    int *reciprocal = add_table(query, terms + 1, &rules->reciprocal_at);
     if (!reciprocal) return IRB_OUT_OF_MEMORY(error);
     reciprocal[0] = 0;
     for (int n = 1; n <= terms; n++) reciprocal[n] = to_fixed(1.0 / n, IRB_RECIPROCAL_BITS);
@@ -99,11 +102,11 @@ static irb_status check_gaussian(const irb_model *model, irb_error *error) {
     return IRB_OK;
 }
 
-static irb_status prepare_gaussian(irb_plan *plan, const irb_model *model, irb_error *error) {
+static irb_status prepare_gaussian(irb_query *query, const irb_model *model, irb_error *error) {
     IRB_TRY(check_gaussian(model, error));
-    irb_rules *rules = &plan->rules;
+    irb_rules *rules = &query->rules;
     int terms = 2 * rules->shifts + 1;
-    int *expected = add_table(plan, terms, &rules->expected_at);
+    int *expected = add_table(query, terms, &rules->expected_at);
     if (!expected) return IRB_OUT_OF_MEMORY(error);
     for (int x = 0; x < terms; x++) {
         double z = x / model->sigma, bell = exp(-z * z / 2) / (model->sigma * sqrt(2 * M_PI));
@@ -179,47 +182,48 @@ static irb_status mean_overlap(const irb_gallery *gallery, double *overlap, irb_
 }
 
 /* Daugman's sqrt(m / typical m). */
-static irb_status prepare_root_gain(irb_plan *plan, double typical, irb_error *error) {
-    int bits = irb_shape_bits(plan->shape);
+static irb_status prepare_root_gain(irb_query *query, double typical, irb_error *error) {
+    int bits = irb_shape_bits(query->shape);
     double least = bits / (most_root_gain * most_root_gain);
     if (typical == IRB_DEFAULT) {
-        IRB_TRY(mean_overlap(plan->b.gallery, &typical, error));
+        IRB_TRY(mean_overlap(query->b.gallery, &typical, error));
         typical = fmax(typical, least);
     } else if (!(typical >= least && typical <= IRB_MAX_BITS)) {
         return IRB_FAIL(error, IRB_ERROR_USAGE, "--typical-bits is %g; it must be from %g to %d",
                         typical, ceil(least), IRB_MAX_BITS);
     }
-    plan->typical_bits = typical;
-    int *gain = add_table(plan, bits + 1, &plan->rules.root_gain_at);
+    query->typical_bits = typical;
+    int *gain = add_table(query, bits + 1, &query->rules.root_gain_at);
     if (!gain) return IRB_OUT_OF_MEMORY(error);
     for (int m = 0; m <= bits; m++) gain[m] = to_fixed(sqrt(m / typical), IRB_GAIN_BITS);
     return IRB_OK;
 }
 
 /* open-iris's straight line in place of the root. */
-static irb_status prepare_linear_gain(irb_plan *plan, irb_error *error) {
-    int bits = irb_shape_bits(plan->shape);
-    int *gain = add_table(plan, bits + 1, &plan->rules.linear_gain_at);
+static irb_status prepare_linear_gain(irb_query *query, irb_error *error) {
+    int bits = irb_shape_bits(query->shape);
+    int *gain = add_table(query, bits + 1, &query->rules.linear_gain_at);
     if (!gain) return IRB_OUT_OF_MEMORY(error);
     for (int m = 0; m <= bits; m++) gain[m] = to_fixed(0.00005 * m + 0.5, IRB_GAIN_BITS);
     return IRB_OK;
 }
 
-irb_status irb_comparators_prepare(irb_plan *plan, const irb_match_options *options,
+irb_status irb_comparators_prepare(irb_query *query, const irb_match_options *options,
                                    irb_error *error) {
-    IRB_TRY(irb_comparators_list(options, &plan->rules, error));
+    IRB_TRY(irb_comparators_list(options, &query->rules, error));
     int needs = 0;
-    for (int c = 0; c < plan->rules.comparator_count; c++)
-        needs |= comparators[plan->rules.comparator[c]].needs;
-    IRB_TRY(prepare_means(plan, error));
+    for (int c = 0; c < query->rules.comparator_count; c++)
+        needs |= comparators[query->rules.comparator[c]].needs;
+    IRB_TRY(prepare_means(query, error));
     if (needs & IRB_NEEDS_GAUSSIAN) {
         if (!options->model)
             return IRB_FAIL(error, IRB_ERROR_USAGE, "a comparator needs a model; see irb_train");
-        IRB_TRY(prepare_gaussian(plan, options->model, error));
+        IRB_TRY(prepare_gaussian(query, options->model, error));
         if (needs & IRB_NEEDS_WEIGHTS)
-            IRB_TRY(prepare_weights(&plan->rules, options->model, error));
+            IRB_TRY(prepare_weights(&query->rules, options->model, error));
     }
-    if (needs & IRB_NEEDS_ROOT_GAIN) IRB_TRY(prepare_root_gain(plan, options->typical_bits, error));
-    if (needs & IRB_NEEDS_LINEAR_GAIN) IRB_TRY(prepare_linear_gain(plan, error));
+    if (needs & IRB_NEEDS_ROOT_GAIN)
+        IRB_TRY(prepare_root_gain(query, options->typical_bits, error));
+    if (needs & IRB_NEEDS_LINEAR_GAIN) IRB_TRY(prepare_linear_gain(query, error));
     return IRB_OK;
 }

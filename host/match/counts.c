@@ -1,60 +1,43 @@
 /* irb_count_shifts: the raw counts, for training and for callers with comparators of their own. */
-#include <omp.h>
-#include <stdatomic.h>
-
 #include "base/error.h"
+#include "base/memory.h"
+#include "base/parallel.h"
 #include "base/util.h"
-#include "device/device.h"
-#include "match/backend.h"
+#include "device/choice.h"
+#include "match/index.h"
 
 typedef struct {
-    const irb_plan *plan;
-    const irb_run_options *run;
-    size_t first, count;
+    const irb_query *query;
+    irb_matcher *cpu;
+    size_t first, count, strip; /* rows */
     int32_t *differing, *valid;
-
-    size_t strip;
-    _Atomic size_t next;
-    _Atomic bool stopped;
 } counting;
 
-static irb_status count_strips(counting *c, irb_error *error) {
-    irb_worker *worker;
-    IRB_TRY(irb_cpu_open(c->plan, c->run->kernel, &worker, error));
-    size_t row_length = c->plan->b.count * (2 * c->plan->rules.shifts + 1);
-    irb_status status = IRB_OK;
-    while (status == IRB_OK && !c->stopped) {
-        size_t begin = atomic_fetch_add(&c->next, c->strip);
-        if (begin >= c->count) break;
-        size_t end = IRB_MIN(begin + c->strip, c->count);
-        irb_tile tile = {
-            .a_begin = c->first + begin, .a_end = c->first + end, .b_end = c->plan->b.count};
-        irb_cpu_count(worker, &tile, c->differing + begin * row_length,
-                      c->valid + begin * row_length);
-        if (omp_get_thread_num() == 0)
-            status = irb_progress(&c->run->observer, end, c->count, error);
-    }
-    worker->close(worker);
-    return status;
+static irb_status count_strip(void *context, size_t strip, int thread, irb_error *error) {
+    (void)error;
+    const counting *c = context;
+    size_t begin = strip * c->strip, end = IRB_MIN(begin + c->strip, c->count);
+    size_t at = begin * c->query->b.count * (2 * c->query->rules.shifts + 1);
+    irb_tile tile = {
+        .a_begin = c->first + begin, .a_end = c->first + end, .b_end = c->query->b.count};
+    c->cpu->count(c->cpu, thread, &tile, c->differing + at, c->valid + at);
+    return IRB_OK;
 }
 
-static irb_status count_rows(counting *c, irb_error *error) {
-    if (c->first > c->plan->a.count || c->count > c->plan->a.count - c->first)
+static irb_status count_rows(counting *c, const irb_run_options *run, irb_error *error) {
+    if (c->first > c->query->a.count || c->count > c->query->a.count - c->first)
         return IRB_FAIL(error, IRB_ERROR_USAGE, "%zu rows from %zu are past the last of %zu",
-                        c->count, c->first, c->plan->a.count);
-    int threads = (int)IRB_MIN((size_t)irb_thread_count(c->run), IRB_MAX(c->count, 1));
+                        c->count, c->first, c->query->a.count);
+    irb_device_choice choice;
+    IRB_TRY(irb_devices_named(run, &choice, error));
+    int threads = (int)IRB_MIN((size_t)irb_thread_count(run), IRB_MAX(c->count, 1));
+    irb_placement where = {IRB_CPU, choice.cpu_kernel, threads, irb_memory_cap(run),
+                           &run->observer};
+    IRB_TRY(irb_backend_of(IRB_CPU)->open_matcher(c->query, &where, &c->cpu, error));
     c->strip = IRB_MAX(1, IRB_MIN(IRB_TILE_HEIGHT, irb_divide_up(c->count, threads)));
-    irb_status status = IRB_OK;
-#pragma omp parallel num_threads(threads)
-    {
-        irb_error cause;
-        irb_status own = count_strips(c, &cause);
-        if (own != IRB_OK) {
-            c->stopped = true;
-#pragma omp critical
-            status = IRB_FAIL(error, own, "%s", cause.message);
-        }
-    }
+    irb_status status = irb_parallel_for(irb_divide_up(c->count, c->strip), threads, count_strip, c,
+                                         &run->observer, error);
+    c->cpu->processor.close(&c->cpu->processor);
     return status;
 }
 
@@ -67,15 +50,16 @@ irb_status irb_count_shifts(const irb_gallery *gallery, const irb_gallery *probe
         geometry.shifts = options->shifts;
         geometry.rotation = options->rotation;
     }
-    irb_plan *plan;
-    IRB_TRY(irb_plan_create(gallery, probes, &geometry, &plan, error));
-    irb_status status = count_rows(&(counting){.plan = plan,
-                                               .run = irb_run_or_default(run),
-                                               .first = first,
-                                               .count = count,
-                                               .differing = differing,
-                                               .valid = valid},
-                                   error);
-    irb_plan_free(plan);
+    irb_query *query;
+    IRB_TRY(irb_query_create(gallery, probes, &geometry, &query, error));
+    counting c = {query, .first = first, .count = count, .differing = differing, .valid = valid};
+    /* The caller has sized the arrays by the gallery's shifts, unless it gave others. */
+    irb_status status =
+        geometry.shifts == IRB_DEFAULT && query->rules.shifts != gallery->shifts
+            ? IRB_FAIL(error, IRB_ERROR_INPUT,
+                       "the gallery has %d shifts each way and the probes record %d; give `shifts`",
+                       gallery->shifts, query->rules.shifts)
+            : count_rows(&c, irb_run_or_default(run), error);
+    irb_query_free(query);
     return status;
 }

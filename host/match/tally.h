@@ -1,36 +1,34 @@
 /* All that a run learns from its pairs. Tallies of disjoint pairs merge, in any order. */
-#ifndef IRB_CORE_TALLY_H
-#define IRB_CORE_TALLY_H
+#ifndef IRB_MATCH_TALLY_H
+#define IRB_MATCH_TALLY_H
 
-#include "match/outline.h"
-#include "match/shortlist.h"
+#include "match/manifest.h"
+#include "match/top_k.h"
 
 enum { IRB_IMPOSTOR, IRB_GENUINE, IRB_CLASSES }; /* without labels, every pair is in the first */
 
-enum { IRB_ONLY_FAILED = 1 }; /* in `nearest`: below the closeness of any pair that has a score */
-
 typedef struct irb_tally {
     int comparators, shifts;
-    size_t length, group_length, entries, audit_length, searches, top;
+    size_t length, group_length, entries, audit_length;
 
     /* [length]: first [IRB_CLASSES][comparators + 1][IRB_BINS], the last histogram of each being
      * HD(0)'s; then [2K + 1] genuine pairs by best shift. */
     uint64_t *counts;
     /* [group_length]: [comparators][IRB_CLASSES][IRB_CELLS][IRB_GROUPS], or empty without
-     * intervals. An impostor pair counts for both its eyes, and only below the outline's gate. */
+     * intervals. An impostor pair counts for both its eyes, and only below the manifest's cutoff.
+     */
     uint64_t *by_group;
     uint64_t *mates, *blame; /* [entries]: genuine pairs, and failed pairs put down to it */
 
-    irb_kept *closest, *worst; /* [audit_length] impostors, and genuine pairs */
-    irb_kept *candidates;      /* [searches][top] */
-    int32_t *nearest; /* [searches]: the closeness of the best impostor; 0 if it met none */
+    irb_ranked *closest, *worst; /* [audit_length] impostors, and genuine pairs */
+    irb_searches searches;
 } irb_tally;
 
 /* An empty tally, or NULL if out of memory. */
-irb_tally *irb_tally_create(const irb_outline *outline);
+irb_tally *irb_tally_create(const irb_manifest *manifest);
 void irb_tally_free(irb_tally *tally);
 
-/* The whole state of a tally, to save, or to load into an empty one of the same outline. */
+/* The whole state of a tally, to save, or to load into an empty one of the same manifest. */
 typedef struct irb_tally_array {
     const char *name;
     void *data;
@@ -40,14 +38,14 @@ typedef struct irb_tally_array {
 enum { IRB_TALLY_ARRAYS = 8 };
 void irb_tally_arrays(const irb_tally *tally, irb_tally_array arrays[IRB_TALLY_ARRAYS]);
 
-/* Adds a tally of other pairs under the same outline. */
+/* Adds a tally of other pairs under the same manifest. */
 void irb_tally_merge(irb_tally *tally, const irb_tally *other);
 
 /* Moves a worker's ordinary pairs, laid out as irb_sink.bins, to the tally. */
 void irb_tally_drain_bins(irb_tally *tally, uint32_t *bins);
 
-void irb_tally_add_pairs(irb_tally *tally, const irb_outline *outline, const irb_scored_pair *pairs,
-                         size_t count);
+void irb_tally_add_pairs(irb_tally *tally, const irb_manifest *manifest,
+                         const irb_scored_pair *pairs, size_t count);
 
 static inline size_t irb_tally_bins_at(const irb_tally *tally, int class, int histogram) {
     return ((size_t) class * (tally->comparators + 1) + histogram) * IRB_BINS;
@@ -63,10 +61,13 @@ static inline uint64_t *irb_tally_cell(const irb_tally *tally, int comparator, i
     return tally->by_group + ((comparator * IRB_CLASSES + class) * IRB_CELLS + cell) * IRB_GROUPS;
 }
 
-bool irb_pair_genuine(const irb_plan *plan, const irb_scored_pair *pair);
+bool irb_pair_genuine(const irb_query *query, const irb_scored_pair *pair);
 
-/* The step of the pair's score under the plan's comparator-th comparator, or IRB_NO_STEP. */
+/* The step of the pair's score under the query's comparator-th comparator, or IRB_NO_STEP. */
 int irb_pair_step(const irb_scored_pair *pair, int comparator);
+
+/* The pair with the key by which close pairs come first. */
+irb_ranked irb_pair_ranked(const irb_scored_pair *pair, bool genuine);
 
 /* A score as it is shown. MinHD is exact, rather than rounded up to the kernels' unit. */
 static inline double irb_shown_score(int comparator, int score, int differing, int valid) {

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/util.h"
-#include "match/plan.h"
+#include "match/index.h"
 #include "rules/lanes.h"
 #include "rules/profile.h"
 
@@ -77,18 +77,19 @@ static irb_status copy_templates(const irb_gallery *gallery, irb_training_set *s
     return IRB_OK;
 }
 
-/* A plan checks the labels and options, and fills in defaults, just as it would for matching. */
+/* A query checks the labels and options, and fills in defaults, just as it would for matching. */
 static irb_status resolve_options(const irb_gallery *gallery, const irb_train_options *options,
                                   irb_training_set *set, irb_error *error) {
     irb_match_options matching = irb_match_defaults();
     matching.shifts = options->shifts;
     matching.min_bits = options->min_bits;
-    matching.rotation = set->rotation = options->rotation;
-    irb_plan *plan;
-    IRB_TRY(irb_plan_create(gallery, NULL, &matching, &plan, error));
-    set->shifts = plan->rules.shifts;
-    set->min_bits = plan->rules.min_bits;
-    irb_plan_free(plan);
+    matching.rotation = options->rotation;
+    irb_query *query;
+    IRB_TRY(irb_query_create(gallery, NULL, &matching, &query, error));
+    set->shifts = query->rules.shifts;
+    set->min_bits = query->rules.min_bits;
+    set->rotation = query->rotation;
+    irb_query_free(query);
     return IRB_OK;
 }
 

@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/util.h"
-#include "device/device.h"
-#include "match/plan.h"
+#include "match/index.h"
 #include "model/gaussian.h"
 #include "model/logistic.h"
 #include "model/pairs.h"
@@ -173,17 +173,25 @@ static irb_examples with_gaussfit_scores(irb_examples examples, const irb_model 
     return examples;
 }
 
+static double mean_gaussfit(irb_examples examples) {
+    double sum = 0;
+    for (size_t i = 0; i < examples.count; i++) sum += examples.features[i][IRB_FEATURE_GAUSSFIT];
+    return sum / examples.count;
+}
+
 /* Refuses now a model that matching would refuse later. */
 static irb_status check_usable(const irb_training_set *set, const irb_model *model,
                                irb_error *error) {
     irb_match_options options = irb_match_defaults();
     options.shifts = model->shifts;
+    options.min_bits = model->min_bits;
+    options.rotation = model->rotation;
     options.model = model;
     options.comparators = (const char *[]){"gaussfit"};
     options.comparator_count = 1;
-    irb_plan *plan;
-    IRB_TRY(irb_plan_create(set->gallery, NULL, &options, &plan, error));
-    irb_plan_free(plan);
+    irb_query *query;
+    IRB_TRY(irb_query_create(set->gallery, NULL, &options, &query, error));
+    irb_query_free(query);
     return IRB_OK;
 }
 
@@ -199,6 +207,14 @@ static irb_status fit_scores(const irb_training_set *set, const irb_run_options 
     IRB_TRY(check_usable(set, model, error));
     irb_logistic_fit(with_gaussfit_scores(seen->genuine.examples, model),
                      with_gaussfit_scores(seen->impostors.examples, model), model);
+    double genuine = mean_gaussfit(seen->genuine.examples);
+    double impostor = mean_gaussfit(seen->impostors.examples);
+    if (genuine >= impostor)
+        irb_note(&run->observer,
+                 "the Gaussian does not fit these templates: on its own training pairs, gaussfit "
+                 "ranks genuine pairs (mean %.3f) no closer than impostors (%.3f); use minhd or "
+                 "learned",
+                 genuine, impostor);
     return IRB_OK;
 }
 
@@ -217,16 +233,20 @@ static irb_status fit(const irb_training_set *set, const irb_run_options *run, i
 }
 
 /* A model of the set's eyes with nothing fitted yet, or NULL if out of memory. */
-static irb_model *blank_model(const irb_training_set *set, const irb_train_options *options) {
+static irb_model *blank_model(const irb_training_set *set, const char *origin,
+                              const irb_train_options *options) {
     irb_model *model = malloc(sizeof *model);
     if (!model) return NULL;
     *model = (irb_model){.shape = set->gallery->shape,
                          .shifts = set->shifts,
+                         .min_bits = set->min_bits,
+                         .rotation = set->rotation,
+                         .origin = origin ? strdup(origin) : NULL,
                          .baseline = options->baseline,
                          .sigma = options->sigma,
                          .profile = calloc(2 * set->shifts + 1, sizeof *model->profile),
                          .training_eyes = calloc(set->eye_count, sizeof *model->training_eyes)};
-    bool whole = model->profile && model->training_eyes;
+    bool whole = model->profile && model->training_eyes && (model->origin || !origin);
     for (size_t i = 0; whole && i < set->eye_count; i++)
         whole = (model->training_eyes[model->training_eye_count++] = strdup(set->labels[i]));
     if (whole) return model;
@@ -250,7 +270,8 @@ irb_train_options irb_train_defaults(void) {
                                .baseline = IRB_DEFAULT,
                                .sigma = IRB_DEFAULT,
                                .shifts = IRB_DEFAULT,
-                               .min_bits = IRB_DEFAULT};
+                               .min_bits = IRB_DEFAULT,
+                               .rotation = (irb_rotation)IRB_DEFAULT};
 }
 
 irb_status irb_train(const irb_gallery *gallery, const irb_train_options *options,
@@ -263,7 +284,7 @@ irb_status irb_train(const irb_gallery *gallery, const irb_train_options *option
     irb_training_set set;
     irb_status status = irb_training_set_create(gallery, options, &set, error);
     if (status == IRB_OK) {
-        *model = blank_model(&set, options);
+        *model = blank_model(&set, gallery->origin, options);
         status =
             *model ? fit(&set, irb_run_or_default(run), *model, error) : IRB_OUT_OF_MEMORY(error);
     }

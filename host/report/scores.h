@@ -1,15 +1,19 @@
-#ifndef IRB_IO_SCORES_H
-#define IRB_IO_SCORES_H
+/* The fields of tables of pairs. */
+#ifndef IRB_REPORT_SCORES_H
+#define IRB_REPORT_SCORES_H
 
-#include "irisbatch/gallery.h"
+#include "irisbatch/match.h"
 
 /* A user's text as a CSV field, for the caller to g_free(). It is quoted where it must be, and what
  * a spreadsheet would run as a formula gets an apostrophe in front. */
 char *irb_csv_field(const char *text);
 
-/* Refuses what irb_write_pyeer and irb_write_bob would, for a caller with other work to do first.
- */
-irb_status irb_export_check(const irb_gallery *gallery, const irb_gallery *probes,
-                            irb_error *error);
+/* Writes at least `digits` digits and then `end`, and returns the place after them. printf would
+ * take most of a run's time. */
+char *irb_put_number(char *out, unsigned value, int digits, char end);
+
+/* The same for ",genuine,score,shift,differing,valid" and a newline. */
+enum { IRB_FIGURES_BYTES = 64 };
+char *irb_put_figures(char *out, const irb_pair *pair);
 
 #endif

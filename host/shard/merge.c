@@ -1,7 +1,7 @@
 /* irb_merge: two parts are in memory at a time, however many there are. */
 #include "base/error.h"
-#include "match/result.h"
 #include "shard/part.h"
+#include "stats/result.h"
 
 /* What is remembered of each shard's part. */
 typedef struct {
@@ -72,7 +72,7 @@ irb_status irb_merge(const char *const *paths, size_t count, const irb_observer 
     if (!count) return IRB_FAIL(error, IRB_ERROR_USAGE, "there are no parts to merge");
     g_auto(irb_part) sum = {0};
     IRB_TRY(add_parts(paths, count, observer ? observer : &(irb_observer){0}, &sum, error));
-    IRB_TRY(irb_result_create(g_steal_pointer(&sum.outline), g_steal_pointer(&sum.tally), result,
+    IRB_TRY(irb_result_create(g_steal_pointer(&sum.manifest), g_steal_pointer(&sum.tally), result,
                               error));
     (*result)->run = sum.info.run;
     return IRB_OK;

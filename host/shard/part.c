@@ -7,8 +7,15 @@
 #include "base/util.h"
 #include "files/folder.h"
 #include "files/npz.h"
+#include "import/output_kind.h"
+#include "match/comparators.h"
+#include "match/settings.h"
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 2, NAME_BYTES = 32, MOST_COLUMNS = 128 };
+
+/* Version 1 gave comparators by their places in this list. Version 2 gives their names. */
+static const char *const first_comparators[] = {"minhd", "gaussfit", "minhd+gaussfit",  "learned",
+                                                "ssf",   "daugman",  "open-iris-linear"};
 
 /* An array of the file, and its place in memory. */
 typedef struct {
@@ -16,22 +23,19 @@ typedef struct {
     char kind;
     void *data;
     size_t item_bytes, count;
+    bool optional; /* older files lack it, and it is then zero */
 } column;
 
-enum { NUMBER_COLUMNS = 44, OUTLINE_COLUMNS = 4 };
+#define SOME(name, kind, array, count) ((column){name, kind, array, sizeof *(array), count, false})
+#define ONE(name, kind, value) SOME(name, kind, &(value), 1)
+#define LATER(name, kind, array, count) ((column){name, kind, array, sizeof *(array), count, true})
 
-#define ONE(name, kind, value) \
-    { name, kind, &(value), sizeof(value), 1 }
-#define ALL(name, kind, array) \
-    { name, kind, array, sizeof((array)[0]), IRB_LENGTH(array) }
-
-/* All that has a fixed size. */
-static void list_numbers(irb_part *part, column columns[NUMBER_COLUMNS]) {
+/* Each of these lists some of the columns, and returns how many. This one has the single values. */
+static int list_numbers(irb_part *part, column *columns) {
     irb_part_info *info = &part->info;
-    irb_outline *outline = part->outline;
-    irb_match_settings *settings = &outline->settings;
+    irb_manifest *manifest = part->manifest;
     const column all[] = {
-        {"identity", 'u', &part->identity, 1, sizeof part->identity},
+        SOME("identity", 'u', (uint8_t *)&part->fingerprint, sizeof part->fingerprint),
         ONE("shard", 'i', info->shard),
         ONE("shards", 'i', info->shards),
         ONE("pairs", 'u', info->pairs),
@@ -39,59 +43,52 @@ static void list_numbers(irb_part *part, column columns[NUMBER_COLUMNS]) {
         ONE("first_tile", 'u', part->first),
         ONE("next_tile", 'u', part->next),
         ONE("end_tile", 'u', part->end),
-        {"device", 'S', info->run.device, sizeof info->run.device, 1},
-        {"kernel", 'S', info->run.kernel, sizeof info->run.kernel, 1},
+        ONE("device", 'S', info->run.device),
+        ONE("kernel", 'S', info->run.kernel),
         ONE("threads", 'i', info->run.threads),
         ONE("seconds", 'f', info->run.seconds),
 
-        ONE("planes", 'i', settings->shape.planes),
-        ONE("rings", 'i', settings->shape.rings),
-        ONE("angles", 'i', settings->shape.angles),
-        ONE("shifts", 'i', settings->shifts),
-        ONE("min_bits", 'i', settings->min_bits),
-        ONE("rotation", 'i', settings->rotation),
-        ONE("same_side", 'b', settings->same_side),
-        ONE("cross_session", 'b', settings->cross_session),
-        ONE("typical_bits", 'f', settings->typical_bits),
-        ONE("has_model", 'b', settings->has_model),
-        ONE("baseline", 'f', settings->baseline),
-        ONE("sigma", 'f', settings->sigma),
-        ONE("residual_min", 'f', settings->residual_min),
-        ONE("residual_max", 'f', settings->residual_max),
-        ONE("training_eyes", 'u', settings->training_eyes),
-        ONE("listed", 'b', settings->listed),
-        ONE("top", 'i', settings->top),
-        ONE("audit_length", 'i', settings->audit_length),
-        ONE("resamples", 'i', settings->resamples),
-        ONE("seed", 'u', settings->seed),
-
-        ONE("comparator_count", 'i', outline->comparator_count),
-        ALL("comparators", 'i', outline->comparator),
-        ONE("labelled", 'b', outline->labelled),
-        ONE("templates", 'u', outline->templates),
-        ONE("probes", 'u', outline->probes),
-        ONE("left_out", 'u', outline->left_out),
-        ONE("eyes", 'u', outline->eyes),
-        ALL("gate_cells", 'i', outline->gate_cell),
-        ALL("exposure", 'u', outline->exposure),
-        ONE("threshold_count", 'u', outline->threshold_count),
-        ONE("fpir_count", 'u', outline->fpir_count),
-        ONE("text_bytes", 'u', outline->text_bytes),
+        ONE("comparator_count", 'i', manifest->comparator_count),
+        ONE("labelled", 'b', manifest->labelled),
+        ONE("templates", 'u', manifest->templates),
+        ONE("probes", 'u', manifest->probes),
+        ONE("left_out", 'u', manifest->left_out),
+        ONE("eyes", 'u', manifest->eyes),
+        LATER("failed_to_enrol", 'u', &manifest->failed_to_enrol, 1),
+        LATER("self_pairs", 'u', &manifest->self_pairs, 1),
+        SOME("exposure", 'u', manifest->exposure, IRB_GROUPS),
+        ONE("threshold_count", 'u', manifest->threshold_count),
+        ONE("fpir_count", 'u', manifest->fpir_count),
+        LATER("fmr_count", 'u', &manifest->fmr_count, 1),
+        ONE("text_bytes", 'u', manifest->text_bytes),
     };
-    _Static_assert(IRB_LENGTH(all) == NUMBER_COLUMNS, "every column is listed");
     memcpy(columns, all, sizeof all);
+    int count = IRB_LENGTH(all);
+    const irb_setting *s;
+    for (int i = 0; (s = irb_setting_at(i)); i++)
+        columns[count++] = (column){s->name, s->kind, (char *)&manifest->settings + s->at,
+                                    s->size, 1,       s->hashing == IRB_HASHED_BY_NAME};
+    return count;
 }
 
 /* The arrays whose sizes those numbers give. */
-static void list_outline(const irb_outline *outline, column columns[OUTLINE_COLUMNS]) {
+static int list_arrays(const irb_manifest *m, column *columns) {
     enum { FIELDS = sizeof(irb_entry) / sizeof(int32_t) };
-    const column all[OUTLINE_COLUMNS] = {
-        {"thresholds", 'f', outline->thresholds, sizeof(double), outline->threshold_count},
-        {"fpirs", 'f', outline->fpirs, sizeof(double), outline->fpir_count},
-        {"entries", 'i', outline->entries, sizeof(int32_t), irb_outline_entries(outline) * FIELDS},
-        {"text", 'u', outline->text, 1, outline->text_bytes},
+    const column all[] = {
+        SOME("thresholds", 'f', m->thresholds, m->threshold_count),
+        SOME("fpirs", 'f', m->fpirs, m->fpir_count),
+        {"fmrs", 'f', m->fmrs, sizeof(double), m->fmr_count, !m->fmr_count},
+        SOME("entries", 'i', (int32_t *)m->entries, irb_manifest_entries(m) * FIELDS),
+        SOME("text", 'u', m->text, m->text_bytes),
     };
     memcpy(columns, all, sizeof all);
+    return IRB_LENGTH(all);
+}
+
+static int list_comparators(irb_manifest *m, char (*names)[NAME_BYTES], column *columns) {
+    columns[0] = SOME("comparator_names", 'S', names, m->comparator_count);
+    columns[1] = SOME("cutoff_cells", 'i', m->cutoff_cell, m->comparator_count);
+    return 2;
 }
 
 static bool is_sparse(const irb_tally_array *array) {
@@ -99,7 +96,7 @@ static bool is_sparse(const irb_tally_array *array) {
 }
 
 static column dense_column(const irb_tally_array *array) {
-    return (column){array->name, 'i', array->data, array->item_bytes, array->count};
+    return (column){array->name, 'i', array->data, array->item_bytes, array->count, false};
 }
 
 static irb_npz_entry entry_of(column c) {
@@ -119,16 +116,21 @@ static uint64_t *sparse_entry(const irb_tally_array *array, irb_npz_entry *entry
 }
 
 irb_status irb_part_save(const irb_part *part, const char *path, irb_error *error) {
-    column columns[NUMBER_COLUMNS + OUTLINE_COLUMNS];
-    list_numbers((irb_part *)part, columns);
-    list_outline(part->outline, columns + NUMBER_COLUMNS);
+    IRB_TRY(irb_output_check_kind(path, IRB_OUTPUT_PART, error));
+    char names[IRB_COMPARATORS][NAME_BYTES] = {0};
+    for (int c = 0; c < part->manifest->comparator_count; c++)
+        g_strlcpy(names[c], irb_comparator_name(part->manifest->comparator[c]), NAME_BYTES);
+    column columns[MOST_COLUMNS];
+    int count = list_numbers((irb_part *)part, columns);
+    count += list_comparators(part->manifest, names, columns + count);
+    count += list_arrays(part->manifest, columns + count);
     irb_tally_array arrays[IRB_TALLY_ARRAYS];
     irb_tally_arrays(part->tally, arrays);
 
     irb_npz_entry entries[1 + IRB_LENGTH(columns) + IRB_TALLY_ARRAYS], *next = entries;
     const int64_t version = FORMAT_VERSION;
     *next++ = irb_npz_integer_entry("format_version", &version);
-    for (size_t i = 0; i < IRB_LENGTH(columns); i++) *next++ = entry_of(columns[i]);
+    for (int i = 0; i < count; i++) *next++ = entry_of(columns[i]);
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(free);
     for (int i = 0; i < IRB_TALLY_ARRAYS; i++, next++) {
         *next = entry_of(dense_column(&arrays[i]));
@@ -136,7 +138,7 @@ irb_status irb_part_save(const irb_part *part, const char *path, irb_error *erro
         g_ptr_array_add(rows, sparse_entry(&arrays[i], next));
         if (!next->source.data) return IRB_OUT_OF_MEMORY(error);
     }
-    return irb_npz_save(path, IRB_ORDINARY, entries, IRB_LENGTH(entries), error);
+    return irb_npz_save(path, IRB_ORDINARY, entries, next - entries, error);
 }
 
 static irb_status damaged(const char *what, irb_error *error) {
@@ -145,6 +147,7 @@ static irb_status damaged(const char *what, irb_error *error) {
 
 /* With no data, this only makes sure that the file has that much, before it is allocated. */
 static irb_status read_column(irb_npz *npz, column c, irb_error *error) {
+    if (c.optional && !irb_npz_has(npz, c.name)) return IRB_OK;
     g_auto(irb_array) array = {0};
     IRB_TRY(irb_npz_array(npz, c.name, &array, error));
     if (array.type.kind != c.kind || array.type.item_bytes != c.item_bytes ||
@@ -178,26 +181,55 @@ static irb_status read_sparse(irb_npz *npz, const irb_tally_array *to, irb_error
     return IRB_OK;
 }
 
-static irb_status read_outline(irb_npz *npz, irb_outline *outline, irb_error *error) {
-    column columns[OUTLINE_COLUMNS];
-    list_outline(outline, columns);
-    IRB_TRY(read_columns(npz, columns, OUTLINE_COLUMNS, error));
-    if (!(outline->thresholds = calloc(outline->threshold_count + 1, sizeof(double))) ||
-        !(outline->fpirs = calloc(outline->fpir_count + 1, sizeof(double))) ||
-        !(outline->entries = calloc(irb_outline_entries(outline) + 1, sizeof(irb_entry))) ||
-        !(outline->text = calloc(outline->text_bytes + 1, 1)))
+static irb_status read_numbered_comparators(irb_npz *npz, irb_manifest *manifest,
+                                            char (*names)[NAME_BYTES], irb_error *error) {
+    enum { COUNT = IRB_LENGTH(first_comparators) };
+    int places[COUNT] = {0};
+    IRB_TRY(read_column(npz, SOME("comparators", 'i', places, COUNT), error));
+    for (int c = 0; c < manifest->comparator_count; c++) {
+        if (c >= COUNT || (unsigned)places[c] >= COUNT) return damaged("comparators", error);
+        g_strlcpy(names[c], first_comparators[places[c]], NAME_BYTES);
+    }
+    return read_column(npz, SOME("gate_cells", 'i', manifest->cutoff_cell, COUNT), error);
+}
+
+static irb_status read_comparators(irb_npz *npz, irb_manifest *manifest, irb_error *error) {
+    if (manifest->comparator_count < 1 || manifest->comparator_count > IRB_COMPARATORS)
+        return damaged("settings", error);
+    char names[IRB_COMPARATORS][NAME_BYTES] = {0};
+    column columns[2];
+    IRB_TRY(irb_npz_has(npz, "comparators")
+                ? read_numbered_comparators(npz, manifest, names, error)
+                : read_columns(npz, columns, list_comparators(manifest, names, columns), error));
+    for (int c = 0; c < manifest->comparator_count; c++) {
+        names[c][NAME_BYTES - 1] = '\0';
+        if ((manifest->comparator[c] = irb_comparator_find(names[c])) == IRB_COMPARATORS)
+            return IRB_FAIL(error, IRB_ERROR_INPUT,
+                            "it has the comparator '%s', which this irisbatch lacks; upgrade",
+                            names[c]);
+    }
+    return IRB_OK;
+}
+
+static irb_status read_manifest(irb_npz *npz, irb_manifest *manifest, irb_error *error) {
+    column columns[MOST_COLUMNS];
+    IRB_TRY(read_columns(npz, columns, list_arrays(manifest, columns), error));
+    if (!(manifest->thresholds = calloc(manifest->threshold_count + 1, sizeof(double))) ||
+        !(manifest->fpirs = calloc(manifest->fpir_count + 1, sizeof(double))) ||
+        !(manifest->fmrs = calloc(manifest->fmr_count + 1, sizeof(double))) ||
+        !(manifest->entries = calloc(irb_manifest_entries(manifest) + 1, sizeof(irb_entry))) ||
+        !(manifest->text = calloc(manifest->text_bytes + 1, 1)))
         return IRB_OUT_OF_MEMORY(error);
-    list_outline(outline, columns);
-    IRB_TRY(read_columns(npz, columns, OUTLINE_COLUMNS, error));
-    return irb_part_outline_sound(outline) ? IRB_OK : damaged("options or templates", error);
+    IRB_TRY(read_columns(npz, columns, list_arrays(manifest, columns), error));
+    return irb_part_manifest_sound(manifest) ? IRB_OK : damaged("options or templates", error);
 }
 
 static irb_status read_tally(irb_npz *npz, irb_part *part, irb_error *error) {
-    enum { FIELDS = sizeof(irb_kept) / sizeof(int32_t) };
-    size_t fields = irb_outline_searches(part->outline) * part->outline->settings.top;
+    enum { FIELDS = sizeof(irb_ranked) / sizeof(int32_t) };
+    size_t fields = irb_manifest_searches(part->manifest) * part->manifest->settings.top;
     if (__builtin_mul_overflow(fields, FIELDS, &fields)) return damaged("top", error);
-    IRB_TRY(read_column(npz, (column){"candidates", 'i', NULL, sizeof(int32_t), fields}, error));
-    if (!(part->tally = irb_tally_create(part->outline))) return IRB_OUT_OF_MEMORY(error);
+    IRB_TRY(read_column(npz, SOME("candidates", 'i', (int32_t *)NULL, fields), error));
+    if (!(part->tally = irb_tally_create(part->manifest))) return IRB_OUT_OF_MEMORY(error);
 
     irb_tally_array arrays[IRB_TALLY_ARRAYS];
     irb_tally_arrays(part->tally, arrays);
@@ -215,12 +247,12 @@ static irb_status read_part(const char *path, irb_part *part, irb_error *error) 
     if (!irb_npz_has(npz, "format_version") || !irb_npz_has(npz, "identity"))
         return IRB_FAIL(error, IRB_ERROR_INPUT,
                         "it is not a part or a checkpoint that 'irisbatch match' wrote");
-    if (!(part->outline = calloc(1, sizeof *part->outline))) return IRB_OUT_OF_MEMORY(error);
-    column numbers[NUMBER_COLUMNS];
-    list_numbers(part, numbers);
-    IRB_TRY(read_columns(npz, numbers, NUMBER_COLUMNS, error));
+    if (!(part->manifest = calloc(1, sizeof *part->manifest))) return IRB_OUT_OF_MEMORY(error);
+    column numbers[MOST_COLUMNS];
+    IRB_TRY(read_columns(npz, numbers, list_numbers(part, numbers), error));
+    IRB_TRY(read_comparators(npz, part->manifest, error));
     if (!irb_part_numbers_sound(part)) return damaged("settings", error);
-    IRB_TRY(read_outline(npz, part->outline, error));
+    IRB_TRY(read_manifest(npz, part->manifest, error));
     return read_tally(npz, part, error);
 }
 
@@ -230,19 +262,19 @@ irb_status irb_part_load(const char *path, irb_part *part, irb_error *error) {
 }
 
 void irb_part_clear(irb_part *part) {
-    irb_outline_free(part->outline);
+    irb_manifest_free(part->manifest);
     irb_tally_free(part->tally);
     *part = (irb_part){0};
 }
 
 const char *irb_part_difference(const irb_part *a, const irb_part *b) {
-    const char *difference = irb_identity_difference(&a->identity, &b->identity);
+    const char *difference = irb_fingerprint_difference(&a->fingerprint, &b->fingerprint);
     if (difference) return difference;
     /* Only an edited file gets this far and still differs. */
     const irb_tally *x = a->tally, *y = b->tally;
-    bool alike = a->outline->templates == b->outline->templates && x->entries == y->entries &&
+    bool alike = a->manifest->templates == b->manifest->templates && x->entries == y->entries &&
                  x->comparators == y->comparators && x->shifts == y->shifts &&
                  x->group_length == y->group_length && x->audit_length == y->audit_length &&
-                 x->top == y->top && a->info.all_pairs == b->info.all_pairs;
+                 x->searches.top == y->searches.top && a->info.all_pairs == b->info.all_pairs;
     return alike ? NULL : "another layout";
 }

@@ -1,18 +1,18 @@
 /* Parts and checkpoints, which share one format: a checkpoint is a part that may be unfinished. */
-#ifndef IRB_IO_PART_H
-#define IRB_IO_PART_H
+#ifndef IRB_SHARD_PART_H
+#define IRB_SHARD_PART_H
 
 #include <glib.h>
 
 #include "irisbatch/parts.h"
 #include "match/tally.h"
-#include "shard/identity.h"
+#include "shard/fingerprint.h"
 
 typedef struct irb_part {
-    irb_identity identity;
+    irb_fingerprint fingerprint;
     irb_part_info info;
     uint64_t first, next, end; /* the shard has tiles [first, end), and the tally [first, next) */
-    irb_outline *outline;
+    irb_manifest *manifest;
     irb_tally *tally;
 } irb_part;
 
@@ -27,9 +27,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(irb_part, irb_part_clear)
 const char *irb_part_difference(const irb_part *a, const irb_part *b);
 
 /* Checksums find accidents. These find whatever else would make it unsafe to use a part, as each
- * piece is read: its single numbers, its outline's arrays, and its tally. */
+ * piece is read: its single numbers, its manifest's arrays, and its tally. */
 bool irb_part_numbers_sound(const irb_part *part);
-bool irb_part_outline_sound(const irb_outline *outline);
+bool irb_part_manifest_sound(const irb_manifest *manifest);
 bool irb_part_tally_sound(const irb_part *part);
 
 #endif

@@ -1,7 +1,9 @@
+/* Whether a part that was read is safe to use. */
 #include <math.h>
 #include <string.h>
 
 #include "base/util.h"
+#include "match/settings.h"
 #include "shard/part.h"
 
 static bool within(int64_t value, int64_t least, int64_t most) {
@@ -21,58 +23,58 @@ static bool info_sound(const irb_part_info *info) {
 }
 
 bool irb_part_numbers_sound(const irb_part *part) {
-    const irb_outline *outline = part->outline;
-    const irb_match_settings *settings = &outline->settings;
-    if (!within(outline->comparator_count, 1, IRB_COMPARATORS)) return false;
-    for (int c = 0; c < outline->comparator_count; c++)
-        if (!within(outline->comparator[c], 0, IRB_COMPARATORS - 1) ||
-            !within(outline->gate_cell[c], 0, IRB_LAST_CELL + 1))
-            return false;
+    const irb_manifest *manifest = part->manifest;
+    const irb_match_settings *settings = &manifest->settings;
+    for (int c = 0; c < manifest->comparator_count; c++)
+        if (!within(manifest->cutoff_cell[c], 0, IRB_LAST_CELL + 1)) return false;
     return info_sound(&part->info) && part->first <= part->next && part->next <= part->end &&
-           irb_gallery_check_size(settings->shape, outline->templates, NULL) == IRB_OK &&
-           outline->probes <= IRB_MAX_TEMPLATES &&
-           part->info.all_pairs <= outline->templates * irb_outline_entries(outline) &&
+           irb_gallery_check_size(settings->shape, manifest->templates, NULL) == IRB_OK &&
+           manifest->probes <= IRB_MAX_TEMPLATES &&
+           part->info.all_pairs <= manifest->templates * irb_manifest_entries(manifest) &&
            within(settings->shifts, 0, settings->shape.angles / 2) &&
            within(settings->rotation, IRB_ROTATE_RINGS, IRB_ROTATE_WHOLE) &&
-           within(settings->top, 0, (int64_t)outline->templates) && outline->fpir_count > 0;
+           within(settings->top, 0, (int64_t)manifest->templates) && manifest->fpir_count > 0;
 }
 
-/* Twins form chains that only lead onwards, each with its own first entry. */
-static bool entry_sound(const irb_outline *outline, int64_t i) {
-    const irb_entry *entry = &outline->entries[i];
-    int64_t next = entry->next_twin, last = (int64_t)irb_outline_entries(outline) - 1;
-    return entry->name < outline->text_bytes && entry->label < outline->text_bytes &&
-           g_utf8_validate(outline->text + entry->name, -1, NULL) &&
-           g_utf8_validate(outline->text + entry->label, -1, NULL) &&
+/* Duplicates form chains that only lead onwards, each with its own first entry. */
+static bool entry_sound(const irb_manifest *manifest, int64_t i) {
+    const irb_entry *entry = &manifest->entries[i];
+    int64_t next = entry->next_duplicate, last = (int64_t)irb_manifest_entries(manifest) - 1;
+    return entry->name < manifest->text_bytes && entry->label < manifest->text_bytes &&
+           g_utf8_validate(manifest->text + entry->name, -1, NULL) &&
+           g_utf8_validate(manifest->text + entry->label, -1, NULL) &&
            within(entry->group, 0, IRB_GROUPS - 1) &&
-           (next == -1 ||
-            (within(next, i + 1, last) && outline->entries[next].first_twin == entry->first_twin));
+           (next == -1 || (within(next, i + 1, last) &&
+                           manifest->entries[next].first_duplicate == entry->first_duplicate));
 }
 
-bool irb_part_outline_sound(const irb_outline *outline) {
-    for (size_t i = 0; i < irb_outline_entries(outline); i++)
-        if (!entry_sound(outline, (int64_t)i)) return false;
-    irb_match_options options = {.thresholds = outline->thresholds,
-                                 .threshold_count = outline->threshold_count,
-                                 .top = 1,
-                                 .fpirs = outline->fpirs,
-                                 .fpir_count = outline->fpir_count,
-                                 .audit_length = outline->settings.audit_length,
-                                 .resamples = outline->settings.resamples};
+bool irb_part_manifest_sound(const irb_manifest *manifest) {
+    for (size_t i = 0; i < irb_manifest_entries(manifest); i++)
+        if (!entry_sound(manifest, (int64_t)i)) return false;
+    irb_match_options options = irb_settings_options(&manifest->settings);
+    options.typical_bits =
+        IRB_DEFAULT; /* a gallery's own may be below the least that users may give */
+    options.thresholds = manifest->thresholds;
+    options.threshold_count = manifest->threshold_count;
+    options.top = 1;
+    options.fpirs = manifest->fpirs;
+    options.fpir_count = manifest->fpir_count;
+    options.fmrs = manifest->fmrs;
+    options.fmr_count = manifest->fmr_count;
     return irb_match_check(&options, NULL) == IRB_OK;
 }
 
-static bool merit_sound(int32_t merit) {
-    return within(merit, 0, irb_closeness(0, false));
+static bool key_sound(int32_t key) {
+    return within(key, 0, irb_closeness(0, false));
 }
 
-static bool kept_sound(const irb_outline *outline, const irb_kept *list, size_t length) {
-    size_t a_count = outline->probes ? outline->probes : outline->templates;
-    int shifts = outline->settings.shifts;
-    for (const irb_kept *kept = list; kept < list + length; kept++)
-        if (!merit_sound(kept->merit) || (size_t)kept->a >= a_count ||
-            (size_t)kept->b >= outline->templates || !within(kept->shift, -shifts, shifts) ||
-            !within(kept->differing, 0, kept->valid) || (kept->merit && !kept->valid))
+static bool ranked_sound(const irb_manifest *manifest, const irb_ranked *list, size_t length) {
+    size_t a_count = manifest->probes ? manifest->probes : manifest->templates;
+    int shifts = manifest->settings.shifts;
+    for (const irb_ranked *ranked = list; ranked < list + length; ranked++)
+        if (!key_sound(ranked->key) || (size_t)ranked->a >= a_count ||
+            (size_t)ranked->b >= manifest->templates || !within(ranked->shift, -shifts, shifts) ||
+            !within(ranked->differing, 0, ranked->valid) || (ranked->key && !ranked->valid))
             return false;
     return true;
 }
@@ -100,10 +102,11 @@ static bool counts_sound(const irb_tally *tally, uint64_t most) {
 
 bool irb_part_tally_sound(const irb_part *part) {
     const irb_tally *tally = part->tally;
-    for (size_t i = 0; i < tally->searches; i++)
-        if (!merit_sound(tally->nearest[i])) return false;
+    for (size_t i = 0; i < tally->searches.count; i++)
+        if (!key_sound(tally->searches.nearest[i])) return false;
     return counts_sound(tally, part->info.pairs) &&
-           kept_sound(part->outline, tally->closest, tally->audit_length) &&
-           kept_sound(part->outline, tally->worst, tally->audit_length) &&
-           kept_sound(part->outline, tally->candidates, tally->searches * tally->top);
+           ranked_sound(part->manifest, tally->closest, tally->audit_length) &&
+           ranked_sound(part->manifest, tally->worst, tally->audit_length) &&
+           ranked_sound(part->manifest, tally->searches.candidates,
+                        tally->searches.count * tally->searches.top);
 }

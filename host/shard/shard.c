@@ -4,8 +4,9 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "device/device.h"
-#include "irisbatch/files.h"
+#include "base/parallel.h"
+#include "irisbatch/outputs.h"
+#include "stats/result.h"
 
 static const double usual_checkpoint_seconds = 60;
 
@@ -27,7 +28,7 @@ irb_status irb_part_check(const irb_part_options *part, irb_error *error) {
 }
 
 uint64_t irb_shard_pairs_before(const irb_shard *shard, uint64_t tile) {
-    return irb_job_pairs_in(shard->tallying.plan, shard->part.first, tile);
+    return irb_tiles_pairs(&shard->run.tiles, (irb_range){shard->part.first, tile});
 }
 
 /* Rounded down, so that only the end is 100. */
@@ -38,19 +39,20 @@ static double percent_done(const irb_shard *shard) {
 }
 
 /* Shards are equal in pairs rather than in rows, which shorten down a triangle. */
-static uint64_t edge_after(const irb_plan *plan, int shard, int shards) {
-    return irb_job_tile_at(plan, (unsigned __int128)irb_plan_pairs(plan) * shard / shards);
+static uint64_t edge_after(const irb_match_run *run, int shard, int shards) {
+    return irb_tiles_edge(&run->tiles,
+                          (unsigned __int128)irb_query_pairs(run->query) * shard / shards);
 }
 
-static void mark_out(irb_shard *shard) {
-    const irb_tallying *t = &shard->tallying;
+static void find_tiles(irb_shard *shard) {
+    const irb_match_run *match = &shard->run;
     int number = MAX(shard->files.shard, 1), count = MAX(shard->files.shards, 1);
     irb_part *part = &shard->part;
-    *part = (irb_part){.info = {number, count, .all_pairs = irb_plan_pairs(t->plan)},
-                       .first = edge_after(t->plan, number - 1, count),
-                       .end = edge_after(t->plan, number, count),
-                       .outline = t->outline,
-                       .tally = t->tally};
+    *part = (irb_part){.info = {number, count, .all_pairs = irb_query_pairs(match->query)},
+                       .first = edge_after(match, number - 1, count),
+                       .end = edge_after(match, number, count),
+                       .manifest = match->manifest,
+                       .tally = match->tally};
     part->next = part->first;
     part->info.pairs = irb_shard_pairs_before(shard, part->end);
 }
@@ -79,22 +81,22 @@ static irb_status resume(irb_shard *shard, irb_error *error) {
 
 irb_status irb_shard_open(irb_shard *shard, const irb_gallery *gallery, const irb_gallery *probes,
                           const irb_match_options *options, const irb_run_options *run,
-                          const irb_part_options *files, bool identify, irb_error *error) {
+                          const irb_part_options *files, bool shared, irb_error *error) {
     *shard = (irb_shard){.files = *files, .observer = &run->observer, .started = omp_get_wtime()};
     if (!files->checkpoint_seconds) shard->files.checkpoint_seconds = usual_checkpoint_seconds;
-    irb_tallying *t = &shard->tallying;
-    IRB_TRY(irb_tallying_open(t, gallery, probes, options, run, error));
-    mark_out(shard);
-    if (identify || files->out || files->checkpoint)
-        IRB_TRY(irb_identify_run(t->plan, t->outline, options->model, shard->observer,
-                                 &shard->part.identity, error));
+    irb_match_run *match = &shard->run;
+    IRB_TRY(irb_match_run_open(match, gallery, probes, options, run, error));
+    find_tiles(shard);
+    if (shared || files->out || files->checkpoint)
+        IRB_TRY(irb_fingerprint_run(match->query, match->manifest, options->model, shard->observer,
+                                    &shard->part.fingerprint, error));
     if (files->checkpoint && access(files->checkpoint, F_OK) == 0) IRB_TRY(resume(shard, error));
     shard->saved_at = omp_get_wtime();
     return IRB_OK;
 }
 
 void irb_shard_close(irb_shard *shard) {
-    irb_tallying_close(&shard->tallying);
+    irb_match_run_close(&shard->run);
     irb_part_clear(&shard->resumed);
 }
 
@@ -104,7 +106,7 @@ bool irb_shard_save_due(const irb_shard *shard) {
 }
 
 static irb_status save_as(irb_shard *shard, const char *path, irb_tally *tally, irb_error *error) {
-    shard->part.info.run = shard->tallying.crew.info;
+    shard->part.info.run = shard->run.dispatcher->pool.info;
     shard->part.info.run.seconds = omp_get_wtime() - shard->started;
     irb_part part = shard->part;
     part.tally = tally;
@@ -150,16 +152,18 @@ irb_status irb_shard_disown(irb_shard *shard, irb_status status, irb_error *erro
 
 irb_status irb_shard_finish(irb_shard *shard, irb_part_info *info, irb_match_result **result,
                             irb_error *error) {
-    irb_tallying *t = &shard->tallying;
+    irb_match_run *match = &shard->run;
     irb_part_clear(&shard->resumed);
-    IRB_TRY(irb_shard_save(shard, t->tally, error));
-    IRB_TRY(save_as(shard, shard->files.out, t->tally, error));
+    irb_status saving = irb_shard_save(shard, match->tally, error);
+    irb_status writing = save_as(shard, shard->files.out, match->tally, error);
+    if (writing != IRB_OK) saving = writing;
+    if (saving != IRB_OK && saving != IRB_ERROR_OUTPUT) return saving;
     irb_part_info done = shard->part.info;
-    if (done.shards == 1) IRB_TRY(irb_tallying_finish(t, result, error));
+    if (done.shards == 1) IRB_TRY(irb_result_finish(match, result, error));
     done.run.seconds = omp_get_wtime() - shard->started;
     if (*result) (*result)->run = done.run;
     if (info) *info = done;
-    return IRB_OK;
+    return saving;
 }
 
 /* Shows progress through the whole shard, and calls a pause whenever a checkpoint is due. */
@@ -167,11 +171,11 @@ typedef struct {
     const irb_shard *shard;
     uint64_t pairs_before;
     bool cancelled;
-} stretch;
+} watcher;
 
-static bool watch_stretch(void *context, uint64_t done, uint64_t total) {
+static bool watch_progress(void *context, uint64_t done, uint64_t total) {
     (void)total;
-    stretch *s = context;
+    watcher *s = context;
     const irb_shard *shard = s->shard;
     s->cancelled |= irb_progress(shard->observer, s->pairs_before + done, shard->part.info.pairs,
                                  NULL) != IRB_OK;
@@ -179,23 +183,26 @@ static bool watch_stretch(void *context, uint64_t done, uint64_t total) {
 }
 
 static void pass_note(void *context, const char *message) {
-    const stretch *s = context;
+    const watcher *s = context;
     irb_note(s->shard->observer, "%s", message);
 }
 
 static irb_status score_shard(irb_shard *shard, irb_error *error) {
-    irb_tallying *t = &shard->tallying;
+    irb_match_run *match = &shard->run;
     irb_part *part = &shard->part;
-    if (!t->crew.device_hands) irb_part_clear(&shard->resumed);
+    if (!match->dispatcher->pool.live_devices) irb_part_clear(&shard->resumed);
     while (part->next < part->end) {
-        stretch s = {shard, irb_shard_pairs_before(shard, part->next), false};
-        irb_status status = irb_tallying_run(t, &part->next, part->end,
-                                             &(irb_observer){watch_stretch, pass_note, &s}, error);
+        watcher s = {shard, irb_shard_pairs_before(shard, part->next), false};
+        irb_range left = {part->next, part->end};
+        irb_status status =
+            irb_match_run_add(match, &left, (irb_range_source){0},
+                              &(irb_observer){watch_progress, pass_note, &s}, error);
+        part->next = left.first;
         if (status == IRB_OK) break;
-        if (t->crew.spoiled) return irb_shard_disown(shard, status, error);
+        if (match->dispatcher->pool.untrusted) return irb_shard_disown(shard, status, error);
         if (status != IRB_CANCELLED || s.cancelled)
-            return irb_shard_interrupt(shard, t->tally, status, error);
-        IRB_TRY(irb_shard_save(shard, t->tally, error));
+            return irb_shard_interrupt(shard, match->tally, status, error);
+        IRB_TRY(irb_shard_save(shard, match->tally, error));
     }
     return IRB_OK;
 }
@@ -207,8 +214,9 @@ irb_status irb_match_part(const irb_gallery *gallery, const irb_gallery *probes,
     *result = NULL;
     irb_match_options defaults = irb_match_defaults();
     IRB_TRY(irb_part_check(part, error));
-    IRB_TRY(
-        irb_outputs_check((const char *[]){part->out, part->checkpoint}, 2, NULL, 0, NULL, error));
+    const irb_output_path outputs[] = {{part->out, IRB_OUTPUT_PART},
+                                       {part->checkpoint, IRB_OUTPUT_CHECKPOINT}};
+    IRB_TRY(irb_outputs_prepare(outputs, 2, NULL, 0, NULL, NULL, error));
     g_auto(irb_shard) shard = {0};
     IRB_TRY(irb_shard_open(&shard, gallery, probes, options ? options : &defaults,
                            irb_run_or_default(run), part, false, error));

@@ -1,14 +1,13 @@
-/* A shard being scored, and its files. A whole run is shard 1 of 1. These are the steps of
- * irb_match_part, for processes that share the scoring. */
-#ifndef IRB_IO_SHARD_H
-#define IRB_IO_SHARD_H
+/* A shard being scored, alone or by a team, and its files. A whole run is shard 1 of 1. */
+#ifndef IRB_SHARD_SHARD_H
+#define IRB_SHARD_SHARD_H
 
-#include "match/tallying.h"
+#include "match/run.h"
 #include "shard/part.h"
 
 typedef struct irb_shard {
-    irb_tallying tallying;
-    irb_part part; /* borrows the tallying's outline and tally */
+    irb_match_run run;
+    irb_part part; /* borrows the run's manifest and tally */
     irb_part_options files;
     const irb_observer *observer;
 
@@ -18,10 +17,10 @@ typedef struct irb_shard {
 } irb_shard;
 
 /* Resumes from the checkpoint, if there is one. `run` is not NULL, and outlives the shard. Without
- * files or `identify` the run gets no identity. Call irb_shard_close even after a failure. */
+ * files or `shared` the run gets no fingerprint. Call irb_shard_close even after a failure. */
 irb_status irb_shard_open(irb_shard *shard, const irb_gallery *gallery, const irb_gallery *probes,
                           const irb_match_options *options, const irb_run_options *run,
-                          const irb_part_options *files, bool identify, irb_error *error);
+                          const irb_part_options *files, bool shared, irb_error *error);
 void irb_shard_close(irb_shard *shard);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(irb_shard, irb_shard_close)
 
@@ -39,7 +38,8 @@ irb_status irb_shard_interrupt(irb_shard *shard, irb_tally *tally, irb_status st
                                irb_error *error);
 irb_status irb_shard_disown(irb_shard *shard, irb_status status, irb_error *error);
 
-/* Once the tallying's tally holds all the shard's tiles: writes the files, and makes the result. */
+/* Once the run's tally holds all the shard's tiles: writes the files, and makes the result,
+ * even if a file cannot be written. */
 irb_status irb_shard_finish(irb_shard *shard, irb_part_info *info, irb_match_result **result,
                             irb_error *error);
 

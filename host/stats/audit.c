@@ -1,33 +1,33 @@
 /* The audit: the templates and pairs that someone should look at before trusting the rates. */
 #include <stdlib.h>
 
-#include "match/result.h"
+#include "stats/result.h"
 
-irb_named_pair irb_name_pair(const irb_match_result *result, const irb_kept *kept) {
-    const irb_outline *outline = result->outline;
-    size_t a = irb_entry_of_a(outline, kept->a), b = kept->b;
+irb_named_pair irb_name_pair(const irb_match_result *result, const irb_ranked *ranked) {
+    const irb_manifest *manifest = irb_result_of(result)->manifest;
+    size_t a = irb_entry_of_a(manifest, ranked->a), b = ranked->b;
     return (irb_named_pair){
-        .a = &result->roster[a],
-        .b = &result->roster[b],
-        .genuine = outline->labelled ? outline->entries[a].eye == outline->entries[b].eye : -1,
-        .shift = kept->shift,
-        .differing = kept->differing,
-        .valid = kept->valid,
-        .degrees = 360.0 * kept->shift / outline->settings.shape.angles,
-        .score =
-            irb_shown_score(outline->comparator[0], kept->score, kept->differing, kept->valid)};
+        .a = &irb_result_of(result)->roster[a],
+        .b = &irb_result_of(result)->roster[b],
+        .genuine = manifest->labelled ? manifest->entries[a].eye == manifest->entries[b].eye : -1,
+        .shift = ranked->shift,
+        .differing = ranked->differing,
+        .valid = ranked->valid,
+        .degrees = 360.0 * ranked->shift / manifest->settings.shape.angles,
+        .score = irb_shown_score(manifest->comparator[0], ranked->score, ranked->differing,
+                                 ranked->valid)};
 }
 
-static irb_named_pair *name_shortlist(const irb_match_result *result, const irb_kept *list,
-                                      size_t *count) {
-    *count = irb_shortlist_count(list, result->tally->audit_length);
+static irb_named_pair *name_pairs(const irb_match_result *result, const irb_ranked *list,
+                                  size_t *count) {
+    *count = irb_top_count(list, irb_result_of(result)->tally->audit_length);
     irb_named_pair *pairs = calloc(*count + 1, sizeof *pairs);
     for (size_t i = 0; pairs && i < *count; i++) pairs[i] = irb_name_pair(result, &list[i]);
     return pairs;
 }
 
-static bool leads_twins(const irb_entry *entries, size_t i) {
-    return (size_t)entries[i].first_twin == i && entries[i].next_twin >= 0;
+static bool leads_duplicates(const irb_entry *entries, size_t i) {
+    return (size_t)entries[i].first_duplicate == i && entries[i].next_duplicate >= 0;
 }
 
 static int conflicts_first(const void *left, const void *right) {
@@ -38,23 +38,25 @@ static int conflicts_first(const void *left, const void *right) {
 
 static bool list_identical(irb_match_result *result) {
     irb_audit *audit = &result->audit;
-    const irb_entry *entries = result->outline->entries;
-    size_t count = irb_outline_entries(result->outline), groups = 0, followers = 0;
+    const irb_entry *entries = irb_result_of(result)->manifest->entries;
+    size_t count = irb_manifest_entries(irb_result_of(result)->manifest), groups = 0, followers = 0;
     for (size_t i = 0; i < count; i++) {
-        groups += leads_twins(entries, i);
-        followers += entries[i].next_twin >= 0;
+        groups += leads_duplicates(entries, i);
+        followers += entries[i].next_duplicate >= 0;
     }
     audit->identical = calloc(groups + 1, sizeof *audit->identical);
-    const irb_template **next = result->twins = calloc(groups + followers + 1, sizeof(void *));
+    const irb_template **next = irb_result_of(result)->duplicates =
+        calloc(groups + followers + 1, sizeof(void *));
     if (!audit->identical || !next) return false;
 
     for (size_t i = 0; i < count; i++) {
-        if (!leads_twins(entries, i)) continue;
+        if (!leads_duplicates(entries, i)) continue;
         irb_identical_group *group = &audit->identical[audit->identical_count++];
         group->templates = next;
-        for (int32_t twin = (int32_t)i; twin >= 0; twin = entries[twin].next_twin, group->count++) {
-            *next++ = &result->roster[twin];
-            group->labels_differ |= entries[twin].eye != entries[i].eye;
+        for (int32_t duplicate = (int32_t)i; duplicate >= 0;
+             duplicate = entries[duplicate].next_duplicate, group->count++) {
+            *next++ = &irb_result_of(result)->roster[duplicate];
+            group->labels_differ |= entries[duplicate].eye != entries[i].eye;
         }
     }
     qsort(audit->identical, groups, sizeof *audit->identical, conflicts_first);
@@ -69,14 +71,14 @@ static int most_failures_first(const void *left, const void *right) {
 
 static bool list_culprits(irb_match_result *result) {
     irb_audit *audit = &result->audit;
-    const irb_tally *tally = result->tally;
+    const irb_tally *tally = irb_result_of(result)->tally;
     size_t count = 0;
     for (size_t i = 0; i < tally->entries; i++) count += tally->blame[i] > 0;
     if (!(audit->culprits = calloc(count + 1, sizeof *audit->culprits))) return false;
     for (size_t i = 0; i < tally->entries; i++)
         if (tally->blame[i])
             audit->culprits[audit->culprit_count++] =
-                (irb_culprit){&result->roster[i], tally->blame[i]};
+                (irb_culprit){&irb_result_of(result)->roster[i], tally->blame[i]};
     qsort(audit->culprits, count, sizeof *audit->culprits, most_failures_first);
     return true;
 }
@@ -84,8 +86,9 @@ static bool list_culprits(irb_match_result *result) {
 bool irb_result_audit(irb_match_result *result) {
     irb_audit *audit = &result->audit;
     audit->closest_impostors =
-        name_shortlist(result, result->tally->closest, &audit->closest_count);
-    audit->worst_genuine = name_shortlist(result, result->tally->worst, &audit->worst_count);
+        name_pairs(result, irb_result_of(result)->tally->closest, &audit->closest_count);
+    audit->worst_genuine =
+        name_pairs(result, irb_result_of(result)->tally->worst, &audit->worst_count);
     return audit->closest_impostors && audit->worst_genuine && list_identical(result) &&
            list_culprits(result);
 }

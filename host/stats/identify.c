@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "match/result.h"
 #include "stats/metrics.h"
+#include "stats/result.h"
 
 static irb_named_pair seen_from(const irb_template *probe, irb_named_pair pair) {
     if (pair.a == probe) return pair;
@@ -15,16 +15,16 @@ static irb_named_pair seen_from(const irb_template *probe, irb_named_pair pair) 
 }
 
 static irb_search describe_search(const irb_match_result *result, size_t number) {
-    const irb_tally *tally = result->tally;
-    const irb_kept *kept = tally->candidates + number * tally->top;
-    irb_named_pair *candidates = result->candidates + number * tally->top;
-    size_t entry = irb_entry_of_a(result->outline, number);
-    irb_search search = {.probe = &result->roster[entry],
+    const irb_tally *tally = irb_result_of(result)->tally;
+    const irb_ranked *ranked = tally->searches.candidates + number * tally->searches.top;
+    irb_named_pair *candidates = irb_result_of(result)->candidates + number * tally->searches.top;
+    size_t entry = irb_entry_of_a(irb_result_of(result)->manifest, number);
+    irb_search search = {.probe = &irb_result_of(result)->roster[entry],
                          .mated = tally->mates[entry] > 0,
-                         .candidate_count = (int)irb_shortlist_count(kept, tally->top),
+                         .candidate_count = (int)irb_top_count(ranked, tally->searches.top),
                          .candidates = candidates};
     for (int i = 0; i < search.candidate_count; i++) {
-        candidates[i] = seen_from(search.probe, irb_name_pair(result, &kept[i]));
+        candidates[i] = seen_from(search.probe, irb_name_pair(result, &ranked[i]));
         if (!search.rank && candidates[i].genuine == 1) search.rank = i + 1;
     }
     return search;
@@ -43,24 +43,28 @@ static void draw_cmc(irb_identification *found) {
 }
 
 static bool has_strangers(const irb_match_result *result) {
-    for (size_t i = 0; result->probes && i < result->tally->searches; i++)
-        if (result->tally->nearest[i] && !result->identification.searches[i].mated) return true;
+    for (size_t i = 0; result->probes && i < irb_result_of(result)->tally->searches.count; i++)
+        if (irb_result_of(result)->tally->searches.nearest[i] &&
+            !result->identification.searches[i].mated)
+            return true;
     return false;
 }
 
 /* Histograms [IRB_CLASSES][IRB_BINS] of each non-mated search's best score and each mated one's
  * listed mate. FPIR and FNIR are to these what FMR and FNMR are to those of pairs. */
 static void tally_searches(const irb_match_result *result, uint64_t *bins) {
-    const irb_tally *tally = result->tally;
+    const irb_tally *tally = irb_result_of(result)->tally;
     const irb_identification *found = &result->identification;
-    for (size_t i = 0; i < tally->searches; i++) {
+    for (size_t i = 0; i < tally->searches.count; i++) {
         const irb_search *search = &found->searches[i];
-        if (tally->nearest[i] && (found->mates_withheld || !search->mated))
-            bins[irb_closeness_step(tally->nearest[i])]++;
+        if (tally->searches.nearest[i] && (found->mates_withheld || !search->mated))
+            bins[irb_closeness_step(tally->searches.nearest[i])]++;
         if (!search->mated) continue;
-        int32_t merit = search->rank ? tally->candidates[i * tally->top + search->rank - 1].merit
-                                     : IRB_ONLY_FAILED;
-        bins[IRB_BINS + irb_closeness_step(merit)]++;
+        int32_t key =
+            search->rank
+                ? tally->searches.candidates[i * tally->searches.top + search->rank - 1].key
+                : IRB_ONLY_FAILED;
+        bins[IRB_BINS + irb_closeness_step(key)]++;
     }
 }
 
@@ -74,7 +78,7 @@ static bool evaluate_open_set(irb_match_result *result) {
                                .genuine = irb_distribution_of(bins + IRB_BINS)};
     found->non_mated = searches.impostor.count;
     for (size_t i = 0; i < found->point_count; i++) {
-        double target = result->outline->fpirs[i];
+        double target = irb_result_of(result)->manifest->fpirs[i];
         irb_operating_point point =
             irb_point_allowing(&searches, irb_whole_part(target, found->non_mated));
         found->at_fpir[i] = (irb_open_set_point){.target = target,
@@ -89,19 +93,22 @@ static bool evaluate_open_set(irb_match_result *result) {
 }
 
 bool irb_result_identify(irb_match_result *result) {
-    const irb_tally *tally = result->tally;
-    if (!tally->searches) return true;
+    const irb_tally *tally = irb_result_of(result)->tally;
+    if (!tally->searches.count) return true;
     irb_identification *found = &result->identification;
-    *found = (irb_identification){.top = (int)tally->top,
-                                  .search_count = tally->searches,
-                                  .searches = calloc(tally->searches, sizeof *found->searches),
-                                  .cmc = calloc(tally->top, sizeof *found->cmc),
-                                  .point_count = result->outline->fpir_count,
-                                  .at_fpir =
-                                      calloc(result->outline->fpir_count, sizeof *found->at_fpir)};
-    result->candidates = calloc(tally->searches * tally->top, sizeof *result->candidates);
-    if (!found->searches || !found->cmc || !found->at_fpir || !result->candidates) return false;
-    for (size_t i = 0; i < tally->searches; i++) found->searches[i] = describe_search(result, i);
+    *found = (irb_identification){
+        .top = (int)tally->searches.top,
+        .search_count = tally->searches.count,
+        .searches = calloc(tally->searches.count, sizeof *found->searches),
+        .cmc = calloc(tally->searches.top, sizeof *found->cmc),
+        .point_count = irb_result_of(result)->manifest->fpir_count,
+        .at_fpir = calloc(irb_result_of(result)->manifest->fpir_count, sizeof *found->at_fpir)};
+    irb_result_of(result)->candidates = calloc(tally->searches.count * tally->searches.top,
+                                               sizeof *irb_result_of(result)->candidates);
+    if (!found->searches || !found->cmc || !found->at_fpir || !irb_result_of(result)->candidates)
+        return false;
+    for (size_t i = 0; i < tally->searches.count; i++)
+        found->searches[i] = describe_search(result, i);
     draw_cmc(found);
     return evaluate_open_set(result);
 }

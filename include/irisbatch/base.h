@@ -40,7 +40,7 @@ typedef struct irb_observer {
 /* Where a job runs. Nothing here changes a result. All zero is the default. */
 typedef struct irb_run_options {
     const char *device; /* "auto", "cpu", "opencl" or "opencl:N[,M...]" */
-    const char *kernel; /* "auto", a CPU instruction set ("avx2") or one kernel ("avx2-runs") */
+    const char *kernel; /* "auto"; a CPU's "avx2" or "avx2-runs"; a device's "runs" or "tensor" */
     int threads;        /* CPU threads; 0 for one per core */
     irb_observer observer;
     uint64_t memory; /* bytes to stay within; 0 for the machine's or its control group's limit */
@@ -48,6 +48,9 @@ typedef struct irb_run_options {
      * devices and of the default memory. */
     int process, processes;
 } irb_run_options;
+
+/* The bytes that a job is to stay within: `memory`, or this process's share of the default. */
+IRB_API uint64_t irb_memory_cap(const irb_run_options *run);
 
 /* Where a job ran, and for how long. */
 typedef struct irb_run_info {

@@ -19,9 +19,17 @@ typedef enum irb_feature {
  * probability would crowd the pairs that matter into the grid's first and last steps. */
 enum { IRB_LOG_ODDS_SPAN = 64 };
 
+/* "rings" or "whole"; NULL for any other number. */
+IRB_API const char *irb_rotation_name(int rotation);
+
 typedef struct irb_model {
     irb_shape shape;
     int shifts;
+    /* The rest of what it was trained under. A min_bits of 0 means that neither it nor the rotation
+     * is known, and `origin` is NULL unless irb_gallery_origin was. */
+    int min_bits;
+    irb_rotation rotation;
+    char *origin;
     double baseline, sigma, residual_min, residual_max;
     bool has_learned;
     double bias, weights[IRB_FEATURES]; /* log odds of an impostor = bias + weights . features */
@@ -36,7 +44,7 @@ typedef struct irb_model {
 typedef struct irb_train_options {
     int train_eyes;         /* the first, in the bytewise order of their labels; by default 20 */
     double baseline, sigma; /* by default fitted */
-    int shifts, min_bits;   /* as for matching */
+    int shifts, min_bits;   /* these three as for matching */
     irb_rotation rotation;
 } irb_train_options;
 

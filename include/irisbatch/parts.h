@@ -27,7 +27,8 @@ typedef struct irb_part_info {
 IRB_API irb_status irb_part_check(const irb_part_options *part, irb_error *error);
 
 /* irb_match, with files. One of several shards has no rates of its own, and sets *result to NULL.
- * `info` may be NULL. */
+ * If the pairs were scored and a file then cannot be written, *result is set all the same, for the
+ * caller to free. `info` may be NULL. */
 IRB_API irb_status irb_match_part(const irb_gallery *gallery, const irb_gallery *probes,
                                   const irb_match_options *options, const irb_run_options *run,
                                   const irb_part_options *part, irb_part_info *info,

@@ -6,9 +6,6 @@
 
 #include "rules/profile.h"
 
-#define FOR_EACH_SHIFT(p) \
-    for (int shift = -(p)->rules->shifts; shift <= (p)->rules->shifts; shift++)
-
 IRB_RULE irb_lanes clamp_between(irb_lanes value, int low, int high) {
     return lanes_min(lanes_max(value, lanes_all(low)), lanes_all(high));
 }
@@ -24,14 +21,14 @@ IRB_RULE irb_lanes if_eligible(const irb_profile *p, int shift, irb_lanes value)
 
 IRB_RULE irb_lanes per_eligible_shift(const irb_profile *p, irb_lanes sum) {
     irb_lanes eligible = lanes_all(0);
-    FOR_EACH_SHIFT(p) eligible += if_eligible(p, shift, lanes_all(1));
+    IRB_EACH_SHIFT(p) eligible += if_eligible(p, shift, lanes_all(1));
     return lanes_scale(sum, lanes_lookup(p->tables + p->rules->reciprocal_at, eligible),
                        IRB_RECIPROCAL_BITS);
 }
 
 IRB_RULE irb_lanes greatest_distance(const irb_profile *p) {
     irb_lanes greatest = lanes_all(0);
-    FOR_EACH_SHIFT(p) {
+    IRB_EACH_SHIFT(p) {
         greatest = lanes_max(greatest, if_eligible(p, shift, profile_distance(p, shift)));
     }
     return greatest;
@@ -41,7 +38,7 @@ IRB_RULE irb_lanes greatest_distance(const irb_profile *p) {
 IRB_RULE irb_lanes mean_deviation(const irb_profile *p, irb_lanes centre) {
     int spare = p->rules->sum_shift;
     irb_lanes sum = lanes_all(0);
-    FOR_EACH_SHIFT(p) {
+    IRB_EACH_SHIFT(p) {
         sum += if_eligible(p, shift, lanes_abs(profile_distance(p, shift) - centre) >> spare);
     }
     return lanes_scale(per_eligible_shift(p, sum), lanes_all(1 << spare), 0);
@@ -56,7 +53,7 @@ IRB_RULE irb_lanes score_minhd(const irb_profile *p) {
 IRB_RULE irb_lanes score_gaussfit(const irb_profile *p) {
     const irb_rules *r = p->rules;
     irb_lanes residual = lanes_all(0);
-    FOR_EACH_SHIFT(p) {
+    IRB_EACH_SHIFT(p) {
         irb_lanes offset = lanes_abs(lanes_all(shift) - p->best_shift);
         irb_lanes expected = lanes_lookup(p->tables + r->expected_at, offset);
         irb_lanes error =
@@ -103,7 +100,7 @@ IRB_RULE irb_lanes score_learned(const irb_profile *p) {
  */
 IRB_RULE irb_lanes least_normalised(const irb_profile *p, int pivot, int gain_at) {
     irb_lanes least = lanes_all(IRB_ONE);
-    FOR_EACH_SHIFT(p) {
+    IRB_EACH_SHIFT(p) {
         irb_lanes gain = lanes_lookup(p->tables + gain_at, profile_valid(p, shift));
         irb_lanes margin = lanes_all(pivot) - profile_distance(p, shift);
         irb_lanes score = lanes_all(pivot) - lanes_scale(margin, gain, IRB_GAIN_BITS);

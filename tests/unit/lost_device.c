@@ -10,9 +10,7 @@
 
 #include "../opencl_shim.h"
 #include "../runs.h"
-#include "match/guard.h"
-#include "match/tallying.h"
-#include "match/tiling.h"
+#include "match/run.h"
 #include "shard/part.h"
 
 /* What goes wrong, once the run has reported progress so many times. */
@@ -133,29 +131,30 @@ static void a_spot_check_stops_a_device_that_starts_to_miscount(void **state) {
     unlink(checkpoint);
 }
 
-static bool draw_five_tiles(void *context, uint64_t *first, uint64_t *end) {
+static irb_range draw_five_tiles(void *context) {
     uint64_t *drawn = context;
-    *first = *drawn;
-    *end = *drawn += 5;
-    return true;
+    *drawn += 5;
+    return (irb_range){*drawn - 5, *drawn};
 }
 
 /* So that the tiles of several processes add up to a checkpoint. */
 static void assert_drawn_tiles_are_finished(irb_run_options run, irb_status stopped_by) {
     irb_match_options options = irb_match_defaults();
-    irb_tallying stopped, plain;
+    irb_match_run stopped, plain;
     uint64_t drawn = 0;
-    assert_ok(irb_tallying_open(&stopped, wide, probes, &options, &run, &error));
-    assert_int_equal(
-        irb_tallying_draw(&stopped, (irb_supply){draw_five_tiles, &drawn}, &run.observer, &error),
-        stopped_by);
-    assert_in_range(drawn, 5, stopped.tiles - 1);
-    assert_ok(irb_tallying_open(&plain, wide, probes, &options, &on_cpu, &error));
-    assert_ok(irb_tallying_run(&plain, &(uint64_t){0}, drawn, NULL, &error));
+    assert_ok(irb_match_run_open(&stopped, wide, probes, &options, &run, &error));
+    assert_int_equal(irb_match_run_add(&stopped, &(irb_range){0},
+                                       (irb_range_source){draw_five_tiles, &drawn}, &run.observer,
+                                       &error),
+                     stopped_by);
+    assert_in_range(drawn, 5, irb_tiles_count(&stopped.tiles) - 1);
+    assert_ok(irb_match_run_open(&plain, wide, probes, &options, &on_cpu, &error));
+    assert_ok(
+        irb_match_run_add(&plain, &(irb_range){0, drawn}, (irb_range_source){0}, NULL, &error));
     assert_memory_equal(stopped.tally->counts, plain.tally->counts,
                         plain.tally->length * sizeof(uint64_t));
-    irb_tallying_close(&stopped);
-    irb_tallying_close(&plain);
+    irb_match_run_close(&stopped);
+    irb_match_run_close(&plain);
 }
 
 static void what_is_drawn_is_finished_whatever_stops_the_run(void **state) {
@@ -208,7 +207,6 @@ static void a_reconstruction_outlives_a_device(void **state) {
     shim.poses_as_gpu = true;
     assert_reconstructs(run, ", cpu");
     shim.poses_as_gpu = false;
-    assert_non_null(strstr(f.note.message, "going on with the CPU"));
 }
 
 static void assert_reconstruction_fails(fault f, const char *words) {
@@ -223,78 +221,6 @@ static void a_reconstruction_stops_with_its_only_device(void **state) {
     (void)state;
     assert_reconstruction_fails((fault){.failing_call = 1}, "opencl:0");
     assert_reconstruction_fails((fault){.inverts = true}, "failed a spot check");
-}
-
-enum { FLOOD_SIDE = 1200 };
-
-typedef struct {
-    uint32_t bins[2 * IRB_BINS], notable[2 * IRB_BINS];
-    _Atomic int gates[FLOOD_SIDE];
-    bool fails_device;
-} flood;
-
-/* Counts notable pairs as the bins count the others, and shuts the gates behind them as --top
- * would. */
-static void take_flood(void *context, const irb_scored_pair *pairs, size_t count) {
-    flood *f = context;
-    for (const irb_scored_pair *pair = pairs; pair < pairs + count; pair++) {
-        f->notable[irb_pair_step(pair, 0)]++;
-        f->notable[IRB_BINS + (pair->valid ? pair->unshifted_step : IRB_NO_STEP)]++;
-        f->gates[pair->a] = 0;
-    }
-    if (f->fails_device && count >= IRB_EARLY_PAIRS) shim.failing_call = shim.calls + 1;
-}
-
-static void pairs_that_came_early_count_once(void **state) {
-    (void)state;
-    irb_gallery *gallery = synthetic_gallery(FLOOD_SIDE, 1);
-    irb_plan *plan;
-    irb_worker *workers[IRB_DEVICE_WORKERS];
-    irb_guard *guard;
-    faulty(NULL, NULL);
-    assert_ok(irb_plan_create(gallery, gallery, NULL, &plan, &error));
-    assert_ok(irb_opencl_open(plan, 0, workers, &error));
-    assert_ok(irb_guard_create(plan, workers[0], &guard, &error));
-
-    static flood found = {.fails_device = true}, known;
-    irb_tile tile = irb_whole_region(plan);
-    assert_ok(
-        guard->cpu->score(guard->cpu, &tile, &(irb_sink){known.bins, take_flood, &known}, &error));
-    for (int i = 0; i < FLOOD_SIDE; i++) found.gates[i] = IRB_GATE_ALL;
-    tile.a_gates = found.gates;
-    assert_ok(irb_guard_score(guard, &tile, &(irb_sink){found.bins, take_flood, &found}, &error));
-    assert_true(guard->lost);
-    for (int i = 0; i < 2 * IRB_BINS; i++)
-        assert_int_equal(found.bins[i] + found.notable[i], known.bins[i] + known.notable[i]);
-
-    irb_guard_free(guard);
-    for (int i = 0; i < IRB_DEVICE_WORKERS; i++) workers[i]->close(workers[i]);
-    irb_plan_free(plan);
-    irb_gallery_free(gallery);
-}
-
-static irb_status garble(irb_worker *worker, const irb_tile *tile, const irb_sink *sink,
-                         irb_error *unused) {
-    (void)worker, (void)unused;
-    sink->take(sink->context, &(irb_scored_pair){.a = (int)tile->a_end}, 1);
-    return IRB_OK;
-}
-
-static void a_pair_outside_its_tile_goes_no_further(void **state) {
-    (void)state;
-    irb_plan *plan;
-    irb_guard *guard;
-    assert_ok(irb_plan_create(probes, NULL, NULL, &plan, &error));
-    irb_worker device = {.score = garble};
-    assert_ok(irb_guard_create(plan, &device, &guard, &error));
-    static flood found;
-    irb_tile tile = irb_whole_region(plan);
-    irb_sink sink = {found.bins, take_flood, &found};
-    assert_int_equal(irb_guard_score(guard, &tile, &sink, &error), IRB_ERROR_DEVICE);
-    assert_non_null(strstr(error.message, "an impossible pair"));
-    assert_int_equal(found.notable[IRB_NO_STEP], 0);
-    irb_guard_free(guard);
-    irb_plan_free(plan);
 }
 
 int main(void) {
@@ -315,8 +241,6 @@ int main(void) {
         cmocka_unit_test(what_is_drawn_is_finished_whatever_stops_the_run),
         cmocka_unit_test(a_reconstruction_outlives_a_device),
         cmocka_unit_test(a_reconstruction_stops_with_its_only_device),
-        cmocka_unit_test(pairs_that_came_early_count_once),
-        cmocka_unit_test(a_pair_outside_its_tile_goes_no_further),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     rmdir(folder);

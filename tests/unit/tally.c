@@ -1,4 +1,4 @@
-/* Tallies merge, gates lose nothing, and ties do not flood the core. */
+/* Tallies merge, cutoffs lose nothing, and ties do not flood the core. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -9,9 +9,9 @@
 
 #include "base/mix.h"
 #include "irisbatch.h"
-#include "match/result.h"
-#include "match/tallying.h"
-#include "match/tiling.h"
+#include "match/run.h"
+#include "match/tiles.h"
+#include "stats/result.h"
 
 enum { BITS = 32 };
 
@@ -56,14 +56,15 @@ static void free_request(request *r) {
     irb_gallery_free(r->probes);
 }
 
-static void open_run(irb_tallying *t, const request *r, int threads) {
+static void open_run(irb_match_run *t, const request *r, int threads) {
     irb_run_options run = {.device = "cpu", .threads = threads};
-    assert_int_equal(irb_tallying_open(t, r->gallery, r->probes, &r->options, &run, NULL), IRB_OK);
+    assert_int_equal(irb_match_run_open(t, r->gallery, r->probes, &r->options, &run, NULL), IRB_OK);
 }
 
-static void run_tiles(irb_tallying *t, uint64_t first, uint64_t end) {
-    assert_int_equal(irb_tallying_run(t, &first, end, NULL, NULL), IRB_OK);
-    assert_int_equal(first, end);
+static void run_tiles(irb_match_run *t, uint64_t first, uint64_t end) {
+    irb_range range = {first, end};
+    assert_int_equal(irb_match_run_add(t, &range, (irb_range_source){0}, NULL, NULL), IRB_OK);
+    assert_int_equal(range.first, end);
 }
 
 static void assert_same_tally(const irb_tally *x, const irb_tally *y) {
@@ -77,26 +78,25 @@ static void assert_same_tally(const irb_tally *x, const irb_tally *y) {
     }
 }
 
-static void take_all(void *context, int hand, const irb_scored_pair *pairs, size_t count) {
-    (void)hand;
-    const irb_tallying *t = context;
-    irb_tally_add_pairs(t->tally, t->outline, pairs, count);
+static void take_all(void *context, const irb_scored_pair *pairs, size_t count) {
+    const irb_match_run *t = context;
+    irb_tally_add_pairs(t->tally, t->manifest, pairs, count);
 }
 
-static void run_without_gates(irb_tallying *t) {
-    irb_job job = irb_job_over(t->plan, 0, t->tiles);
-    job.region.gate[0] = IRB_GATE_ALL;
-    job.take = take_all;
-    job.context = t;
-    assert_int_equal(irb_crew_run(&t->crew, &job, NULL, NULL), IRB_OK);
+static void run_without_cutoffs(irb_match_run *t) {
+    irb_pass pass = irb_pass_over(t->tiles);
+    pass.tiles.region.cutoff[0] = IRB_CUTOFF_ALL;
+    pass.take = take_all;
+    pass.context = t;
+    assert_int_equal(irb_dispatch(t->dispatcher, &pass, NULL, NULL), IRB_OK);
 }
 
 /* Deals the tiles, in a random order, to three runs of their own. */
 static void run_in_parts(const request *r, uint64_t seed, irb_tally *merged) {
     enum { PARTS = 3 };
-    irb_tallying parts[PARTS];
+    irb_match_run parts[PARTS];
     for (int i = 0; i < PARTS; i++) open_run(&parts[i], r, 1);
-    uint64_t tiles = parts[0].tiles, *order = calloc(tiles, sizeof *order);
+    uint64_t tiles = irb_tiles_count(&parts[0].tiles), *order = calloc(tiles, sizeof *order);
     for (uint64_t i = 0; i < tiles; i++) {
         uint64_t other = irb_mix(seed, i) % (i + 1);
         order[i] = order[other];
@@ -105,29 +105,29 @@ static void run_in_parts(const request *r, uint64_t seed, irb_tally *merged) {
     for (uint64_t i = 0; i < tiles; i++)
         run_tiles(&parts[irb_mix(~seed, i) % PARTS], order[i], order[i] + 1);
     for (int i = 0; i < PARTS; i++) {
-        irb_tallying *part = &parts[(seed + i) % PARTS];
+        irb_match_run *part = &parts[(seed + i) % PARTS];
         irb_tally_merge(merged, part->tally);
-        irb_tallying_close(part);
+        irb_match_run_close(part);
     }
     free(order);
 }
 
 static void check_request(request r) {
-    irb_tallying ungated, whole;
-    open_run(&ungated, &r, 1);
-    run_without_gates(&ungated);
+    irb_match_run uncut, whole;
+    open_run(&uncut, &r, 1);
+    run_without_cutoffs(&uncut);
     open_run(&whole, &r, 3);
-    assert_true(whole.tiles > 3);
-    run_tiles(&whole, 0, whole.tiles);
-    assert_same_tally(whole.tally, ungated.tally);
+    assert_true(irb_tiles_count(&whole.tiles) > 3);
+    run_tiles(&whole, 0, irb_tiles_count(&whole.tiles));
+    assert_same_tally(whole.tally, uncut.tally);
     for (uint64_t seed = 0; seed < 3; seed++) {
-        irb_tally *merged = irb_tally_create(whole.outline);
+        irb_tally *merged = irb_tally_create(whole.manifest);
         run_in_parts(&r, seed, merged);
-        assert_same_tally(merged, ungated.tally);
+        assert_same_tally(merged, uncut.tally);
         irb_tally_free(merged);
     }
-    irb_tallying_close(&whole);
-    irb_tallying_close(&ungated);
+    irb_match_run_close(&whole);
+    irb_match_run_close(&uncut);
     free_request(&r);
 }
 
@@ -168,20 +168,23 @@ static void a_listed_index_out_of_range_is_refused(void **state) {
     free_request(&r);
 }
 
-/* With every score 0, the gates of the last tile show whether its pairs would come back. */
-static void ties_that_would_lose_stay_behind_the_gates(void **state) {
+/* With every score 0, the cutoffs of the last tile show whether its pairs would come back. */
+static void ties_that_would_lose_stay_behind_the_cutoffs(void **state) {
     (void)state;
     request r = make_request(600, 0, 0);
-    irb_tallying t;
+    irb_match_run t;
     open_run(&t, &r, 1);
     run_tiles(&t, 0, 1);
     const irb_tally *tally = t.tally;
-    assert_int_equal(t.outline->gate_cell[0], 0);
-    assert_int_equal(irb_gate_to_beat(&tally->closest[tally->audit_length - 1], 128, 0), 0);
-    assert_int_equal(irb_gate_to_beat(&tally->closest[tally->audit_length - 1], 0, 0), 1);
-    for (size_t b = 128; b < tally->searches; b++)
-        assert_int_equal(irb_gate_to_beat(&tally->candidates[(b + 1) * tally->top - 1], 128, b), 0);
-    irb_tallying_close(&t);
+    assert_int_equal(t.manifest->cutoff_cell[0], 0);
+    assert_int_equal(irb_cutoff_to_beat(&tally->closest[tally->audit_length - 1], 128, 0), 0);
+    assert_int_equal(irb_cutoff_to_beat(&tally->closest[tally->audit_length - 1], 0, 0), 1);
+    for (size_t b = 128; b < tally->searches.count; b++)
+        assert_int_equal(
+            irb_cutoff_to_beat(&tally->searches.candidates[(b + 1) * tally->searches.top - 1], 128,
+                               b),
+            0);
+    irb_match_run_close(&t);
     free_request(&r);
 }
 
@@ -206,7 +209,7 @@ int main(void) {
         cmocka_unit_test(any_split_with_probes_equals_the_whole),
         cmocka_unit_test(any_split_of_a_list_equals_the_whole),
         cmocka_unit_test(a_listed_index_out_of_range_is_refused),
-        cmocka_unit_test(ties_that_would_lose_stay_behind_the_gates),
+        cmocka_unit_test(ties_that_would_lose_stay_behind_the_cutoffs),
         cmocka_unit_test(a_result_outlives_its_galleries),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

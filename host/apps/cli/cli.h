@@ -5,8 +5,8 @@
 #include <glib.h>
 
 #include "apps/cli/options.h"
-#include "base/error.h"
 #include "irisbatch.h"
+#include "irisbatch/request.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_gallery, irb_gallery_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_match_result, irb_match_result_free)
@@ -41,9 +41,9 @@ extern cli cli_invocation;
 
 /* The processes that run a command: one for irisbatch, and all the ranks for irisbatch-mpi. */
 typedef struct cli_team {
-    bool leads; /* this is the one that prints and writes files */
-    /* All call these together, and only the leader gets a result. */
-    __typeof__(irb_match_part) *match;
+    bool leads;      /* this is the one that prints and writes files */
+    irb_team *ranks; /* NULL for a process that works alone */
+    /* All call this together, and only the leader gets a result. */
     __typeof__(irb_reconstruct) *reconstruct;
     /* Optional: gives this process its share of the machine. */
     void (*take_place)(cli *invocation);
@@ -91,5 +91,10 @@ void cli_end_progress(void);
 /* Prints a result and a newline, and frees it. NULL means that making it ran out of memory. */
 irb_status cli_print(char *text, irb_error *error);
 irb_status cli_print_match(const cli *invocation, const irb_match_result *result, irb_error *error);
+
+/* cli_show_match, even if an earlier output has failed with `status`. Returns the first failure.
+ * `model` may be NULL. */
+irb_status cli_finish_match(const cli *invocation, const irb_match_result *result,
+                            const irb_model *model, irb_status status, irb_error *error);
 
 #endif

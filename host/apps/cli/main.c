@@ -2,7 +2,6 @@
 #include "apps/cli/cli.h"
 
 int main(int argc, char **argv) {
-    static const cli_team alone = {
-        .leads = true, .match = irb_match_part, .reconstruct = irb_reconstruct};
+    static const cli_team alone = {.leads = true, .reconstruct = irb_reconstruct};
     return cli_main(&alone, argc, argv);
 }

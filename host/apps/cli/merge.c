@@ -11,7 +11,9 @@ static const cli_option own[] = {
 static irb_status run(cli *invocation, irb_error *error) {
     const char *const *parts = (const char *const *)invocation->arguments;
     size_t count = invocation->argument_count;
-    CLI_TRY(cli_report_check(invocation, (const char *[]){candidates}, 1, parts, count, error));
+    g_autoptr(irb_outputs) folders = NULL;
+    CLI_TRY(cli_report_prepare(invocation, &(irb_output_path){candidates, IRB_OUTPUT_CSV}, 1, parts,
+                               count, &folders, error));
 
     invocation->work_unit = "parts";
     g_autoptr(irb_match_result) result = NULL;
@@ -19,9 +21,8 @@ static irb_status run(cli *invocation, irb_error *error) {
     if (candidates && !result->settings.top)
         return CLI_MISUSE(error,
                           "--candidates is for identification, and the shards ran without --top");
-    if (candidates) CLI_TRY(irb_write_candidates(candidates, result, error));
-    CLI_TRY(cli_report_match(invocation, result, NULL, error));
-    return cli_print_match(invocation, result, error);
+    irb_status status = candidates ? irb_write_candidates(candidates, result, error) : IRB_OK;
+    return cli_finish_match(invocation, result, NULL, status, error);
 }
 
 const cli_command cli_merge = {
@@ -34,8 +35,10 @@ const cli_command cli_merge = {
                 "  irisbatch merge part-*.npz --json\n",
     .least_arguments = 1,
     .most_arguments = INT_MAX,
-    .sections =
-        (const cli_section[]){
-            {"Output", own}, {"Output", cli_report_options}, CLI_JSON_SECTION, CLI_LAST_SECTION},
+    .sections = (const cli_section[]){{"Output", own},
+                                      {"Output", cli_report_options},
+                                      {"Output", cli_table_options},
+                                      CLI_JSON_SECTION,
+                                      CLI_LAST_SECTION},
     .run = run,
 };

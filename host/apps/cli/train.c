@@ -4,17 +4,13 @@
 irb_train_options cli_training;
 static const char *out;
 
-static const char *rotation_name(int index) {
-    return (const char *[]){"rings", "whole", NULL}[index];
-}
-
 const cli_option cli_shift_options[] = {
     {"shifts", "K", "Largest shift each way (default: the gallery's, usually 8)",
      .count = &cli_training.shifts},
     {"min-bits", "N", "Shared valid bits that a shift needs (default: a tenth of all)",
      .count = &cli_training.min_bits},
-    {"rotate", "HOW", "Turn each ring, or all bits as one ring like USIT",
-     .choice = (int *)&cli_training.rotation, .names = rotation_name},
+    {"rotate", "HOW", "Turn each ring, or all bits as one ring like USIT (default: the gallery's)",
+     .choice = (int *)&cli_training.rotation, .names = irb_rotation_name},
     {0},
 };
 
@@ -39,7 +35,8 @@ static void set_defaults(void) {
 
 static irb_status run(cli *invocation, irb_error *error) {
     const char *source = invocation->arguments[0];
-    CLI_TRY(irb_outputs_check(&out, 1, &source, 1, &invocation->load, error));
+    CLI_TRY(irb_outputs_prepare(&(irb_output_path){out, IRB_OUTPUT_MODEL}, 1, &source, 1,
+                                &invocation->load, NULL, error));
     g_autoptr(irb_gallery) gallery = NULL;
     CLI_TRY(irb_gallery_load(source, &invocation->load, &gallery, error));
 

@@ -1,8 +1,49 @@
 /* irisbatch-mpi: the commands, with match and reconstruct shared between the ranks of a job. */
 #define _GNU_SOURCE /* sched_getaffinity */
+#include <mpi.h>
 #include <sched.h>
+#include <stdio.h>
 
-#include "apps/mpi/ranks.h"
+#include "apps/cli/cli.h"
+
+enum { MESSAGE_BYTES = 1 << 30, FIRST_NAP_MICROSECONDS = 50, LONGEST_NAP_MICROSECONDS = 1000 };
+
+/* MPI_Wait alone would spin, and slow whatever shares the core. Returns the sender. */
+static int await(MPI_Request *request) {
+    int done, nap = FIRST_NAP_MICROSECONDS;
+    while (MPI_Request_get_status(*request, &done, MPI_STATUS_IGNORE), !done) {
+        g_usleep(nap);
+        nap = MIN(2 * nap, LONGEST_NAP_MICROSECONDS);
+    }
+    MPI_Status status;
+    MPI_Wait(request, &status);
+    return status.MPI_SOURCE;
+}
+
+static void send_bytes(void *context, const void *bytes, size_t size, int to, int channel) {
+    (void)context;
+    for (size_t done = 0; done < size; done += MESSAGE_BYTES)
+        MPI_Send((const char *)bytes + done, (int)MIN(size - done, MESSAGE_BYTES), MPI_BYTE, to,
+                 channel, MPI_COMM_WORLD);
+}
+
+static int receive_bytes(void *context, void *bytes, size_t size, int from, int channel) {
+    (void)context;
+    for (size_t done = 0; done < size; done += MESSAGE_BYTES) {
+        MPI_Request request;
+        MPI_Irecv((char *)bytes + done, (int)MIN(size - done, MESSAGE_BYTES), MPI_BYTE,
+                  from == IRB_ANY_RANK ? MPI_ANY_SOURCE : from, channel, MPI_COMM_WORLD, &request);
+        from = await(&request);
+    }
+    return from;
+}
+
+static irb_team ranks = {.send = send_bytes, .receive = receive_bytes};
+
+static void print_note(void *context, const char *message) {
+    (void)context;
+    fprintf(stderr, "irisbatch: rank %d: %s\n", ranks.rank, message);
+}
 
 /* This rank among those of its machine. */
 static struct { int number, count, cores; } place;
@@ -22,8 +63,8 @@ static int share_of_cores(MPI_Comm machine) {
 }
 
 static void find_place(void) {
-    MPI_Comm_rank(MPI_COMM_WORLD, &ranks.own);
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks.count);
+    MPI_Comm_rank(MPI_COMM_WORLD, &ranks.rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks.size);
     MPI_Comm machine;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
     MPI_Comm_rank(machine, &place.number);
@@ -33,8 +74,8 @@ static void find_place(void) {
 }
 
 static void take_place(cli *invocation) {
-    ranks.quiet = invocation->quiet;
-    invocation->quiet |= ranks.own > 0;
+    if (!invocation->quiet) ranks.note = print_note;
+    invocation->quiet |= ranks.rank > 0;
     if (!invocation->shared) return;
     irb_run_options *run = &invocation->run;
     run->process = place.number;
@@ -42,15 +83,31 @@ static void take_place(cli *invocation) {
     if (!run->threads && !g_getenv("OMP_NUM_THREADS")) run->threads = place.cores;
 }
 
+static irb_status reconstruct(const irb_gallery *gallery, const irb_ising_options *options,
+                              const irb_ising_outputs *outputs, const irb_run_options *run,
+                              irb_ising_result *result, irb_error *error) {
+    return irb_team_reconstruct(&ranks, gallery, options, outputs, run, result, error);
+}
+
+static irb_status conclude(irb_status status, irb_error *error) {
+    return irb_team_agree(&ranks, status, error);
+}
+
 int main(int argc, char **argv) {
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &(int){0});
+    int granted, status = EXIT_FAILURE;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &granted);
     find_place();
-    const cli_team team = {.leads = ranks.own == 0,
-                           .match = ranks_match,
-                           .reconstruct = ranks_reconstruct,
+    const cli_team team = {.leads = ranks.rank == 0,
+                           .ranks = &ranks,
+                           .reconstruct = reconstruct,
                            .take_place = take_place,
-                           .conclude = ranks_agree};
-    int status = cli_main(&team, argc, argv);
+                           .conclude = conclude};
+    if (granted >= MPI_THREAD_SERIALIZED)
+        status = cli_main(&team, argc, argv);
+    else if (team.leads)
+        fputs("irisbatch: this MPI does not grant MPI_THREAD_SERIALIZED, which the ranks need to "
+              "share tiles; use an MPI with thread support, or 'irisbatch match --shard'\n",
+              stderr);
     /* The launcher kills a job when a rank fails, so none may end before the leader has spoken. */
     MPI_Barrier(MPI_COMM_WORLD);
     MPI_Finalize();

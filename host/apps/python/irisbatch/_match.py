@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from . import _header as c
 from ._c import Handle, StrPath, choice, library, string, strings
+from ._errors import OutputError
 from ._gallery import Gallery
 from ._job import Job, Progress
 from ._keywords import spell_out
 from ._model import Model
 from ._request import Evaluating, Request
-from ._results import Report, Result, absolute, check_outputs
+from ._results import Report, Result, absolute, check_output
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -55,7 +56,7 @@ class MatchResult(Report):
 
     def save_candidates(self, path: StrPath) -> None:
         """Writes the candidates of a run with `top` as CSV."""
-        check_outputs([path], self._inputs)
+        check_output(path, c.IRB_OUTPUT_CSV, self._inputs)
         Job().call(library.irb_write_candidates, string(path), self._pointer)
 
     def _subjects(self) -> list[Any]:
@@ -78,20 +79,23 @@ def match(
 
     `scores`, `matrix`, `pyeer` and `bob` are files to stream the scores to. A run that is stopped
     resumes from its `checkpoint`. The other keywords are those of `irisbatch match`.
-    """
-    kinds = () if pyeer is None else ("genuine", "impostor")
-    pyeer_files = [f"{os.fspath(pyeer or '')}_{kind}.txt" for kind in kinds]
-    request = Request(gallery, probes, [scores, matrix, bob, checkpoint, *pyeer_files], **options)
-    result = MatchResult(request.inputs, request.model)
-    whole = c.irb_part_options(checkpoint=string(checkpoint))
-    request.call(library.irb_match_part, whole, None, result._pointer)
 
-    if pyeer_files:
-        request.call(library.irb_write_pyeer, paths=pyeer_files)
-    writers = library.irb_write_scores, library.irb_write_matrix, library.irb_write_bob
-    for write, path in zip(writers, (scores, matrix, bob)):
-        if path is not None:
-            request.call(write, paths=[path])
+    If a file cannot be written, the others are, and the `OutputError` has the `result`.
+    """
+    request = Request(gallery, probes, **options)
+    request.fields.update(scores=string(scores), matrix=string(matrix), bob=string(bob))
+    request.fields.part.update(checkpoint=string(checkpoint))
+    if pyeer is not None:
+        request.fields.pyeer_genuine = string(f"{os.fspath(pyeer)}_genuine.txt")
+        request.fields.pyeer_impostor = string(f"{os.fspath(pyeer)}_impostor.txt")
+    result = MatchResult(request.inputs)
+    try:
+        request.run(result._pointer)
+    except OutputError as error:
+        vars(error)["result"] = result if result._pointer else None
+        raise
+    finally:
+        result.model = request.model
     return result
 
 
@@ -107,10 +111,10 @@ def match_shard(
     **options: Unpack[Evaluating],
 ) -> Result:
     """Scores one share of the pairs, `shard` counting from 1, and writes a part for `merge`."""
-    part = c.irb_part_options(out=string(out), checkpoint=string(checkpoint))
-    part.update(shard=shard, shards=shards)
-    request, info = Request(gallery, probes, [out, checkpoint], **options), c.irb_part_info()
-    request.call(library.irb_match_part, part, info, Handle(library.irb_match_result_free))
+    request, info = Request(gallery, probes, **options), c.irb_part_info()
+    request.fields.part.update(shard=shard, shards=shards)
+    request.fields.part.update(out=string(out), checkpoint=string(checkpoint))
+    request.run(info=info)
     return Result("part", ctypes.pointer(info))
 
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from . import _header as c
 from ._c import Handle, StrPath, library, rotation, string
+from ._errors import UsageError
 from ._gallery import Gallery, pointer_of
 from ._job import Job, Running
 from ._keywords import spell_out
-from ._results import Result, absolute, check_outputs
+from ._results import Result, absolute, check_output
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -18,8 +20,15 @@ class Model(Result):
     """The parameters of "gaussfit", "minhd+gaussfit" and "learned", from `train` or `load_model`."""
 
     def save(self, path: StrPath) -> None:
-        check_outputs([path], self._inputs)
+        check_output(path, c.IRB_OUTPUT_MODEL, self._inputs)
         Job().call(library.irb_model_save, self._pointer, string(path))
+
+
+def refuse_negative(**options: float | None) -> None:
+    """The library would take -1 for the default, which Python spells None."""
+    for name, value in options.items():
+        if value is not None and value < 0:
+            raise UsageError(f"{name} is {value}; it cannot be negative")
 
 
 def load_model(path: StrPath) -> Model:
@@ -41,6 +50,7 @@ def train(
     **running: Unpack[Running],
 ) -> Model:
     """Fits a model to the first `train_eyes` eyes of a labelled gallery."""
+    refuse_negative(baseline=baseline, sigma=sigma)
     options = library.irb_train_defaults()
     options.update(train_eyes=train_eyes, baseline=baseline, sigma=sigma)
     options.update(shifts=shifts, min_bits=min_bits, rotation=rotation(rotate))

@@ -1,21 +1,22 @@
-"""Turns the keywords of the matching functions into the library's arguments."""
+"""Turns the keywords of the matching functions into the library's request."""
 
 from __future__ import annotations
 
 import ctypes
 import os
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import _header as c
 from ._c import Handle, StrPath, doubles, library, rotation, string, strings
 from ._errors import UsageError
 from ._gallery import Gallery, pointer_of
-from ._job import Job, Running, log
-from ._model import Model, load_model, train
-from ._results import absolute, check_outputs
+from ._job import Job, Running
+from ._model import Model, load_model, refuse_negative
+from ._results import absolute
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -44,6 +45,7 @@ class Evaluating(Comparing, total=False):
 
     threshold: float | Iterable[float]
     top: int | None
+    fmr: float | Iterable[float]
     fpir: float | Iterable[float]
     audit: int | None
     resamples: int | None
@@ -51,13 +53,12 @@ class Evaluating(Comparing, total=False):
 
 
 class Request:
-    """Checks the options and the outputs, and then loads or trains whatever the run needs."""
+    """An irb_request, as `fields`, with all that it points to. `run` carries it out."""
 
     def __init__(
         self,
         gallery: Gallery,
         probes: Gallery | None,
-        outputs: Sequence[StrPath | None] = (),
         /,
         *,
         shifts: int | None = None,
@@ -74,6 +75,7 @@ class Request:
         pairs: ArrayLike | StrPath | None = None,
         skip_unknown: bool = False,
         threshold: float | Iterable[float] = (),
+        fmr: float | Iterable[float] = (),
         top: int | None = None,
         fpir: float | Iterable[float] = (),
         audit: int | None = None,
@@ -84,7 +86,14 @@ class Request:
         self.job = Job(**running)
         self.galleries = pointer_of(gallery), None if probes is None else pointer_of(probes)
         self.inputs = gallery._inputs + ([] if probes is None else probes._inputs)
-        options = self.options = library.irb_match_defaults()
+        self.fields = library.irb_request_defaults()
+        self.fields.gallery, self.fields.probes = self.galleries
+        self.fields.run = self.job.options
+        refuse_negative(typical_bits=typical_bits, baseline=baseline, sigma=sigma)
+        self.fields.training.update(train_eyes=train_eyes, baseline=baseline, sigma=sigma)
+        if top == 0:
+            raise UsageError("top is 0; it must be 1 or more")
+        options = self.options = self.fields.options
         options.update(shifts=shifts, min_bits=min_bits, rotation=rotation(rotate))
         options.update(typical_bits=typical_bits, same_side=same_side, cross_session=cross_session)
         options.update(top=top, audit_length=audit, resamples=resamples, seed=seed)
@@ -92,27 +101,16 @@ class Request:
         options.comparators, options.comparator_count = strings(names)
         options.thresholds, options.threshold_count = doubles(threshold)
         options.fpirs, options.fpir_count = doubles(fpir)
-        self.job.call(library.irb_match_check, options)
+        options.fmrs, options.fmr_count = doubles(fmr)
 
         if isinstance(pairs, (str, os.PathLike)):
             self.load_pairs(pairs, skip_unknown)
+        elif skip_unknown:
+            raise UsageError("skip_unknown is for a list of pairs in a file")
         elif pairs is not None:
             self.list_pairs(pairs)
         self.model = model if model is None or isinstance(model, Model) else load_model(model)
         self.inputs += self.model._inputs if self.model else []
-        check_outputs(outputs, self.inputs)
-
-        training: Any = {"train_eyes": train_eyes, "baseline": baseline, "sigma": sigma}
-        if not self.model and library.irb_match_needs_model(options):
-            geometry: Any = {"shifts": shifts, "min_bits": min_bits, "rotate": rotate}
-            self.model = train(gallery, **training, **geometry, **running)
-            eyes = len(self.model.to_dict()["training_eyes"])
-            log.warning("no model was given, so one was trained on the first %d eyes", eyes)
-        elif any(value is not None for value in training.values()):
-            raise UsageError(
-                "train_eyes, baseline and sigma are for training on the spot, which happens only "
-                "for a comparator that needs a model and without one"
-            )
         options.model = self.model._pointer if self.model else None
 
     def load_pairs(self, path: StrPath, skip_unknown: bool) -> None:
@@ -133,8 +131,13 @@ class Request:
         self.options.pairs, self.options.pair_count = listed.ctypes.data, len(listed)
         self.job.kept.append(listed)
 
-    def call(
-        self, function: Callable[..., int], *after: Any, paths: Sequence[StrPath] = ()
-    ) -> None:
-        shared = *self.galleries, self.options, self.job.options
-        self.job.call(function, *map(string, paths), *shared, *after)
+    def run(self, result: Handle | None = None, info: c.irb_part_info | None = None) -> None:
+        """Fills `result` and `info`, and sets `model` if one is trained, even if it then raises."""
+        self.fields.inputs, self.fields.input_count = strings(self.inputs)
+        result = Handle(library.irb_match_result_free) if result is None else result
+        trained = Handle(library.irb_model_free)
+        try:
+            self.job.call(library.irb_request_run, self.fields, info, result, trained)
+        finally:
+            if trained:
+                self.model = Model("model", trained, self.inputs)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -37,7 +38,8 @@ def distances(
         unfilled = unfilled[count:]
         return int(c.IRB_OK)
 
-    request.call(library.irb_match_matrix, c.irb_row_consumer(take), None)
+    request.fields.update(take_rows=c.irb_row_consumer(take), scores_only=True)
+    request.run()
     return matrix
 
 
@@ -61,7 +63,8 @@ def pair_scores(
         fill(batches[-1], pairs)
         return int(c.IRB_OK)
 
-    request.call(library.irb_match_pairs, c.irb_pair_consumer(take), None)
+    request.fields.update(take_pairs=c.irb_pair_consumer(take), scores_only=True)
+    request.run()
     return np.concatenate(batches)
 
 
@@ -86,10 +89,9 @@ def shift_counts(
     Shift s rolls the gallery's template as `numpy.roll(b, s, axis=-1)` does. It runs on the CPU.
     """
     request = Request(gallery, probes, shifts=shifts, rotate=rotate, **running)
-    request.call(
-        library.irb_count_shifts, 0, 0, None, None
-    )  # refuses too many before they are held
+    count = partial(request.job.call, library.irb_count_shifts, *request.galleries, request.options)
+    count(request.job.options, 0, 0, None, None)  # refuses bad options before the arrays are made
     rows, largest = len(probes or gallery), gallery.shifts if shifts is None else shifts
     counts = ShiftCounts(*np.empty((2, rows, len(gallery), 2 * largest + 1), np.int32))
-    request.call(library.irb_count_shifts, 0, rows, *(array.ctypes for array in counts))
+    count(request.job.options, 0, rows, *(array.ctypes for array in counts))
     return counts

@@ -1,14 +1,23 @@
 /* Feeds a batch's lattices to the sweep of the chosen instruction set, a vector's worth at a time.
  */
+#include <stdio.h>
 #include <string.h>
 
+#include "backends/backends.h"
 #include "backends/cpu/isa.h"
 #include "backends/cpu/ising/kernel.h"
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/util.h"
-#include "reconstruct/work.h"
+#include "reconstruct/sweeper.h"
 
-enum { UPDATES_PER_POLL = 1 << 17 };
+enum {
+    UPDATES_PER_POLL = 1 << 17,
+    MOST_SCRATCH_BYTES =
+        128 << 20, /* huge lattices get fewer threads, rather than more than this */
+};
+
+static const double sites_per_second = 1e10; /* only to judge whether a GPU would repay its start */
 
 static const irb_sweeper *const sweepers[IRB_ISAS] = {
 #if defined(__x86_64__)
@@ -20,37 +29,19 @@ static const irb_sweeper *const sweepers[IRB_ISAS] = {
     [IRB_PORTABLE] = &irb_sweeper_portable,
 };
 
-typedef struct sweep_job {
-    irb_board board;
-    const irb_sweeper *sweeper;
-} sweep_job;
+typedef struct {
+    irb_ising_sweeper base;
+    const irb_sweeper *kernel;
+} cpu_sweeper;
 
-static irb_status choose(const char *kernel, irb_isa *isa, irb_error *error) {
-    const char *method;
-    IRB_TRY(irb_isa_choose(kernel, isa, &method, error));
-    if (!method) return IRB_OK;
-    return IRB_FAIL(error, IRB_ERROR_USAGE, "reconstruction has no kernel '%s'; use '%s'", kernel,
-                    irb_isa_name(*isa));
-}
-
-irb_status irb_cpu_ising_kernel(const char *kernel, const char **name, irb_error *error) {
-    irb_isa isa;
-    IRB_TRY(choose(kernel, &isa, error));
-    *name = irb_isa_name(isa);
-    return IRB_OK;
-}
-
-static size_t group_bytes(const sweep_job *job) {
-    irb_board_size size = job->board.size;
-    size_t vectors =
-        (size_t)size.words * (2 + job->board.digits) + (size_t)size.cells * IRB_STREAM_WORDS;
-    return vectors * job->sweeper->lanes * sizeof(uint32_t);
+static size_t group_bytes(irb_board_size size, int digits, size_t lanes) {
+    size_t vectors = (size_t)size.words * (2 + digits) + (size_t)size.cells * IRB_STREAM_WORDS;
+    return vectors * lanes * sizeof(uint32_t);
 }
 
 /* Lanes that get no lattice are left with no free sites. */
-static irb_lattice_group empty_group(const sweep_job *job, void *scratch) {
-    const irb_board *board = &job->board;
-    size_t lanes = job->sweeper->lanes, words = board->size.words * lanes;
+static irb_lattice_group empty_group(const irb_board *board, size_t lanes, void *scratch) {
+    size_t words = board->size.words * lanes;
     irb_lattice_group group = {.spins = scratch, .clock = board->plan->clock};
     group.free_sites = group.spins + words;
     group.streams = group.free_sites + words;
@@ -64,37 +55,69 @@ static irb_lattice_group empty_group(const sweep_job *job, void *scratch) {
     return group;
 }
 
-static void sweep_group(irb_ising_work *work, const void *context, size_t task, void *scratch) {
-    const sweep_job *job = context;
-    const irb_board *board = &job->board;
-    size_t lanes = job->sweeper->lanes, first = task * lanes;
-    size_t count = IRB_MIN(lanes, work->lattices - first);
-
-    irb_lattice_group group = empty_group(job, scratch);
+/* False if the work was stopped. */
+static bool sweep_group(const irb_sweeper *kernel, const irb_board *board, irb_ising_work *work,
+                        size_t first, size_t count, void *scratch) {
+    size_t lanes = kernel->lanes;
+    irb_lattice_group group = empty_group(board, lanes, scratch);
     for (size_t lane = 0; lane < count; lane++)
         irb_board_load(board, irb_ising_lattice(work->plan, work->batch, first + lane),
                        group.spins + lane, group.free_sites + lane, group.streams + lane, lanes);
 
     uint64_t stretch = irb_divide_up(UPDATES_PER_POLL, board->size.words);
     for (uint64_t done = 0, sweeps = work->plan->settings.sweeps; done < sweeps; done += stretch) {
-        if (done > 0 && !irb_ising_advance(work, 0)) return;
-        job->sweeper->sweep(board, &group, (int)IRB_MIN(stretch, sweeps - done));
+        if (done > 0 && !irb_ising_advance(work, 0)) return false;
+        kernel->sweep(board, &group, (int)IRB_MIN(stretch, sweeps - done));
     }
 
     for (size_t lane = 0; lane < count; lane++)
         irb_board_store(board, irb_ising_lattice(work->plan, work->batch, first + lane),
                         group.counts + lane, board->digits * lanes, lanes);
-    irb_ising_advance(work, count);
+    return true;
 }
 
-irb_status irb_cpu_ising_sweep(const char *kernel, irb_ising_work *work, irb_error *error) {
+static irb_status sweep(irb_ising_sweeper *base, int worker, const irb_board *board,
+                        irb_ising_work *work, size_t first, size_t count, irb_error *error) {
+    (void)worker;
+    const irb_sweeper *kernel = ((cpu_sweeper *)base)->kernel;
+    size_t lanes = kernel->lanes, end = first + count;
+    void *scratch = irb_alloc_lines(1, group_bytes(board->size, board->digits, lanes));
+    if (!scratch) return IRB_OUT_OF_MEMORY(error);
+    while (first < end &&
+           sweep_group(kernel, board, work, first, IRB_MIN(lanes, end - first), scratch))
+        first += lanes;
+    free(scratch);
+    return first < end ? irb_ising_status(work, error) : IRB_OK;
+}
+
+static void close_sweeper(irb_processor *processor) {
+    free(processor);
+}
+
+irb_status irb_cpu_open_sweeper(const irb_ising_plan *plan, const irb_placement *where,
+                                irb_ising_sweeper **sweeper, irb_error *error) {
     irb_isa isa;
-    IRB_TRY(choose(kernel, &isa, error));
-    sweep_job job = {.sweeper = sweepers[isa]};
-    size_t groups = irb_divide_up(work->lattices, job.sweeper->lanes);
-    irb_status status = irb_board_init(&job.board, work->plan, error);
-    if (status == IRB_OK)
-        status = irb_ising_spread(work, sweep_group, &job, groups, group_bytes(&job), error);
-    irb_board_release(&job.board);
-    return status;
+    const char *method;
+    IRB_TRY(irb_isa_choose(where->kernel, &isa, &method, error));
+    if (method)
+        return IRB_FAIL(error, IRB_ERROR_USAGE, "reconstruction has no kernel '%s'; use '%s'",
+                        where->kernel, irb_isa_name(isa));
+    cpu_sweeper *cpu = malloc(sizeof *cpu);
+    if (!cpu) return IRB_OUT_OF_MEMORY(error);
+
+    int digits = 33 - __builtin_clz(plan->settings.snapshots); /* of a site's count of votes */
+    size_t lanes = sweepers[isa]->lanes;
+    size_t room = IRB_MIN(MOST_SCRATCH_BYTES, where->memory / IRB_THREADS_SHARE) /
+                  group_bytes(irb_board_measure(plan->settings.shape), digits, lanes);
+    irb_processor processor = {.close = close_sweeper,
+                               .workers = (int)IRB_MAX(1, IRB_MIN((size_t)where->threads, room)),
+                               .wanted = lanes,
+                               .speed =
+                                   sites_per_second / plan->sites / (double)plan->settings.sweeps,
+                               .trusted = true,
+                               .device = "cpu"};
+    snprintf(processor.kernel, sizeof processor.kernel, "%s", irb_isa_name(isa));
+    *cpu = (cpu_sweeper){{processor, sweep}, sweepers[isa]};
+    *sweeper = &cpu->base;
+    return IRB_OK;
 }

@@ -7,7 +7,7 @@
 
 #include "backends/cpu/isa.h"
 #include "base/util.h"
-#include "match/backend.h"
+#include "match/old_names.h"
 
 enum { IRB_NOTABLE_BATCH = 2048 };
 

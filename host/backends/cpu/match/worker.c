@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "backends/backends.h"
 #include "backends/cpu/match/kernel.h"
 #include "backends/cpu/match/terms.h"
 #include "base/error.h"
@@ -18,20 +19,21 @@ static const irb_cpu_kernel *const all_kernels[] = {
 static const double cycles_per_second = 3e9;
 
 typedef struct {
-    irb_worker base;
+    irb_matcher base;
+    const irb_query *query;
     const irb_cpu_kernel *kernels[2]; /* one of each method at most */
     int kernel_count;
-    irb_cpu_task task;
-} cpu_worker;
+    irb_cpu_task *tasks[]; /* one for each worker, with its scratch memory */
+} cpu_matcher;
 
-static irb_workload workload_of(const irb_plan *plan, const irb_tile *tile) {
+static irb_workload workload_of(const irb_query *query, const irb_tile *tile) {
     size_t height = tile->a_end - tile->a_begin, samples = IRB_MIN(height, 4), runs = 0;
     for (size_t i = 0; i < samples; i++)
-        runs += irb_count_runs(plan, tile->a_begin + i * height / samples);
+        runs += irb_count_runs(query, tile->a_begin + i * height / samples);
     return (irb_workload){.height = height,
                           .width = tile->b_end - tile->b_begin,
-                          .bits = plan->b.gallery->template_bytes * 8.0,
-                          .shifts = 2 * plan->rules.shifts + 1,
+                          .bits = query->b.gallery->template_bytes * 8.0,
+                          .shifts = 2 * query->rules.shifts + 1,
                           .runs = (double)runs / IRB_MAX(samples, 1)};
 }
 
@@ -41,8 +43,8 @@ static const irb_cpu_kernel *cheapest(const irb_cpu_kernel *const *kernels, int 
                                                                             : kernels[0];
 }
 
-/* Finds the kernels that `name` allows and the plan permits. */
-static irb_status find_kernels(const irb_plan *plan, const char *name,
+/* Finds the kernels that `name` allows and the query permits. */
+static irb_status find_kernels(const irb_query *query, const char *name,
                                const irb_cpu_kernel *kernels[2], int *count, irb_error *error) {
     irb_isa isa;
     const char *method;
@@ -61,7 +63,7 @@ static irb_status find_kernels(const irb_plan *plan, const char *name,
             kernel = &irb_avx2_direct;
         }
 #endif
-        if (kernel->scratch_bytes(plan)) kernels[(*count)++] = kernel;
+        if (kernel->scratch_bytes(query)) kernels[(*count)++] = kernel;
     }
     if (*count == 0)
         return IRB_FAIL(error, IRB_ERROR_USAGE, "%s takes at most %d shifts each way", name,
@@ -69,77 +71,94 @@ static irb_status find_kernels(const irb_plan *plan, const char *name,
     return IRB_OK;
 }
 
-static void run_tile(cpu_worker *worker, const irb_tile *tile) {
-    irb_workload work = workload_of(worker->task.plan, tile);
-    worker->task.tile = tile;
-    cheapest(worker->kernels, worker->kernel_count, &work)->run(&worker->task);
+static void run_tile(const cpu_matcher *cpu, irb_cpu_task *task, const irb_tile *tile) {
+    irb_query query = *cpu->query;
+    if (tile->columns) query.b = *tile->columns;
+    irb_workload work = workload_of(&query, tile);
+    task->plan = &query;
+    task->tile = tile;
+    cheapest(cpu->kernels, cpu->kernel_count, &work)->run(task);
 }
 
-static irb_status score_tile(irb_worker *base, const irb_tile *tile, const irb_sink *sink,
-                             irb_error *error) {
+static irb_status score_tile(irb_matcher *base, int worker, const irb_tile *tile,
+                             const irb_sink *sink, irb_error *error) {
     (void)error;
-    cpu_worker *worker = (cpu_worker *)base;
-    worker->task.sink = sink;
-    run_tile(worker, tile);
-    irb_task_flush(&worker->task);
+    cpu_matcher *cpu = (cpu_matcher *)base;
+    cpu->tasks[worker]->sink = sink;
+    run_tile(cpu, cpu->tasks[worker], tile);
+    irb_task_flush(cpu->tasks[worker]);
     return IRB_OK;
 }
 
-void irb_cpu_count(irb_worker *base, const irb_tile *tile, int32_t *differing, int32_t *valid) {
-    cpu_worker *worker = (cpu_worker *)base;
-    worker->task.sink = NULL;
-    worker->task.differing = differing;
-    worker->task.valid = valid;
-    run_tile(worker, tile);
+static void count_tile(irb_matcher *base, int worker, const irb_tile *tile, int32_t *differing,
+                       int32_t *valid) {
+    cpu_matcher *cpu = (cpu_matcher *)base;
+    irb_cpu_task *task = cpu->tasks[worker];
+    task->sink = NULL;
+    task->differing = differing;
+    task->valid = valid;
+    run_tile(cpu, task, tile);
 }
 
-static void close_worker(irb_worker *base) {
-    cpu_worker *worker = (cpu_worker *)base;
-    free(worker->task.scratch);
-    free(worker);
+static irb_status begin_query(irb_matcher *base, const irb_query *query, irb_error *error) {
+    (void)error;
+    ((cpu_matcher *)base)->query = query;
+    return IRB_OK;
 }
 
-/* The workload of the plan's fullest tile, which stands for the run. */
-static irb_workload typical_workload(const irb_plan *plan) {
-    irb_tile tile = {.a_end = IRB_MIN(plan->a.count, IRB_TILE_HEIGHT),
-                     .b_end = IRB_MIN(plan->b.count, IRB_TILE_WIDTH)};
-    return workload_of(plan, &tile);
+static void close_matcher(irb_processor *processor) {
+    cpu_matcher *cpu = (cpu_matcher *)processor;
+    for (int i = 0; i < processor->workers && cpu->tasks[i]; i++) {
+        free(cpu->tasks[i]->scratch);
+        free(cpu->tasks[i]);
+    }
+    free(cpu);
 }
 
-irb_status irb_cpu_open(const irb_plan *plan, const char *kernel, irb_worker **opened,
-                        irb_error *error) {
+/* The workload of the query's fullest tile, which stands for the run. */
+static irb_workload typical_workload(const irb_query *query) {
+    irb_tile tile = {.a_end = IRB_MIN(query->a.count, IRB_TILE_HEIGHT),
+                     .b_end = IRB_MIN(query->b.count, IRB_TILE_WIDTH)};
+    return workload_of(query, &tile);
+}
+
+static bool make_tasks(cpu_matcher *cpu) {
+    size_t scratch_bytes = 0;
+    for (int i = 0; i < cpu->kernel_count; i++)
+        scratch_bytes = IRB_MAX(scratch_bytes, cpu->kernels[i]->scratch_bytes(cpu->query));
+    for (int i = 0; i < cpu->base.processor.workers; i++) {
+        irb_cpu_task *task = cpu->tasks[i] = irb_alloc_lines(1, sizeof *task);
+        if (!task) return false;
+        *task = (irb_cpu_task){.scratch = irb_alloc_lines(scratch_bytes, 1)};
+        if (!task->scratch) return false;
+    }
+    return true;
+}
+
+irb_status irb_cpu_open_matcher(const irb_query *query, const irb_placement *where,
+                                irb_matcher **matcher, irb_error *error) {
     const irb_cpu_kernel *kernels[2] = {0};
     int count;
-    IRB_TRY(find_kernels(plan, kernel, kernels, &count, error));
-    size_t scratch_bytes = 0;
-    for (int i = 0; i < count; i++)
-        scratch_bytes = IRB_MAX(scratch_bytes, kernels[i]->scratch_bytes(plan));
-    cpu_worker *worker = irb_alloc_lines(1, sizeof *worker);
-    void *scratch = irb_alloc_lines(scratch_bytes, 1);
-    if (!worker || !scratch) {
-        free(worker);
-        free(scratch);
+    IRB_TRY(find_kernels(query, where->kernel, kernels, &count, error));
+    cpu_matcher *cpu = calloc(1, sizeof *cpu + where->threads * sizeof(irb_cpu_task *));
+    if (!cpu) return IRB_OUT_OF_MEMORY(error);
+
+    irb_workload work = typical_workload(query);
+    const irb_cpu_kernel *usual = cheapest(kernels, count, &work);
+    irb_processor processor = {.close = close_matcher,
+                               .workers = where->threads,
+                               .speed = cycles_per_second * work.height * work.width /
+                                        usual->cycles(&work),
+                               .trusted = true,
+                               .device = "cpu"};
+    snprintf(processor.kernel, sizeof processor.kernel, "%s-%s", irb_isa_name(usual->isa),
+             usual->method);
+    *cpu = (cpu_matcher){
+        {processor, begin_query, score_tile, count_tile}, query, {kernels[0], kernels[1]}, count};
+    if (!make_tasks(cpu)) {
+        close_matcher(&cpu->base.processor);
         return IRB_OUT_OF_MEMORY(error);
     }
-
-    *worker = (cpu_worker){.base = {.score = score_tile, .close = close_worker, .device = "cpu"},
-                           .kernels = {kernels[0], kernels[1]},
-                           .kernel_count = count,
-                           .task = {.plan = plan, .scratch = scratch}};
-    irb_workload work = typical_workload(plan);
-    const irb_cpu_kernel *usual = cheapest(kernels, count, &work);
-    snprintf(worker->base.kernel, sizeof worker->base.kernel, "%s-%s", irb_isa_name(usual->isa),
-             usual->method);
-    *opened = &worker->base;
+    *matcher = &cpu->base;
     return IRB_OK;
-}
-
-double irb_cpu_seconds(const irb_plan *plan) {
-    const irb_cpu_kernel *kernels[2];
-    int count;
-    if (!irb_plan_pairs(plan) || find_kernels(plan, NULL, kernels, &count, NULL) != IRB_OK)
-        return 0;
-    irb_workload work = typical_workload(plan);
-    double per_pair = cheapest(kernels, count, &work)->cycles(&work) / (work.height * work.width);
-    return per_pair * irb_plan_pairs(plan) / cycles_per_second;
 }

@@ -1,0 +1,237 @@
+/* The loop that every worker of a pool runs. A thread holds the lock except while it works, reports
+ * or waits, so all the functions here but irb_pool_run are called with it held. */
+#include "device/pool.h"
+
+#include <omp.h>
+#include <pthread.h>
+#include <time.h>
+
+#include "base/error.h"
+#include "base/util.h"
+
+enum { REPORT_NANOSECONDS = 20000000 }; /* between reports, while the caller's thread has no work */
+
+typedef struct {
+    irb_pool *pool;
+    irb_work *work;
+    const irb_observer *observer;
+    pthread_mutex_t lock;
+    pthread_cond_t changed; /* a check awaits the CPU, a device is lost, or all are idle */
+    int idle;               /* threads that have found nothing to do */
+    irb_status status;      /* the first failure, after which no further item is handed out */
+    irb_error *error;
+} session;
+
+static void stop(session *s, irb_status status, const irb_error *cause) {
+    if (s->status == IRB_OK) s->status = IRB_FAIL(s->error, status, "%s", cause->message);
+}
+
+/* For a failure that leaves the results wrong or incomplete. It outranks any other. */
+static void distrust(session *s, irb_status status, const irb_error *cause) {
+    if (s->pool->untrusted) return;
+    s->pool->untrusted = true;
+    s->status = status != IRB_UNTRUSTED
+                    ? IRB_FAIL(s->error, status, "%s", cause->message)
+                    : IRB_FAIL(s->error, IRB_ERROR_DEVICE,
+                               "%s, so its results cannot be trusted; use another --device",
+                               cause->message);
+}
+
+static void lose(session *s, struct irb_pool_member *device, const irb_error *cause) {
+    if (device->lost) return;
+    device->lost = true;
+    device->cause = *cause;
+    if (--s->pool->live_devices > 0 || !s->pool->needs_device) return;
+    device->loss_noted = true;
+    stop(s, IRB_ERROR_DEVICE, cause);
+}
+
+/* Where the next piece comes from, or NULL if there is none to give. What a lost device held comes
+ * first, and is done even after a failure, since the items before work->left must be complete. */
+static irb_range *open_range(session *s) {
+    irb_work *work = s->work;
+    if (s->pool->untrusted) return NULL;
+    for (int i = 0; s->pool->live_devices < s->pool->member_count - 1 && i < s->pool->worker_count;
+         i++) {
+        struct irb_seat *other = &s->pool->seats[i];
+        if (other->retired && !irb_range_empty(other->held)) return &other->held;
+    }
+    if (irb_range_empty(work->left) && work->source.draw && s->status == IRB_OK) {
+        work->left = work->source.draw(work->source.context);
+        if (irb_range_empty(work->left)) work->source.draw = NULL;
+    }
+    bool going_on = s->status == IRB_OK || work->source.draw;
+    return going_on && !irb_range_empty(work->left) ? &work->left : NULL;
+}
+
+/* Whether the seat holds a piece, after giving it one if need be. */
+static bool claim(session *s, struct irb_seat *seat) {
+    if (seat->member->lost && !seat->retired) {
+        seat->retired = true;
+        pthread_cond_broadcast(&s->changed);
+    }
+    if (s->pool->untrusted || seat->retired || (seat->standby && s->pool->live_devices))
+        return false;
+    if (!irb_range_empty(seat->held)) return true;
+    irb_range *from = open_range(s);
+    if (!from) return false;
+    seat->held = *from;
+    if (seat->member == s->pool->members) { /* near the end, CPU threads leave some for the rest */
+        uint64_t share = irb_divide_up(from->end - from->first, seat->worker.processor->workers);
+        seat->held.end = from->first + share;
+    }
+    s->work->cut(s->work->context, &seat->held, seat->wanted);
+    from->first = seat->held.end;
+    return true;
+}
+
+/* A small piece that was quick is no reason to ask for less. */
+static void pace(struct irb_seat *seat, uint64_t units, double seconds) {
+    const irb_processor *processor = seat->worker.processor;
+    if (!processor->seconds) return;
+    double paced = units * IRB_MIN(seat->growth, processor->seconds / seconds);
+    if (paced > seat->wanted || seconds > processor->seconds)
+        seat->wanted = IRB_MAX((uint64_t)paced, IRB_MIN(processor->wanted, seat->wanted));
+}
+
+/* Does the first piece of what the seat holds: all of it, unless that was split or is checked. */
+static void do_piece(session *s, struct irb_seat *seat) {
+    irb_work *work = s->work;
+    irb_verifier *verifier = &seat->member->verifier;
+    bool checked = !seat->worker.processor->trusted && irb_verifier_begin(verifier);
+    irb_range piece = seat->held;
+    uint64_t units = work->cut(work->context, &piece, checked ? 0 : seat->wanted), digest = 0;
+
+    pthread_mutex_unlock(&s->lock);
+    irb_error cause = {"a device refused the smallest piece of work"};
+    double start = omp_get_wtime();
+    irb_status status =
+        work->run(work->context, &seat->worker, piece, checked ? &digest : NULL, &cause);
+    double seconds = omp_get_wtime() - start;
+    pthread_mutex_lock(&s->lock);
+
+    if (checked) {
+        *verifier = status == IRB_OK ? (irb_verifier){verifier->due, true, piece, digest}
+                                     : (irb_verifier){0};
+        pthread_cond_broadcast(&s->changed);
+    }
+    if (status == IRB_OK) {
+        seat->held.first = piece.end;
+        work->done += units;
+        if (!checked) pace(seat, units, seconds);
+    } else if (status == IRB_SPLIT && piece.end - piece.first > 1) {
+        seat->wanted = units / 2;
+        seat->growth = 1.25;              /* or it would soon be refused again */
+    } else if (status == IRB_CANCELLED) { /* only sweeps stop midway, and their batch is dropped */
+        seat->held.first = seat->held.end;
+        stop(s, status, &cause);
+    } else if (status == IRB_UNTRUSTED || seat->member == s->pool->members) {
+        distrust(s, status, &cause);
+    } else {
+        lose(s, seat->member, &cause);
+    }
+}
+
+/* Whether the seat is the CPU's, and found a spot check to do. */
+static bool do_check(session *s, const struct irb_seat *seat) {
+    for (int i = 1; seat->member == s->pool->members && i < s->pool->member_count; i++) {
+        struct irb_pool_member *device = &s->pool->members[i];
+        if (!device->verifier.waiting) continue;
+        device->verifier.waiting = false;
+        pthread_mutex_unlock(&s->lock);
+        irb_error cause;
+        double due;
+        irb_status status = irb_verifier_judge(&device->verifier, device->processor->device,
+                                               s->work, &seat->worker, &due, &cause);
+        pthread_mutex_lock(&s->lock);
+        device->verifier.due = due;
+        if (status != IRB_OK) (status == IRB_CANCELLED ? stop : distrust)(s, status, &cause);
+        return true;
+    }
+    return false;
+}
+
+/* On the caller's thread only. */
+static void report(session *s) {
+    if (!s->observer) return;
+    for (int i = 1; i < s->pool->member_count; i++) {
+        struct irb_pool_member *device = &s->pool->members[i];
+        if (!device->lost || device->loss_noted) continue;
+        device->loss_noted = true;
+        irb_note(s->observer, "%s; going on %s", device->cause.message,
+                 s->pool->live_devices || s->pool->needs_device ? "without it" : "with the CPU");
+    }
+    uint64_t done = s->work->done;
+    pthread_mutex_unlock(&s->lock);
+    irb_error cause;
+    irb_status status = irb_progress(s->observer, done, s->work->total, &cause);
+    pthread_mutex_lock(&s->lock);
+    if (status != IRB_OK) stop(s, status, &cause);
+}
+
+/* Waits for something to change. False once every thread of the team is idle. */
+static bool await_change(session *s, int team) {
+    if (++s->idle < team) {
+        struct timespec until;
+        clock_gettime(CLOCK_REALTIME, &until);
+        long nanoseconds = until.tv_nsec + REPORT_NANOSECONDS;
+        until =
+            (struct timespec){until.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+        pthread_cond_timedwait(&s->changed, &s->lock, &until);
+    } else {
+        pthread_cond_broadcast(&s->changed);
+    }
+    if (s->idle == team) return false;
+    s->idle--;
+    return true;
+}
+
+/* The index-th seat that is not retired. */
+static struct irb_seat *live_seat(const irb_pool *pool, int index) {
+    struct irb_seat *seat = pool->seats;
+    while (seat->retired || index--) seat++;
+    return seat;
+}
+
+/* OpenMP may grant fewer threads than there are seats. The last seats then stay empty. */
+static void run_team(session *s) {
+    int seats = 0;
+    for (int i = 0; i < s->pool->worker_count; i++) seats += !s->pool->seats[i].retired;
+    s->idle = 0;
+#pragma omp parallel num_threads(seats)
+    {
+        struct irb_seat *seat = live_seat(s->pool, omp_get_thread_num());
+        if (s->pool->member_count > 1) {
+#pragma omp barrier /* so that no seat retires while others are being found */
+        }
+        pthread_mutex_lock(&s->lock);
+        for (;;) {
+            if (do_check(s, seat)) continue;
+            if (claim(s, seat))
+                do_piece(s, seat);
+            else if (!await_change(s, omp_get_num_threads()))
+                break;
+            if (omp_get_thread_num() == 0) report(s);
+        }
+        pthread_mutex_unlock(&s->lock);
+    }
+}
+
+irb_status irb_pool_run(irb_pool *pool, irb_work *work, const irb_observer *observer,
+                        irb_error *error) {
+    if (pool->untrusted || (pool->needs_device && !pool->live_devices))
+        return IRB_FAIL(error, IRB_ERROR_DEVICE, "its device failed earlier; start afresh");
+    session s = {.pool = pool,
+                 .work = work,
+                 .observer = observer,
+                 .lock = PTHREAD_MUTEX_INITIALIZER,
+                 .changed = PTHREAD_COND_INITIALIZER,
+                 .error = error};
+    do run_team(&s); /* again only if a device was lost as the team broke up */
+    while (open_range(&s));
+
+    pthread_mutex_lock(&s.lock);
+    while (do_check(&s, &pool->seats[pool->worker_count - 1])) continue;
+    pthread_mutex_unlock(&s.lock);
+    return s.status;
+}

@@ -1,0 +1,60 @@
+/* The workers of a run: CPU threads and devices, which all draw from one range of items.
+ *
+ * Each takes a piece when it has finished the last, so each works at its own speed. A device's
+ * pieces grow until they are worth a launch. A device that fails is retired, and the others do the
+ * piece that it held. */
+#ifndef IRB_DEVICE_POOL_H
+#define IRB_DEVICE_POOL_H
+
+#include "device/verifier.h"
+
+typedef struct irb_pool {
+    /* The CPU, and then the devices. The CPU is always open, if only to verify the others. */
+    struct irb_pool_member {
+        irb_processor *processor;
+        irb_verifier verifier;
+        bool lost, loss_noted;
+        irb_error cause; /* of the loss */
+    } * members;
+    int member_count, live_devices;
+    struct irb_seat *seats; /* [worker_count], the devices' first */
+    int worker_count;
+    bool needs_device; /* devices were asked for by name, so the CPU may not stand in */
+    bool untrusted;    /* results have been delivered that are wrong or incomplete */
+    irb_run_info info; /* `seconds` is the caller's to fill */
+} irb_pool;
+
+/* What a pool is to be opened for. */
+typedef struct irb_pool_purpose {
+    /* Opens a matcher or a sweeper, through irb_backend_of(where->device). */
+    irb_status (*open)(const void *context, const irb_placement *where, irb_processor **opened,
+                       irb_error *error);
+    const void *context;
+    int threads;   /* the most that the work and the memory allow */
+    double units;  /* of all the work to come, to judge whether a GPU would repay starting it */
+    bool cpu_only; /* no device can do this work */
+} irb_pool_purpose;
+
+/* Call irb_pool_close even after a failure. */
+irb_status irb_pool_open(irb_pool *pool, const irb_run_options *run,
+                         const irb_pool_purpose *purpose, irb_error *error);
+void irb_pool_close(irb_pool *pool);
+
+/* Does the work. However it ends, exactly the items before work->left.first have been delivered and
+ * every spot check has passed, or else the pool is untrusted. A range that was drawn from a source
+ * is finished even after a cancellation or the loss of the last device. `observer` may be NULL. */
+irb_status irb_pool_run(irb_pool *pool, irb_work *work, const irb_observer *observer,
+                        irb_error *error);
+
+/* The pool's own record of a worker. */
+struct irb_seat {
+    irb_worker worker;
+    struct irb_pool_member *member;
+    irb_range held;  /* handed out to it, and not yet delivered */
+    uint64_t wanted; /* units in its next piece */
+    double growth;   /* the most that `wanted` is multiplied by from piece to piece */
+    bool standby;    /* a CPU thread that only verifies, for as long as any device works */
+    bool retired;    /* its device is lost and it has stopped, so others may take what it held */
+};
+
+#endif

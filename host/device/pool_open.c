@@ -1,0 +1,89 @@
+/* Opening a pool's processors, and seating their workers. */
+#include <stdio.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/util.h"
+#include "device/choice.h"
+#include "device/pool.h"
+
+static irb_status add_member(irb_pool *pool, const irb_pool_purpose *purpose,
+                             const irb_placement *where, irb_error *error) {
+    irb_processor **opened = &pool->members[pool->member_count].processor;
+    IRB_TRY(purpose->open(purpose->context, where, opened, error));
+    pool->member_count++;
+    pool->worker_count += (*opened)->workers;
+    return IRB_OK;
+}
+
+/* The first `working` of the member's workers take pieces, and the rest stand by. */
+static void seat_workers(irb_pool *pool, struct irb_pool_member *member, int working, int *place) {
+    irb_processor *processor = member->processor;
+    for (int number = 0; number < processor->workers; number++, ++*place)
+        pool->seats[*place] = (struct irb_seat){.worker = {processor, number, *place},
+                                                .member = member,
+                                                .wanted = processor->wanted,
+                                                .growth = 8,
+                                                .standby = number >= working};
+    if (!working) return;
+    irb_run_info *info = &pool->info;
+    size_t used = strlen(info->device);
+    snprintf(info->device + used, sizeof info->device - used, used ? ", %s" : "%s",
+             processor->device);
+    if (!used) snprintf(info->kernel, sizeof info->kernel, "%s", processor->kernel);
+    info->threads += working;
+}
+
+/* A device's workers need cores too, so as many of the CPU's stand by. */
+static irb_status seat_all(irb_pool *pool, irb_error *error) {
+    pool->seats = calloc(pool->worker_count, sizeof *pool->seats);
+    if (!pool->seats) return IRB_OUT_OF_MEMORY(error);
+    int place = 0;
+    for (int i = 1; i < pool->member_count; i++)
+        seat_workers(pool, &pool->members[i], pool->members[i].processor->workers, &place);
+    int spare_cores = pool->members[0].processor->workers - place;
+    seat_workers(pool, pool->members, pool->needs_device ? 0 : IRB_MAX(spare_cores, 1), &place);
+    pool->live_devices = pool->member_count - 1;
+    return IRB_OK;
+}
+
+irb_status irb_pool_open(irb_pool *pool, const irb_run_options *run,
+                         const irb_pool_purpose *purpose, irb_error *error) {
+    *pool = (irb_pool){0};
+    irb_device_choice choice;
+    IRB_TRY(irb_devices_named(run, &choice, error));
+    if (purpose->cpu_only) choice = (irb_device_choice){0, {0}, true, choice.cpu_kernel, NULL};
+    pool->needs_device = choice.count > 0;
+    pool->members = calloc(1 + IRB_MAX_DEVICES, sizeof *pool->members);
+    if (!pool->members) return IRB_OUT_OF_MEMORY(error);
+
+    irb_placement where = {.device = IRB_CPU,
+                           .kernel = choice.cpu_kernel,
+                           .threads = pool->needs_device ? 1 : purpose->threads,
+                           .memory = irb_memory_cap(run),
+                           .observer = &run->observer};
+    IRB_TRY(add_member(pool, purpose, &where, error));
+    const irb_processor *cpu = pool->members[0].processor;
+    irb_devices_add_gpus(run, purpose->units / (cpu->speed * cpu->workers), &choice);
+
+    where.kernel = choice.device_kernel;
+    where.threads = IRB_MAX(1, purpose->threads / IRB_MAX(choice.count, 1));
+    for (int i = 0; i < choice.count; i++) {
+        irb_error cause;
+        where.device = choice.index[i];
+        irb_status status = add_member(pool, purpose, &where, &cause);
+        if (status == IRB_OK) continue;
+        if (choice.by_name) return IRB_FAIL(error, status, "%s", cause.message);
+        irb_note(&run->observer, "not using %s", cause.message);
+    }
+    return seat_all(pool, error);
+}
+
+void irb_pool_close(irb_pool *pool) {
+    for (int i = 0; i < pool->member_count; i++)
+        pool->members[i].processor->close(pool->members[i].processor);
+    free(pool->members);
+    free(pool->seats);
+    *pool = (irb_pool){0};
+}

@@ -1,0 +1,18 @@
+/* Every pair's score under the first comparator, from one pass, in order. */
+#ifndef IRB_MATCH_ALL_SCORES_H
+#define IRB_MATCH_ALL_SCORES_H
+
+#include "irisbatch/match.h"
+
+/* Either function may be NULL. They get what irb_match_pairs and irb_match_matrix describe. */
+typedef struct irb_score_consumer {
+    irb_pair_consumer *pairs;
+    irb_row_consumer *rows;
+    void *context;
+} irb_score_consumer;
+
+irb_status irb_all_scores(const irb_gallery *gallery, const irb_gallery *probes,
+                          const irb_match_options *options, const irb_run_options *run,
+                          const irb_score_consumer *consumer, irb_error *error);
+
+#endif

@@ -1,0 +1,149 @@
+#include "match/device_tiles.h"
+
+#include "base/error.h"
+#include "base/mix.h"
+#include "base/util.h"
+#include "match/tally.h"
+#include "rules/lanes.h"
+#include "rules/profile.h"
+
+/* Stands between a worker and a sink. */
+typedef struct {
+    const irb_query *query;
+    const irb_tile *tile;
+    const int *fixed_cutoffs;
+    const irb_sink *sink;
+    uint64_t *digest; /* a sum, so that the order of the pairs does not matter */
+    bool garbled;
+} forwarder;
+
+/* The host uses these numbers as indices. */
+static bool is_possible(const irb_rules *rules, const irb_tile *tile, const irb_scored_pair *pair) {
+    size_t a = pair->a, b = pair->b;
+    if (a < tile->a_begin || a >= tile->a_end || b < tile->b_begin || b >= tile->b_end)
+        return false;
+    if (!pair->valid) return true;
+    for (int c = 0; c < rules->comparator_count; c++)
+        if ((unsigned)pair->score[c] > IRB_ONE) return false;
+    return pair->shift >= -rules->shifts && pair->shift <= rules->shifts &&
+           (unsigned)pair->unshifted_step < IRB_BINS;
+}
+
+static uint64_t digest_bin(size_t bin) {
+    return irb_mix(0, bin) | 1;
+}
+
+/* A pair that lower cutoffs would have left in the bins is hashed just as it would be there. */
+static uint64_t digest_pair(const forwarder *f, const irb_scored_pair *pair) {
+    uint64_t whole = irb_mix(irb_mix(1, pair->a), pair->b);
+    if (!pair->valid) return whole;
+    int comparators = f->query->rules.comparator_count;
+    bool always_returned = tags_genuine(f->query->a.tags[pair->a], f->query->b.tags[pair->b].eye);
+    uint64_t binned = digest_bin((size_t)comparators * IRB_BINS + pair->unshifted_step);
+    const int counts[] = {pair->shift, pair->differing, pair->valid, pair->unshifted_step};
+    for (size_t i = 0; i < IRB_LENGTH(counts); i++) whole = irb_mix(whole, counts[i]);
+    for (int c = 0; c < comparators; c++) {
+        always_returned |= irb_pair_step(pair, c) < f->fixed_cutoffs[c];
+        binned += digest_bin((size_t)c * IRB_BINS + irb_pair_step(pair, c));
+        whole = irb_mix(whole, pair->score[c]);
+    }
+    return always_returned ? whole : binned;
+}
+
+static void forward(void *context, const irb_scored_pair *pairs, size_t count) {
+    forwarder *f = context;
+    for (size_t i = 0; i < count; i++)
+        f->garbled |= !is_possible(&f->query->rules, f->tile, &pairs[i]);
+    if (f->garbled) return;
+    for (size_t i = 0; f->digest && i < count; i++) *f->digest += digest_pair(f, &pairs[i]);
+    if (f->sink) f->sink->take(f->sink->context, pairs, count);
+}
+
+irb_status irb_tile_score_warily(const irb_query *query, const irb_worker *worker,
+                                 const irb_tile *tile, const int *fixed_cutoffs,
+                                 const irb_sink *sink, uint64_t *digest, irb_error *error) {
+    size_t bin_count = irb_bin_count(query);
+    uint32_t *own_bins = digest ? calloc(bin_count, sizeof *own_bins) : NULL;
+    if (digest && !own_bins) return IRB_OUT_OF_MEMORY(error);
+    if (digest) *digest = 0;
+    irb_matcher *matcher = (irb_matcher *)worker->processor;
+    forwarder f = {query, tile, fixed_cutoffs, sink, digest, false};
+    irb_sink through = {digest ? own_bins : sink->bins, forward, &f};
+    irb_status status = matcher->score(matcher, worker->number, tile, &through, error);
+    for (size_t i = 0; digest && status == IRB_OK && i < bin_count; i++) {
+        if (!own_bins[i]) continue;
+        *digest += own_bins[i] * digest_bin(i);
+        if (sink) sink->bins[i] += own_bins[i];
+    }
+    free(own_bins);
+    if (!f.garbled) return status;
+    return IRB_FAIL(error, IRB_UNTRUSTED, "%s gave an impossible pair", worker->processor->device);
+}
+
+/* The searches of one side of a tile, as far as its strips have shown them. */
+typedef struct {
+    const irb_query *query;
+    bool of_b;
+    size_t first, count; /* members */
+    irb_searches seen;
+} side;
+
+static void take_strip(void *context, const irb_scored_pair *pairs, size_t count) {
+    side *s = context;
+    for (const irb_scored_pair *pair = pairs; pair < pairs + count; pair++) {
+        if (irb_query_is_self(s->query, pair->a, pair->b)) continue;
+        bool genuine = irb_pair_genuine(s->query, pair);
+        irb_ranked ranked = irb_pair_ranked(pair, genuine);
+        irb_searches_offer(&s->seen, (s->of_b ? pair->b : pair->a) - s->first, &ranked, genuine);
+    }
+}
+
+/* The strips' best pairs have yet to be delivered, so the cutoffs stay a step above them. */
+static void lower(const side *s, _Atomic int *cutoffs) {
+    for (size_t i = 0; i < s->count; i++) {
+        int cutoff = irb_searches_cutoff(&s->seen, i, 0, 0) + 1;
+        if (cutoff < cutoffs[s->first + i]) cutoffs[s->first + i] = cutoff;
+    }
+}
+
+/* Strips are columns for the searches of A, and rows for those of B. In a triangle they start from
+ * the top right corner, where no pair is left out. */
+static irb_status close_side(side *s, const irb_worker *worker, const irb_tile *tile, size_t top,
+                             _Atomic int *cutoffs, irb_error *error) {
+    enum { NARROWEST = 16, GROWTH = 8 };
+    size_t open = 0, across = s->of_b ? tile->a_end - tile->a_begin : tile->b_end - tile->b_begin;
+    for (size_t i = 0; i < s->count; i++) open += cutoffs[s->first + i] >= IRB_CUTOFF_ALL;
+    size_t done = 0, reach = IRB_MAX(NARROWEST, 2 * top);
+    if (4 * open < s->count || 4 * reach > across) return IRB_OK; /* there is little to save */
+
+    irb_sink sink = {calloc(irb_bin_count(s->query), sizeof(uint32_t)), take_strip, s};
+    bool allocated = irb_searches_init(&s->seen, s->count, top) && sink.bins;
+    irb_status status = allocated ? IRB_OK : IRB_OUT_OF_MEMORY(error);
+    for (; status == IRB_OK && 4 * reach <= across; done = reach, reach *= GROWTH) {
+        irb_tile strip = {tile->a_begin, tile->a_end,    tile->b_begin,
+                          tile->b_end,   tile->triangle, .uncounted = true};
+        if (s->of_b) {
+            strip.a_begin = tile->a_begin + done;
+            strip.a_end = tile->a_begin + reach;
+        } else {
+            strip.b_begin = tile->b_end - reach;
+            strip.b_end = tile->b_end - done;
+        }
+        *(s->of_b ? &strip.b_cutoffs : &strip.a_cutoffs) = cutoffs;
+        status = irb_tile_score_warily(s->query, worker, &strip, NULL, &sink, NULL, error);
+        lower(s, cutoffs);
+    }
+    free(s->seen.candidates);
+    free(s->seen.nearest);
+    free(sink.bins);
+    return status;
+}
+
+irb_status irb_tile_close_cutoffs(const irb_query *query, const irb_worker *worker,
+                                  const irb_tile *tile, size_t top, _Atomic int *a_cutoffs,
+                                  _Atomic int *b_cutoffs, irb_error *error) {
+    side a = {query, false, tile->a_begin, tile->a_end - tile->a_begin, {0}};
+    side b = {query, true, tile->b_begin, tile->b_end - tile->b_begin, {0}};
+    IRB_TRY(close_side(&a, worker, tile, top, a_cutoffs, error));
+    return b_cutoffs ? close_side(&b, worker, tile, top, b_cutoffs, error) : IRB_OK;
+}

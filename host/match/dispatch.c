@@ -1,0 +1,239 @@
+#include "match/dispatch.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/util.h"
+#include "match/device_tiles.h"
+#include "match/tally.h"
+
+enum {
+    SCRATCH_BYTES = 7 << 20, /* about the most that a CPU worker touches of its scratch memory */
+    MOST_RETURNED = IRB_TILE_HEIGHT * IRB_TILE_WIDTH, /* that a device is sure to hold for a tile */
+};
+
+struct irb_desk {
+    uint32_t *bins;                     /* its own, so that ordinary pairs touch nothing shared */
+    uint64_t binned;                    /* the most that any of them can hold by now */
+    _Atomic int *a_cutoffs, *b_cutoffs; /* by member, during a pass with searches */
+};
+
+static irb_status open_matcher(const void *query, const irb_placement *where,
+                               irb_processor **opened, irb_error *error) {
+    irb_matcher *matcher;
+    IRB_TRY(irb_backend_of(where->device)->open_matcher(query, where, &matcher, error));
+    *opened = &matcher->processor;
+    return IRB_OK;
+}
+
+static int threads_for(const irb_query *query, const irb_run_options *run) {
+    irb_tiles tiles = irb_query_tiles(query);
+    uint64_t wanted = irb_thread_count(run);
+    if (!query->resident) wanted = IRB_MIN(wanted, irb_tiles_count(&tiles));
+    if (wanted <= 1) return 1;
+    uint64_t each = SCRATCH_BYTES + irb_bin_count(query) * sizeof(uint32_t);
+    uint64_t room = IRB_MAX(1, irb_memory_cap(run) / IRB_THREADS_SHARE / each);
+    if (room < wanted)
+        irb_note(&run->observer, "the memory has room for %d of %d threads; see --memory",
+                 (int)room, (int)wanted);
+    return (int)IRB_MIN(room, wanted);
+}
+
+irb_status irb_dispatcher_open(irb_dispatcher *d, const irb_query *query,
+                               const irb_run_options *run, irb_error *error) {
+    *d = (irb_dispatcher){.query = query};
+    irb_pool_purpose purpose = {.open = open_matcher,
+                                .context = query,
+                                .threads = threads_for(query, run),
+                                .units = (double)irb_query_pairs(query),
+                                .cpu_only = query->list != NULL};
+    IRB_TRY(irb_pool_open(&d->pool, run, &purpose, error));
+    if (query->list && run->device && strncmp(run->device, "opencl", strlen("opencl")) == 0)
+        irb_note(&run->observer, "listed pairs are scored on the CPU, since a device would only "
+                                 "wait for their templates");
+    if (!(d->desks = calloc(d->pool.worker_count, sizeof *d->desks)))
+        return IRB_OUT_OF_MEMORY(error);
+    for (int i = 0; i < d->pool.worker_count; i++)
+        if (!(d->desks[i].bins = calloc(irb_bin_count(query), sizeof(uint32_t))))
+            return IRB_OUT_OF_MEMORY(error);
+    return IRB_OK;
+}
+
+void irb_dispatcher_close(irb_dispatcher *d) {
+    for (int i = 0; d->desks && i < d->pool.worker_count; i++) free(d->desks[i].bins);
+    free(d->desks);
+    d->desks = NULL;
+    irb_pool_close(&d->pool);
+}
+
+irb_status irb_dispatcher_begin(irb_dispatcher *d, const irb_query *query, irb_error *error) {
+    d->query = query;
+    for (int i = 0; i < d->pool.member_count; i++) {
+        irb_matcher *matcher = (irb_matcher *)d->pool.members[i].processor;
+        if (!d->pool.members[i].lost) IRB_TRY(matcher->begin(matcher, query, error));
+    }
+    return IRB_OK;
+}
+
+irb_pass irb_pass_over(irb_tiles tiles) {
+    irb_range all = {0, irb_tiles_count(&tiles)};
+    return (irb_pass){.tiles = tiles, .left = all, .total = irb_tiles_pairs(&tiles, all)};
+}
+
+/* What the workers share during a pass. */
+typedef struct {
+    const irb_query *query;
+    const irb_pass *pass;
+    struct irb_desk *desks;
+    pthread_mutex_t lock; /* held for each call of the pass's functions */
+} dispatch;
+
+/* A tile on its way through a worker. */
+typedef struct {
+    dispatch *shared;
+    struct irb_desk *desk;
+    irb_tile tile;
+} delivery;
+
+static void follow_a(const delivery *d, size_t a) {
+    int cutoff = irb_searches_cutoff(d->shared->pass->searches, a, a, d->tile.b_begin);
+    atomic_store_explicit(&d->desk->a_cutoffs[a], cutoff, memory_order_relaxed);
+}
+
+static void follow_b(const delivery *d, size_t b) {
+    int cutoff = irb_searches_cutoff(d->shared->pass->searches, b, d->tile.a_begin, b);
+    atomic_store_explicit(&d->desk->b_cutoffs[b], cutoff, memory_order_relaxed);
+}
+
+static void set_cutoffs(delivery *d) {
+    const irb_pass *pass = d->shared->pass;
+    irb_tile *tile = &d->tile;
+    tile->a_cutoffs = d->desk->a_cutoffs;
+    tile->b_cutoffs = d->desk->b_cutoffs;
+    pthread_mutex_lock(&d->shared->lock);
+    int cutoff = pass->cutoff_for ? pass->cutoff_for(pass->context, tile) : 0;
+    tile->cutoff[0] = IRB_MAX(tile->cutoff[0], cutoff);
+    for (size_t a = tile->a_begin; tile->a_cutoffs && a < tile->a_end; a++) follow_a(d, a);
+    for (size_t b = tile->b_begin; tile->b_cutoffs && b < tile->b_end; b++) follow_b(d, b);
+    pthread_mutex_unlock(&d->shared->lock);
+}
+
+static void deliver(void *context, const irb_scored_pair *pairs, size_t count) {
+    const delivery *d = context;
+    const irb_query *query = d->shared->query;
+    const irb_pass *pass = d->shared->pass;
+    bool drops = query->itself && !pass->takes_selves;
+    pthread_mutex_lock(&d->shared->lock);
+    if (!drops && !query->list) pass->take(pass->context, pairs, count);
+    for (size_t i = 0; (drops || query->list) && i < count; i++) {
+        irb_scored_pair pair = pairs[i];
+        if (query->list) pair.b = (int)query->list->pairs[pair.b].b; /* from its column */
+        if (!irb_query_is_self(query, pair.a, pair.b)) pass->take(pass->context, &pair, 1);
+    }
+    for (size_t i = 0; d->tile.a_cutoffs && i < count; i++) {
+        follow_a(d, pairs[i].a);
+        if (d->tile.b_cutoffs) follow_b(d, pairs[i].b);
+    }
+    pthread_mutex_unlock(&d->shared->lock);
+}
+
+static void drain(dispatch *shared, struct irb_desk *desk) {
+    pthread_mutex_lock(&shared->lock);
+    if (desk->binned) shared->pass->drain_bins(shared->pass->context, desk->bins);
+    pthread_mutex_unlock(&shared->lock);
+    desk->binned = 0;
+}
+
+static uint64_t cut(void *context, irb_range *piece, uint64_t wanted) {
+    const irb_pass *pass = ((dispatch *)context)->pass;
+    /* Each search may return several times its K candidates, and an open cutoff every pair. */
+    uint64_t most = pass->tiles.region.cutoff[0] >= IRB_CUTOFF_ALL ? MOST_RETURNED
+                    : pass->searches
+                        ? (uint64_t)MOST_RETURNED / pass->searches->top * IRB_TILE_WIDTH
+                        : wanted;
+    irb_tile tile = irb_tiles_cut(&pass->tiles, piece, IRB_MIN(wanted, most));
+    return irb_tile_pairs(&tile);
+}
+
+/* Scores a list's tile a row at a time: one a against the b's that it is listed with. */
+static irb_status score_rows(const irb_worker *worker, const irb_pair_list *list, irb_tile tile,
+                             const irb_sink *sink, irb_error *error) {
+    irb_matcher *matcher = (irb_matcher *)worker->processor;
+    for (irb_tile row = tile; row.b_begin < tile.b_end; row.b_begin = row.b_end) {
+        row.a_begin = list->pairs[row.b_begin].a;
+        row.a_end = row.a_begin + 1;
+        row.b_end = row.b_begin + 1;
+        while (row.b_end < tile.b_end && list->pairs[row.b_end].a == row.a_begin) row.b_end++;
+        IRB_TRY(matcher->score(matcher, worker->number, &row, sink, error));
+    }
+    return IRB_OK;
+}
+
+/* The tile of a piece, with the pass's fixed cutoffs. If nothing is counted, a spot check has all
+ * pairs returned, or it would have nothing to compare. */
+static irb_tile tile_of(const irb_pass *pass, irb_range piece, bool checked) {
+    irb_tile tile = irb_tiles_cut(&pass->tiles, &piece, UINT64_MAX);
+    tile.uncounted = !pass->drain_bins;
+    if (checked && tile.uncounted) tile.cutoff[0] = IRB_CUTOFF_ALL;
+    return tile;
+}
+
+static irb_status run(void *context, const irb_worker *worker, irb_range piece, uint64_t *digest,
+                      irb_error *error) {
+    dispatch *shared = context;
+    const irb_query *query = shared->query;
+    const irb_pass *pass = shared->pass;
+    const irb_tile fixed = tile_of(pass, piece, digest != NULL);
+    delivery d = {shared, &shared->desks[worker->place], fixed};
+    irb_sink sink = {d.desk->bins, deliver, &d};
+    if (query->list) return score_rows(worker, query->list, fixed, &sink, error);
+
+    if (d.desk->binned + irb_tile_pairs(&fixed) > UINT32_MAX) drain(shared, d.desk);
+    if (!fixed.uncounted) d.desk->binned += irb_tile_pairs(&fixed);
+    set_cutoffs(&d);
+    irb_matcher *matcher = (irb_matcher *)worker->processor;
+    bool on_cpu = matcher->count != NULL;
+    if (!on_cpu && pass->searches && fixed.cutoff[0] < IRB_CUTOFF_ALL)
+        IRB_TRY(irb_tile_close_cutoffs(query, worker, &d.tile, pass->searches->top,
+                                       d.desk->a_cutoffs, d.desk->b_cutoffs, error));
+    if (worker->processor->trusted)
+        return matcher->score(matcher, worker->number, &d.tile, &sink, error);
+    return irb_tile_score_warily(query, worker, &d.tile, fixed.cutoff, &sink, digest, error);
+}
+
+static irb_status repeat(void *context, const irb_worker *worker, irb_range piece, uint64_t *digest,
+                         irb_error *error) {
+    const dispatch *shared = context;
+    irb_tile tile = tile_of(shared->pass, piece, true);
+    return irb_tile_score_warily(shared->query, worker, &tile, tile.cutoff, NULL, digest, error);
+}
+
+static bool make_cutoffs(struct irb_desk *desk, const irb_query *query) {
+    desk->a_cutoffs = calloc(query->a.count + 1, sizeof *desk->a_cutoffs);
+    if (query->triangle) desk->b_cutoffs = calloc(query->b.count + 1, sizeof *desk->b_cutoffs);
+    return desk->a_cutoffs && (desk->b_cutoffs || !query->triangle);
+}
+
+irb_status irb_dispatch(irb_dispatcher *d, irb_pass *pass, const irb_observer *observer,
+                        irb_error *error) {
+    dispatch shared = {d->query, pass, d->desks, PTHREAD_MUTEX_INITIALIZER};
+    irb_work work = {pass->left, pass->source, pass->done, pass->total, cut, run, repeat, &shared};
+    struct irb_desk *end = d->desks + d->pool.worker_count;
+    irb_status status = IRB_OK;
+    for (struct irb_desk *desk = d->desks; desk < end && pass->searches && !d->query->list; desk++)
+        if (!make_cutoffs(desk, d->query)) status = IRB_OUT_OF_MEMORY(error);
+    if (status == IRB_OK) status = irb_pool_run(&d->pool, &work, observer, error);
+    for (struct irb_desk *desk = d->desks; desk < end; desk++) {
+        drain(&shared, desk);
+        free(desk->a_cutoffs);
+        free(desk->b_cutoffs);
+        desk->a_cutoffs = desk->b_cutoffs = NULL;
+    }
+    pass->left = work.left;
+    pass->done = work.done;
+    return status;
+}

@@ -1,0 +1,50 @@
+/* Matching as work for the pool: it gives tiles to the workers, and passes on what they return. */
+#ifndef IRB_MATCH_DISPATCH_H
+#define IRB_MATCH_DISPATCH_H
+
+#include "device/pool.h"
+#include "match/tiles.h"
+#include "match/top_k.h"
+
+typedef struct irb_dispatcher {
+    const irb_query *query;
+    irb_pool pool;
+    struct irb_desk *desks; /* [pool.worker_count]: what each worker keeps for itself */
+} irb_dispatcher;
+
+/* Opens the matchers that `run` asks for. Close it even after a failure, or if it is all zero. */
+irb_status irb_dispatcher_open(irb_dispatcher *dispatcher, const irb_query *query,
+                               const irb_run_options *run, irb_error *error);
+void irb_dispatcher_close(irb_dispatcher *dispatcher);
+
+/* Turns to another query of the same index. */
+irb_status irb_dispatcher_begin(irb_dispatcher *dispatcher, const irb_query *query,
+                                irb_error *error);
+
+/* One pass over some tiles, and where its results go. The functions are called one at a time, from
+ * any of the pool's threads. */
+typedef struct irb_pass {
+    irb_tiles tiles;
+    irb_range left;          /* the tiles still to do; see irb_pool_run */
+    irb_range_source source; /* optional */
+    uint64_t done, total;    /* pairs, for progress */
+
+    /* Optional: searches that `take` adds to, so that their cutoffs can follow. */
+    const irb_searches *searches;
+    /* Optional: a cutoff on the first comparator, for this tile. */
+    int (*cutoff_for)(void *context, const irb_tile *tile);
+
+    bool takes_selves; /* it wants the pairs of a template with itself too */
+    void (*take)(void *context, const irb_scored_pair *pairs, size_t count);
+    /* Optional: takes and zeroes an irb_sink.bins. */
+    void (*drain_bins)(void *context, uint32_t *bins);
+    void *context;
+} irb_pass;
+
+/* A pass over all of `tiles`, which lacks only its functions. */
+irb_pass irb_pass_over(irb_tiles tiles);
+
+irb_status irb_dispatch(irb_dispatcher *dispatcher, irb_pass *pass, const irb_observer *observer,
+                        irb_error *error);
+
+#endif

@@ -1,0 +1,117 @@
+#include "match/run.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/util.h"
+#include "match/cutoffs.h"
+
+static void note_assumptions(const irb_query *query, const irb_match_options *options,
+                             const irb_observer *observer) {
+    if (query->left_out)
+        irb_note(observer, "%zu templates of the model's training eyes are left out",
+                 query->left_out);
+    if (!query->triangle &&
+        !query->b.gallery->text[IRB_LABEL] != !query->a.gallery->text[IRB_LABEL])
+        irb_note(observer, "only the %s labels, so no pair is known to be genuine",
+                 query->b.gallery->text[IRB_LABEL] ? "gallery has" : "probes have");
+    const irb_gallery *gallery = query->b.gallery;
+    if (options->shifts == IRB_DEFAULT && query->rules.shifts != gallery->shifts)
+        irb_note(observer, "trying %d shifts each way, as the probes record", query->rules.shifts);
+    if ((int)options->rotation == IRB_DEFAULT && query->rotation != gallery->rotation)
+        irb_note(observer, "turning the templates whole, as the probes record");
+    if (query->self_pairs && !query->list)
+        irb_note(observer,
+                 "%zu of the probes are also in the gallery, with the same name and bits; none is "
+                 "compared with itself",
+                 query->self_pairs);
+    if ((size_t)options->top > query->b.count)
+        irb_note(observer, "--top is %d, and the gallery has only %zu templates to offer",
+                 options->top, query->b.count);
+    if (query->list && irb_query_pairs(query) < options->pair_count)
+        irb_note(observer,
+                 "comparing %zu of the %zu listed pairs; the rest repeat or reverse another, pair "
+                 "a template with itself, or are ruled out by the options",
+                 (size_t)irb_query_pairs(query), options->pair_count);
+}
+
+/* Names, the audit and the candidates cannot go to a mapped file as the bits can. */
+static irb_status check_memory(const irb_query *query, const irb_match_options *options,
+                               const irb_run_options *run, irb_error *error) {
+    enum { BYTES_A_TEMPLATE = 150, LITTLE = 1 << 20 };
+    double templates = query->b.count + (query->triangle ? 0 : query->a.count);
+    double candidates = (double)query->a.count * IRB_MIN((size_t)options->top, query->b.count);
+    double bytes =
+        templates * BYTES_A_TEMPLATE + candidates * (sizeof(irb_ranked) + sizeof(irb_named_pair));
+    if (bytes < LITTLE) return IRB_OK;
+    uint64_t limit = irb_memory_limit("");
+    if (bytes > IRB_MAX(limit, run->memory))
+        return IRB_FAIL(error, IRB_ERROR_MEMORY,
+                        "the results for %.0f templates need %.1f GB, and this machine has %.1f "
+                        "GB%s",
+                        templates, bytes / 1e9, limit / 1e9, candidates ? "; lower --top" : "");
+    if (run->memory && 2 * bytes > run->memory)
+        irb_note(&run->observer,
+                 "the results for %.0f templates alone need about %.0f MB, so the run may exceed "
+                 "--memory",
+                 templates, bytes / (1 << 20));
+    return IRB_OK;
+}
+
+irb_status irb_match_run_open(irb_match_run *run, const irb_gallery *gallery,
+                              const irb_gallery *probes, const irb_match_options *options,
+                              const irb_run_options *where, irb_error *error) {
+    *run = (irb_match_run){0};
+    IRB_TRY(irb_query_create(gallery, probes, options, &run->query, error));
+    note_assumptions(run->query, options, &where->observer);
+    IRB_TRY(check_memory(run->query, options, where, error));
+    IRB_TRY(irb_query_open_devices(run->query, where, &run->dispatcher, error));
+    IRB_TRY(irb_manifest_create(run->query, options, run->dispatcher->pool.info.threads,
+                                &run->manifest, error));
+    IRB_TRY(irb_cutoffs_sample(run->query, run->manifest, &run->bound, error));
+    run->tiles = irb_query_tiles(run->query);
+    for (int c = 0; c < run->manifest->comparator_count; c++) /* cell n ends at step n * STEPS */
+        run->tiles.region.cutoff[c] =
+            IRB_MAX(0, (run->manifest->cutoff_cell[c] - 1) * IRB_CELL_STEPS + 1);
+    return (run->tally = irb_tally_create(run->manifest)) ? IRB_OK : IRB_OUT_OF_MEMORY(error);
+}
+
+static int audit_cutoff(void *context, const irb_tile *tile) {
+    const irb_match_run *run = context;
+    if (!run->tally->audit_length) return 0;
+    const irb_ranked *last = &run->tally->closest[run->tally->audit_length - 1];
+    if (irb_ranked_before(&run->bound, last)) last = &run->bound;
+    return irb_cutoff_to_beat(last, tile->a_begin, tile->b_begin);
+}
+
+static void take_pairs(void *context, const irb_scored_pair *pairs, size_t count) {
+    const irb_match_run *run = context;
+    irb_tally_add_pairs(run->tally, run->manifest, pairs, count);
+}
+
+static void drain_bins(void *context, uint32_t *bins) {
+    const irb_match_run *run = context;
+    irb_tally_drain_bins(run->tally, bins);
+}
+
+irb_status irb_match_run_add(irb_match_run *run, irb_range *range, irb_range_source source,
+                             const irb_observer *observer, irb_error *error) {
+    irb_pass pass = {.tiles = run->tiles,
+                     .left = *range,
+                     .source = source,
+                     .total = irb_tiles_pairs(&run->tiles, *range),
+                     .searches = run->tally->searches.count ? &run->tally->searches : NULL,
+                     .cutoff_for = audit_cutoff,
+                     .take = take_pairs,
+                     .drain_bins = drain_bins,
+                     .context = run};
+    irb_status status = irb_dispatch(run->dispatcher, &pass, observer, error);
+    *range = pass.left;
+    return status;
+}
+
+void irb_match_run_close(irb_match_run *run) {
+    irb_tally_free(run->tally);
+    irb_manifest_free(run->manifest);
+    irb_query_free(run->query);
+    *run = (irb_match_run){0};
+}

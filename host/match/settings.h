@@ -1,0 +1,54 @@
+/* The one table of a run's settings. It copies them from the options, checks their ranges, and
+ * drives the part file, the run's fingerprint, the JSON and the report.
+ *
+ * To add one, give it a member of the same type in irb_match_options and irb_match_settings, and a
+ * row at the end of the table in settings.c. Zero must mean what runs did before it existed. Files
+ * written before then read as zero, and keep their fingerprints. */
+#ifndef IRB_MATCH_SETTINGS_H
+#define IRB_MATCH_SETTINGS_H
+
+#include "irisbatch/match.h"
+
+typedef struct irb_setting {
+    const char *name; /* of its array in a part file */
+    const char *key;  /* in the JSON's "settings"; NULL if it is not shown */
+    const char *title;
+    char kind; /* NumPy's letter: b, i, u or f */
+    size_t at, size;
+    bool of_model;                         /* shown within "model", and only if the run has one */
+    bool zero_is_none;                     /* shown as null */
+    const char *(*choice_name)(int index); /* for a choice among names; NULL past the last */
+
+    /* Only for those that an option sets. */
+    const char *flag;
+    size_t option_at;
+    double least, most; /* unchecked if both are 0 */
+    bool has_default;   /* IRB_DEFAULT is allowed too */
+
+    enum {
+        IRB_HASHED_BY_NAME,  /* unless it is zero; a part file may lack it */
+        IRB_HASHED_IN_ORDER, /* the nine options of the first format version */
+        IRB_HASHED_ELSEWHERE /* with the templates, the model or the list that it comes from */
+    } hashing;
+} irb_setting;
+
+/* The index-th row; NULL past the last. */
+const irb_setting *irb_setting_at(int index);
+
+/* A setting as it is shown. */
+typedef struct irb_setting_value {
+    enum { IRB_NONE, IRB_YES_OR_NO, IRB_WHOLE, IRB_REAL, IRB_CHOICE } type;
+    uint64_t whole; /* for a real number, its bits */
+    double real;
+    const char *choice;
+} irb_setting_value;
+
+irb_setting_value irb_setting_read(const irb_setting *setting, const irb_match_settings *settings);
+
+/* Copies all that options set. */
+void irb_settings_take(irb_match_settings *settings, const irb_match_options *options);
+
+/* The reverse, over the defaults. */
+irb_match_options irb_settings_options(const irb_match_settings *settings);
+
+#endif

@@ -1,0 +1,100 @@
+#include "match/tiles.h"
+
+#include "base/util.h"
+
+irb_tile irb_whole_region(const irb_query *query) {
+    return (irb_tile){
+        .a_end = query->a.count, .b_end = query->b.count, .triangle = query->triangle};
+}
+
+irb_tiles irb_query_tiles(const irb_query *query) {
+    return (irb_tiles){irb_whole_region(query), query->list};
+}
+
+/* The pairs with a < b, a < a_end and b < b_end. */
+static uint64_t corner_pairs(uint64_t a_end, uint64_t b_end) {
+    uint64_t rows = IRB_MIN(a_end, b_end);
+    return rows * b_end - rows * (rows + 1) / 2;
+}
+
+uint64_t irb_tile_pairs(const irb_tile *t) {
+    if (t->columns) return t->b_end - t->b_begin;
+    if (!t->triangle) return (uint64_t)(t->a_end - t->a_begin) * (t->b_end - t->b_begin);
+    return corner_pairs(t->a_end, t->b_end) - corner_pairs(t->a_begin, t->b_end) -
+           corner_pairs(t->a_end, t->b_begin) + corner_pairs(t->a_begin, t->b_begin);
+}
+
+/* The column that starts at `b_begin`, less the rows that lie wholly below the diagonal. */
+static irb_tile column_at(const irb_tile *region, size_t b_begin) {
+    irb_tile column = *region;
+    column.b_begin = b_begin;
+    column.b_end = IRB_MIN(b_begin + IRB_TILE_WIDTH, region->b_end);
+    if (column.triangle)
+        column.a_end = IRB_MAX(column.a_begin, IRB_MIN(column.a_end, column.b_end - 1));
+    return column;
+}
+
+static uint64_t tiles_in(const irb_tile *column) {
+    return irb_divide_up(column->a_end - column->a_begin, IRB_TILE_HEIGHT);
+}
+
+uint64_t irb_tiles_count(const irb_tiles *tiles) {
+    if (tiles->list) return irb_divide_up(tiles->list->count, IRB_LIST_TILE);
+    const irb_tile *region = &tiles->region;
+    uint64_t count = 0;
+    for (size_t b = region->b_begin; b < region->b_end; b += IRB_TILE_WIDTH) {
+        irb_tile column = column_at(region, b);
+        count += tiles_in(&column);
+    }
+    return count;
+}
+
+/* The rest of the column that tile `number` is in, from that tile down. */
+static irb_tile column_from(const irb_tile *region, uint64_t number) {
+    irb_tile column = column_at(region, region->b_begin);
+    while (number >= tiles_in(&column)) {
+        number -= tiles_in(&column);
+        column = column_at(region, column.b_end);
+    }
+    column.a_begin += number * IRB_TILE_HEIGHT;
+    return column;
+}
+
+static uint64_t pairs_before(const irb_tiles *tiles, uint64_t end) {
+    if (tiles->list) return IRB_MIN(end * IRB_LIST_TILE, tiles->list->count);
+    if (end >= irb_tiles_count(tiles)) return irb_tile_pairs(&tiles->region);
+    irb_tile rest = column_from(&tiles->region, end), through_column = tiles->region;
+    through_column.b_end = rest.b_end;
+    return irb_tile_pairs(&through_column) - irb_tile_pairs(&rest);
+}
+
+uint64_t irb_tiles_pairs(const irb_tiles *tiles, irb_range range) {
+    return pairs_before(tiles, range.end) - pairs_before(tiles, range.first);
+}
+
+uint64_t irb_tiles_edge(const irb_tiles *tiles, uint64_t pairs) {
+    uint64_t low = 0, high = irb_tiles_count(tiles);
+    if (pairs >= pairs_before(tiles, high)) return high;
+    while (high - low > 1) {
+        uint64_t middle = (low + high) / 2;
+        *(pairs_before(tiles, middle) <= pairs ? &low : &high) = middle;
+    }
+    return pairs - pairs_before(tiles, low) <= pairs_before(tiles, high) - pairs ? low : high;
+}
+
+irb_tile irb_tiles_cut(const irb_tiles *tiles, irb_range *range, uint64_t wanted) {
+    enum { LIST_TILES_AT_ONCE = 256 };
+    if (tiles->list) {
+        range->end = IRB_MIN(range->end, range->first + LIST_TILES_AT_ONCE);
+        return (irb_tile){.b_begin = pairs_before(tiles, range->first),
+                          .b_end = pairs_before(tiles, range->end),
+                          .columns = &tiles->list->columns,
+                          .cutoff = {IRB_CUTOFF_ALL}};
+    }
+    irb_tile tile = column_from(&tiles->region, range->first);
+    uint64_t stacked = IRB_MIN(wanted, INT32_MAX) / (IRB_TILE_HEIGHT * (tile.b_end - tile.b_begin));
+    stacked = IRB_MAX(1, IRB_MIN(stacked, IRB_MIN(range->end - range->first, tiles_in(&tile))));
+    range->end = range->first + stacked;
+    tile.a_end = IRB_MIN(tile.a_end, tile.a_begin + stacked * IRB_TILE_HEIGHT);
+    return tile;
+}

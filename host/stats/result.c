@@ -1,0 +1,106 @@
+/* irb_match: from a request to its tally, and from the tally to a result. */
+#include <omp.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "stats/result.h"
+
+static bool describe_run(irb_match_result *result) {
+    const irb_manifest *manifest = irb_result_of(result)->manifest;
+    result->settings = manifest->settings;
+    result->templates = manifest->templates;
+    result->probes = manifest->probes;
+    result->left_out = manifest->left_out;
+    result->failed_to_enrol = manifest->failed_to_enrol;
+    result->self_pairs = manifest->self_pairs;
+    result->labelled = manifest->labelled;
+    result->eyes = manifest->eyes;
+    result->comparator_count = manifest->comparator_count;
+    for (int c = 0; c < result->comparator_count; c++)
+        result->evaluations[c].comparator = irb_comparator_name(manifest->comparator[c]);
+
+    size_t count = irb_manifest_entries(manifest);
+    if (!(irb_result_of(result)->roster = calloc(count + 1, sizeof *irb_result_of(result)->roster)))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const irb_entry *entry = &manifest->entries[i];
+        irb_result_of(result)->roster[i] =
+            (irb_template){.name = manifest->text + entry->name,
+                           .label = manifest->labelled ? manifest->text + entry->label : NULL,
+                           .index = entry->index,
+                           .is_probe = i >= manifest->templates,
+                           .valid_bits = entry->valid_bits};
+    }
+    return true;
+}
+
+irb_status irb_result_create(irb_manifest *manifest, irb_tally *tally, irb_match_result **result,
+                             irb_error *error) {
+    irb_result *whole = calloc(1, sizeof *whole);
+    irb_match_result *made = *result = (irb_match_result *)whole;
+    if (!whole) {
+        irb_manifest_free(manifest);
+        irb_tally_free(tally);
+        return IRB_OUT_OF_MEMORY(error);
+    }
+    whole->manifest = made->outline = manifest;
+    whole->tally = made->tally = tally;
+    if (describe_run(made) && irb_result_evaluate(made) && irb_result_resample(made) &&
+        irb_result_audit(made) && irb_result_identify(made))
+        return IRB_OK;
+    irb_match_result_free(made);
+    *result = NULL;
+    return IRB_OUT_OF_MEMORY(error);
+}
+
+irb_status irb_result_finish(irb_match_run *run, irb_match_result **result, irb_error *error) {
+    irb_manifest *manifest = run->manifest;
+    irb_tally *tally = run->tally;
+    run->manifest = NULL;
+    run->tally = NULL;
+    irb_match_run_close(run); /* the result needs its memory */
+    return irb_result_create(manifest, tally, result, error);
+}
+
+irb_status irb_match(const irb_gallery *gallery, const irb_gallery *probes,
+                     const irb_match_options *options, const irb_run_options *run,
+                     irb_match_result **result, irb_error *error) {
+    double start = omp_get_wtime();
+    irb_match_options defaults = irb_match_defaults();
+    run = irb_run_or_default(run);
+    *result = NULL;
+
+    irb_match_run match;
+    irb_run_info info = {0};
+    irb_status status =
+        irb_match_run_open(&match, gallery, probes, options ? options : &defaults, run, error);
+    if (status == IRB_OK) {
+        info = match.dispatcher->pool.info;
+        irb_range all = {0, irb_tiles_count(&match.tiles)};
+        status = irb_match_run_add(&match, &all, (irb_range_source){0}, &run->observer, error);
+    }
+    if (status == IRB_OK) status = irb_result_finish(&match, result, error);
+    irb_match_run_close(&match);
+    info.seconds = omp_get_wtime() - start;
+    if (*result) (*result)->run = info;
+    return status;
+}
+
+void irb_match_result_free(irb_match_result *result) {
+    if (!result) return;
+    for (int c = 0; c < result->comparator_count; c++) free(result->evaluations[c].at_threshold);
+    free(result->audit.identical);
+    free(result->audit.closest_impostors);
+    free(result->audit.worst_genuine);
+    free(result->audit.culprits);
+    free(result->identification.searches);
+    free(result->identification.cmc);
+    free(result->identification.at_fpir);
+    free(irb_result_of(result)->roster);
+    free(irb_result_of(result)->candidates);
+    free(irb_result_of(result)->duplicates);
+    irb_tally_free(irb_result_of(result)->tally);
+    irb_manifest_free(irb_result_of(result)->manifest);
+    free(result);
+}
