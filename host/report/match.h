@@ -19,6 +19,10 @@ char *irb_result_digest(const irb_match_result *result);
 void irb_doc_audit(irb_document *doc, const irb_match_result *result);
 void irb_doc_identification(irb_document *doc, const irb_match_result *result);
 
+/* The JSON, less its searches. Differences are from the system `from`, or with NULL from the first
+ * comparator. */
+json_t *irb_match_tree(const irb_match_result *result, const char *from);
+
 json_t *irb_audit_json(const irb_match_result *result);
 
 /* Its "searches" is left empty, since as a tree they would take some 2 KB a candidate. */

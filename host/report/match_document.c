@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "gallery/gallery.h"
+#include "match/settings.h"
 #include "report/advice.h"
 #include "report/match.h"
 #include "report/plot/results.h"
@@ -52,12 +53,15 @@ static void put_distributions(irb_document *doc, const irb_match_result *result)
     irb_doc_plots(doc, "binomial", NULL);
 
     irb_doc_section(doc, "Shifts");
+    doc->formats = IRB_FORMAT_HTML;
+    if (result->settings.shifts && !isnan(result->genuine_at_shift_limit))
+        irb_doc_text(doc, "%s of genuine pairs align best at the limit.",
+                     PERCENT(result->genuine_at_shift_limit));
     irb_doc_plots(doc, "unshifted", "best-shifts", "shift-profile", NULL);
 }
 
-static void put_settings(irb_document *doc, const irb_match_result *result) {
+static void put_main_settings(irb_document *doc, const irb_match_result *result) {
     const irb_match_settings *s = &result->settings;
-    irb_doc_section(doc, "Settings");
     irb_doc_setting(doc, "Shape", IRB_SHAPE_FORMAT " (planes, rings, angles)",
                     IRB_SHAPE_VALUES(s->shape));
     irb_doc_setting(doc, "Pairs", "%s%s%s%s", s->listed ? "as listed" : "all",
@@ -73,18 +77,29 @@ static void put_settings(irb_document *doc, const irb_match_result *result) {
     if (s->has_model)
         irb_doc_setting(doc, "Training eyes", "%s; %s templates of theirs are left out",
                         COUNT(s->training_eyes), COUNT(result->left_out));
+}
 
+static void put_settings(irb_document *doc, const irb_match_result *result) {
+    irb_doc_section(doc, "Settings");
+    doc->formats = IRB_FORMAT_TEXT;
+    put_main_settings(doc, result);
     doc->formats = IRB_FORMAT_HTML;
-    if (s->has_model)
-        irb_doc_setting(doc, "Model", "baseline %s, sigma %s, residuals from %s to %s",
-                        SHORT(s->baseline), SHORT(s->sigma), SHORT(s->residual_min),
-                        SHORT(s->residual_max));
-    irb_doc_setting(doc, "Least overlap", "%s valid bits", COUNT(s->min_bits));
-    if (!isnan(s->typical_bits))
-        irb_doc_setting(doc, "Typical overlap", "%s valid bits", SHORT(s->typical_bits));
-    if (!isnan(result->evaluations[0].eer_interval.low))
-        irb_doc_setting(doc, "Intervals", "from %s resamples of the eyes, with seed %" PRIu64,
-                        COUNT(s->resamples), s->seed);
+    const irb_setting *setting;
+    for (int i = 0; (setting = irb_setting_at(i)); i++) {
+        irb_setting_value value = irb_setting_read(setting, &result->settings);
+        if (!setting->key || value.type == IRB_NONE) continue;
+        if (value.type == IRB_WHOLE)
+            irb_doc_setting(doc, setting->title, "%" PRIu64, value.whole);
+        else
+            irb_doc_setting(doc, setting->title, "%s",
+                            value.type == IRB_REAL     ? SHORT(value.real)
+                            : value.type == IRB_CHOICE ? value.choice
+                            : value.whole              ? "yes"
+                                                       : "no");
+    }
+    if (result->left_out)
+        irb_doc_setting(doc, "Left out", "%s templates of the training eyes",
+                        COUNT(result->left_out));
     irb_doc_setting(doc, "Matching rule", "a pair matches if its score is at most the threshold");
     g_autofree char *digest = irb_result_digest(result);
     irb_doc_setting(doc, "Digest", "%s", digest);

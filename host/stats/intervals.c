@@ -9,9 +9,9 @@
 #include <math.h>
 
 #include "base/util.h"
-#include "match/result.h"
 #include "stats/bootstrap.h"
 #include "stats/metrics.h"
+#include "stats/result.h"
 
 typedef struct {
     irb_bootstrap bootstrap;
@@ -158,10 +158,10 @@ bool irb_add_intervals(irb_evaluation *systems, const irb_group_counts *counts, 
 }
 
 irb_group_counts irb_result_group_counts(const irb_match_result *result, int comparator) {
-    const irb_outline *manifest = result->outline;
-    const irb_tally *tally = result->tally;
+    const irb_manifest *manifest = irb_result_of(result)->manifest;
+    const irb_tally *tally = irb_result_of(result)->tally;
     irb_group_counts counts = {.cells = irb_tally_cell(tally, comparator, 0, 0),
-                               .cutoff_cell = manifest->gate_cell[comparator],
+                               .cutoff_cell = manifest->cutoff_cell[comparator],
                                .paired = true};
     memcpy(counts.pairs[IRB_IMPOSTOR], manifest->exposure, sizeof manifest->exposure);
     /* A bad template fails all its genuine pairs: twenty, say, for an enrolment and one for a

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "match/result.h"
+#include "stats/result.h"
 
 _Static_assert((int)IRB_SCORE_STEPS == IRB_GRID && (int)IRB_MAX_COMPARATORS >= IRB_COMPARATORS,
                "the public header must agree with the rules");
@@ -134,7 +134,7 @@ static irb_distribution tallied(const irb_tally *tally, int class, int histogram
 }
 
 static void evaluate_shifts(irb_match_result *result) {
-    const irb_tally *tally = result->tally;
+    const irb_tally *tally = irb_result_of(result)->tally;
     result->unshifted_genuine = tallied(tally, IRB_GENUINE, tally->comparators);
     result->unshifted_impostor = tallied(tally, IRB_IMPOSTOR, tally->comparators);
     double p = result->unshifted_impostor.mean, std = result->unshifted_impostor.std;
@@ -147,20 +147,21 @@ static void evaluate_shifts(irb_match_result *result) {
 }
 
 bool irb_result_evaluate(irb_match_result *result) {
-    const double *thresholds = result->outline->thresholds;
-    size_t threshold_count = result->threshold_count = result->outline->threshold_count;
+    const irb_manifest *manifest = irb_result_of(result)->manifest;
+    size_t threshold_count = result->threshold_count = manifest->threshold_count;
     for (int c = 0; c < result->comparator_count; c++) {
         irb_evaluation *e = &result->evaluations[c];
-        e->genuine = tallied(result->tally, IRB_GENUINE, c);
-        e->impostor = tallied(result->tally, IRB_IMPOSTOR, c);
+        e->genuine = tallied(irb_result_of(result)->tally, IRB_GENUINE, c);
+        e->impostor = tallied(irb_result_of(result)->tally, IRB_IMPOSTOR, c);
         e->threshold_count = threshold_count;
         e->failed_to_enrol = result->failed_to_enrol;
-        irb_set_targets(e, NULL, 0, result->labelled ? e->impostor.count : 0);
+        irb_set_targets(e, manifest->fmrs, manifest->fmr_count,
+                        result->labelled ? e->impostor.count : 0);
         irb_count_rates(e, result->labelled);
         if (!threshold_count) continue;
         if (!(e->at_threshold = calloc(threshold_count, sizeof *e->at_threshold))) return false;
         for (size_t i = 0; i < threshold_count; i++) {
-            e->at_threshold[i] = irb_point_at(e, irb_threshold_step(thresholds[i]));
+            e->at_threshold[i] = irb_point_at(e, irb_threshold_step(manifest->thresholds[i]));
             if (!result->labelled) e->at_threshold[i].fmr = NAN;
         }
     }

@@ -181,8 +181,7 @@ char *irb_document_render(const irb_document *document, irb_document_format form
 static irb_status save_text(const char *text, const char *path, irb_output_kind kind,
                             irb_access access, irb_error *error) {
     IRB_TRY(irb_output_check_kind(path, kind, error));
-    g_autofree char *ended = g_strconcat(text, "\n", NULL);
-    return irb_output_save(path, access, ended, strlen(ended), error);
+    return irb_output_save(path, access, text, strlen(text), error);
 }
 
 irb_status irb_html_save(const char *html, const char *path, irb_error *error) {
@@ -205,5 +204,6 @@ irb_status irb_document_save(const irb_document *document, const irb_document_fi
     if (!*table)
         return IRB_FAIL(error, IRB_ERROR_INPUT, "this result has no error rates for the table %s",
                         files->table);
-    return save_text(table, files->table, IRB_OUTPUT_PAPER_TABLE, IRB_ORDINARY, error);
+    g_autofree char *ended = g_strconcat(table, "\n", NULL);
+    return save_text(ended, files->table, IRB_OUTPUT_PAPER_TABLE, IRB_ORDINARY, error);
 }
