@@ -19,7 +19,4 @@ uint64_t irb_memory_limit(const char *root);
 /* The cores that its control group's CPU quota is worth, rounded up; INT_MAX without a quota. */
 int irb_cpu_limit(const char *root);
 
-/* irb_run_options.memory, or its default. */
-uint64_t irb_memory_cap(const irb_run_options *run);
-
 #endif

@@ -77,9 +77,9 @@ static void add_paths(GPtrArray *paths, const char *folder, const char *name) {
 
 static void list_plots(const char *folder, GPtrArray *paths) {
     static const char *const names[] = {
-        "det",           "roc", "unshifted", "binomial",  "binomial-log", "best-shifts",
-        "shift-profile", "cmc", "coupling",  "distances", "match-rate",   "match-rate-zoom",
-        "seed-bits"};
+        "det",           "roc",    "unshifted",    "binomial",  "binomial-log", "best-shifts",
+        "shift-profile", "cmc",    "coupling",     "distances", "match-rate",   "match-rate-zoom",
+        "seed-bits",     "attack", "attack-source"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) add_paths(paths, folder, names[i]);
     for (int c = 0; irb_comparator_name(c); c++) {
         add_paths(paths, folder, irb_scores_plot_name(irb_comparator_name(c), IRB_LINEAR).text);
