@@ -4,63 +4,21 @@ from __future__ import annotations
 
 import ctypes
 import os
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from . import _header as c
-from ._c import Handle, StrPath, choice, library, string, strings
+from ._c import StrPath, library, string, strings
 from ._errors import OutputError
 from ._gallery import Gallery
 from ._job import Job, Progress
 from ._keywords import spell_out
-from ._model import Model
+from ._match_result import MatchResult
 from ._request import Evaluating, Request
-from ._results import Report, Result, absolute, check_output
+from ._results import Result, absolute
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-
-class Curves(NamedTuple):
-    """One item for each of the 100,001 thresholds. A pair matches at or below a threshold.
-
-    `genuine` and `impostor` count the scores above the threshold before, and up to this one.
-    Without labels, `impostor` counts all pairs and the rates are NaN.
-    """
-
-    thresholds: NDArray[np.float64]
-    genuine: NDArray[np.uint64]
-    impostor: NDArray[np.uint64]
-    fmr: NDArray[np.float64]
-    fnmr: NDArray[np.float64]
-
-
-class MatchResult(Report):
-    """What `match` and `merge` find. `model` is the one given, or trained on the spot."""
-
-    def __init__(self, inputs: Sequence[str], model: Model | None = None) -> None:
-        super().__init__("match", Handle(library.irb_match_result_free), inputs)
-        self.model = model
-
-    def curves(self, comparator: str | None = None) -> Curves:
-        """The exact histograms and error rates of a comparator, by default the first."""
-        index = choice("comparator", comparator, self.to_dict()["settings"]["comparators"]) or 0
-        size = c.IRB_SCORE_STEPS + 1
-        counts, rates = np.empty((2, size), np.uint64), np.empty((2, size), np.float64)
-        arrays = (array.ctypes.data for array in (*counts, *rates))
-        library.irb_match_curves(self._pointer, index, *arrays)
-        return Curves(np.arange(size) / c.IRB_SCORE_STEPS, *counts, *rates)
-
-    def save_candidates(self, path: StrPath) -> None:
-        """Writes the candidates of a run with `top` as CSV."""
-        check_output(path, c.IRB_OUTPUT_CSV, self._inputs)
-        Job().call(library.irb_write_candidates, string(path), self._pointer)
-
-    def _subjects(self) -> list[Any]:
-        return [self._pointer, self.model._pointer if self.model else None]
 
 
 @spell_out
