@@ -13,6 +13,7 @@
 #include "irisbatch/files.h"
 #include "irisbatch/gallery.h"
 #include "irisbatch/html.h"
+#include "irisbatch/index.h"
 #include "irisbatch/ising.h"
 #include "irisbatch/match.h"
 #include "irisbatch/model.h"
@@ -21,6 +22,9 @@
 #include "irisbatch/parts.h"
 #include "irisbatch/render.h"
 #include "irisbatch/report.h"
+#include "irisbatch/request.h"
+#include "irisbatch/studies.h"
 #include "irisbatch/synth.h"
+#include "irisbatch/team.h"
 
 #endif

@@ -289,21 +289,47 @@ def test_seed_masks_as_people_save_them(reconstruct, tmp_path):
         assert (out["seeds"] == masks & (each if "planes" in name else one)).all(), name
 
 
+def panels(file, rings, angles):
+    """The shade of each bit in each framed plane of a picture, from the top."""
+    pixels = np.array(Image.open(file))
+    edges = np.flatnonzero(np.diff((pixels[:, 14] == 0).astype(int))).reshape(-1, 2)
+    side = (edges[0, 1] - edges[0, 0] - 4) // rings
+    return np.array([pixels[top + 3 :: side, 16::side][:rings, :angles] for top, _ in edges])
+
+
 def test_pictures(reconstruct, tmp_path):
-    codes, masks = save_random(tmp_path / "in.npz", (2, 3, 256), count=2, names=["../a", "b"])
+    codes, masks = save_random(tmp_path / "in.npz", (2, 3, 256), count=2, names=["../a", "é"])
     result, out = reconstruct("--pictures", "new/pictures")
     files = sorted((tmp_path / "new/pictures").iterdir())
-    assert [file.name for file in files] == ["000000-___a.ising.png", "000001-b.ising.png"]
+    assert [file.name for file in files] == ["000000-___a.ising.png", "000001-__.ising.png"]
     initial = []
     for i, file in enumerate(files):
         assert stat.S_IMODE(file.stat().st_mode) == 0o600
-        pixels = np.array(Image.open(file))[[0, 1, 2, 7, 8, 9]].reshape(2, 3, -1)
-        original, seeds, start, grown = (pixels[..., 260 * p : 260 * p + 256] for p in range(4))
-        assert (original == np.where(masks[i], 255 * codes[i], 128)).all()
-        assert (seeds == np.where(out["seeds"][i], 255 * codes[i], 128)).all()
+        assert Image.open(file).width >= 1280 and np.array(Image.open(file))[:45].min() == 0
+        original, seeds, start, grown = panels(file, 3, 256).reshape(4, 2, 3, 256)
+        assert (original == np.where(masks[i], 255 * codes[i], 160)).all()
+        assert (seeds == np.where(out["seeds"][i], 255 * codes[i], 160)).all()
         assert (grown == 255 * out["codes"][i]).all()
         initial.append((start != original)[masks[i]].mean())
     assert result["initial"]["mean"] == pytest.approx(np.mean(initial), abs=1e-5)
+
+
+def test_pictures_of_chosen_templates(reconstruct, irisbatch, tmp_path):
+    save_random(tmp_path / "in.npz", (1, 2, 16), count=4, names=list("abcd"))
+    reconstruct("--pictures", "some", "--picture-of", "d", "--picture-of", "b")
+    assert sorted(file.name[:8] for file in (tmp_path / "some").iterdir()) == [
+        "000001-b",
+        "000003-d",
+    ]
+    command = ["reconstruct", "in.npz", "--pictures", "none", "--picture-of", "e"]
+    assert "'e'" in irisbatch.error(*command, status=2)
+    assert not (tmp_path / "none").exists()
+
+
+@pytest.mark.parametrize("shape, interval", [((2, 8, 128), 10000), ((2, 10, 512), 50000)])
+def test_the_interval_follows_the_plane(reconstruct, tmp_path, shape, interval):
+    save_random(tmp_path / "in.npz", shape)
+    assert reconstruct("--snapshots", 1)[0]["settings"]["interval"] == interval
 
 
 def test_many_batches_come_out_in_order(reconstruct, tmp_path):

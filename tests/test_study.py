@@ -27,7 +27,7 @@ def distances(irisbatch, tmp_path, gallery):
 
 
 def test_coupling_scans_the_grid(irisbatch, distances):
-    options = ["--jv", "0,0.2", "--jh", "0.1:0.5:0.2", "--templates", 6, *SHORT]
+    options = ["--jv", "0,0.2", "--jh", "0.1:0.5:0.2", "--templates", 6, "--no-search", *SHORT]
     study = irisbatch.json("study", "coupling", "in.npz", *options)
     points = [(point["jv"], point["jh"]) for point in study["grid"]]
     assert points == [(jv, jh) for jv in (0, 0.2) for jh in (0.1, 0.3, 0.5)]
@@ -42,7 +42,7 @@ def test_coupling_scans_the_grid(irisbatch, distances):
 
 def test_defaults_are_the_papers(irisbatch, gallery):
     quick = ["in.npz", "--snapshots", 1, "--interval", 1]
-    study = irisbatch.json("study", "coupling", *quick)
+    study = irisbatch.json("study", "coupling", *quick, "--no-search")
     assert (study["templates"], study["settings"]["repeats"]) == (1, 100)
     assert study["settings"]["seed_bits"] == 512
     assert [point["jh"] for point in study["grid"]] == [j / 10 for j in range(1, 11)] * 10
@@ -71,7 +71,46 @@ def test_seeds_agrees_with_reconstruct_and_match(irisbatch, distances):
     positions = study["dof"]["effective"] // 2
     enough, too_few = (distances("--fraction", f"{n}/1024") for n in (positions, positions - 1))
     assert (too_few <= 0.3).mean() < genuine - 1e-12 <= (enough <= 0.3).mean()
-    assert f"Effective DoF  {2 * positions} of 2048" in irisbatch("study", "seeds", *options).stdout
+    words = " ".join(irisbatch("study", "seeds", *options).stdout.split())
+    assert f"Effective degrees of freedom {2 * positions} of 2,048" in words
+
+
+@pytest.mark.parametrize("jh", ["0,0.05", "1.2,1"])
+def test_coupling_goes_on_past_the_edge(irisbatch, gallery, jh):
+    command = ["study", "coupling", "in.npz", "--templates", 6, *SHORT]
+    study = irisbatch.json(*command, "--jv", "0,0.05", "--jh", jh)
+    jvs, jhs = (sorted({point[key] for point in study["grid"]}) for key in ("jv", "jh"))
+    assert jhs[0] < study["best"]["jh"] < jhs[-1] and jvs[0] < study["best"]["jv"] < jvs[-1]
+    assert not study["advice"]
+    lists = ["--jv", ",".join(map(str, jvs)), "--jh", ",".join(map(str, jhs))]
+    whole = irisbatch.json(*command, *lists, "--no-search")
+    assert sorted(study["grid"], key=lambda point: (point["jv"], point["jh"])) == whole["grid"]
+    assert irisbatch.json(*command, "--jv", 0.2, "--jh", jh, "--no-search")["advice"]
+
+
+def test_other_shapes_get_their_own_couplings_and_threshold(irisbatch):
+    irisbatch("synth", "--like", "masek", "--eyes", 13, "--samples", 2, "--out", "in.npz")
+    command = ["study", "seeds", "in.npz", "--no-search", "--fraction", "1/6", "--repeats", 1]
+    command += ["--snapshots", 10, "--interval", 20000]
+    own = irisbatch.json(*command)
+    papers = irisbatch.json(*command, "--jv", 0.2, "--jh", 0.3, "--threshold", 0.4)
+    assert own["settings"]["couplings_fitted"] and not papers["settings"]["couplings_fitted"]
+    means = [study["fractions"][0]["reconstructed"]["mean"] for study in (own, papers)]
+    assert means[0] < means[1] - 0.03
+    at_fmr = irisbatch.json("match", "in.npz")["at_fmr"][0]  # 1% of 312 pairs allows three
+    assert own["settings"]["threshold"] == at_fmr["threshold"]
+    assert irisbatch.json(*command, "--jv", 0.25)["settings"]["jv"] == 0.25
+    assert "fitted" in irisbatch(*command).stdout
+
+
+def test_freedom_does_not_drift_with_repeats(irisbatch, gallery):
+    def freedom(repeats):
+        options = ["--threshold", 0.42, "--snapshots", 20, "--interval", 3000]
+        study = irisbatch.json("study", "seeds", "in.npz", *options, "--repeats", repeats)
+        assert study["genuine"]["match_rate"] == 1 and "upper limit" in " ".join(study["advice"])
+        return study["dof"]["effective"]
+
+    assert freedom(20) == pytest.approx(freedom(1), rel=0.05)
 
 
 def test_the_search_reaches_both_ends(irisbatch, tmp_path):
@@ -98,7 +137,7 @@ def test_seeds_without_labels_or_valid_bits(irisbatch, tmp_path):
 @pytest.mark.parametrize(
     "arguments, message",
     [
-        (["weights"], "coupling or seeds"),
+        (["weights"], "attack, coupling or seeds"),
         (["coupling", "--jv", "0.1,50"], "from -10 to 10"),
         (["coupling", "--jv", "1:0:0.1"], "FIRST:LAST:STEP"),
         (["coupling", "--jv", "0:1:0"], "FIRST:LAST:STEP"),
@@ -106,6 +145,15 @@ def test_seeds_without_labels_or_valid_bits(irisbatch, tmp_path):
         (["coupling", "--threshold", "0.3"], "study seeds"),
         (["seeds", "--fraction", "1/4,2"], "from 0 to 1"),
         (["seeds", "--threshold", "40"], "from 0 to 1"),
+        (["coupling", "--method", "kriging"], "no couplings"),
+        (["seeds", "--fmr", "0.01"], "study attack"),
+        (["seeds", "--table", "t.csv"], "study attack"),
+        (["seeds", "--method", "exact", "--method", "kriging"], "one name"),
+        (["attack", "--method", "exact", "--method", "exact"], "twice"),
+        (["attack", "--method", "exact", "--learn-from", "in.npz"], "--method kriging"),
+        (["attack", "--method", "kriging", "--jv", "1"], "--jv"),
+        (["attack", "--fmr", "1"], "between 0 and 1"),
+        (["attack", "--fmr", "0.1", "--threshold", "0.3"], "--threshold"),
         (["seeds", "--templates", "0"], "--templates"),
         (["seeds", "--seed-mask", "mask.npy"], "--seed-mask"),
     ],

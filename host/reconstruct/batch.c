@@ -1,5 +1,6 @@
 #include "reconstruct/batch.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -72,6 +73,13 @@ static uint64_t count_differing(const uint8_t *a, const uint8_t *b, const uint8_
 
 static uint64_t count_set(const uint8_t *bits, size_t bytes) {
     return count_differing(bits, NULL, bits, bytes);
+}
+
+double irb_ising_distance(const irb_gallery *gallery, size_t original, const uint8_t *bits) {
+    const uint8_t *code = irb_gallery_code(gallery, original),
+                  *mask = irb_gallery_mask(gallery, original);
+    double valid = count_set(mask, gallery->template_bytes);
+    return valid ? count_differing(code, bits, mask, gallery->template_bytes) / valid : NAN;
 }
 
 static uint64_t count_proposals(const irb_ising_plan *plan, const uint8_t *seeds) {

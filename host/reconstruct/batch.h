@@ -14,6 +14,9 @@ irb_status irb_ising_batch_for(const irb_ising_plan *plan, size_t capacity, irb_
 bool irb_ising_same_votes(irb_shape shape, const irb_ising_batch *a, size_t a_first,
                           const irb_ising_batch *b, size_t b_first, size_t count);
 
+/* From packed `bits` to a template, over its valid bits; NaN if it has none. */
+double irb_ising_distance(const irb_gallery *gallery, size_t original, const uint8_t *bits);
+
 void irb_ising_tally_batch(const irb_ising_plan *plan, const irb_ising_batch *batch, int threads,
                            irb_ising_tally *tally);
 

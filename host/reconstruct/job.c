@@ -6,8 +6,8 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "base/util.h"
-#include "device/device.h"
 #include "reconstruct/batch.h"
 #include "stats/metrics.h"
 
@@ -28,6 +28,9 @@ irb_status irb_ising_job_open(const irb_gallery *gallery, const size_t *chosen, 
         status = irb_ising_devices_open(&made->devices, &made->plan, (double)made->items_in_all,
                                         run, error);
     }
+    if (status == IRB_OK && options->method == IRB_ISING_KRIGING)
+        status = irb_kriging_learn(gallery, options->learn_from, run, &made->kriging,
+                                   &made->plan.settings.learnt_from, error);
     if (status != IRB_OK) {
         irb_ising_job_free(made);
         return status;
@@ -44,6 +47,7 @@ irb_status irb_ising_job_create(const irb_gallery *gallery, const irb_ising_opti
 void irb_ising_job_free(irb_ising_job *job) {
     if (!job) return;
     irb_ising_devices_close(&job->devices);
+    irb_kriging_free(job->kriging);
     irb_ising_plan_release(&job->plan);
     free(job);
 }
@@ -51,8 +55,12 @@ void irb_ising_job_free(irb_ising_job *job) {
 irb_status irb_ising_job_replan(irb_ising_job *job, const irb_ising_options *options,
                                 irb_error *error) {
     irb_ising_plan *plan = &job->plan;
+    size_t learnt_from = plan->settings.learnt_from;
     irb_ising_plan_release(plan);
-    return irb_ising_plan_init(plan, plan->gallery, plan->chosen, plan->templates, options, error);
+    IRB_TRY(
+        irb_ising_plan_init(plan, plan->gallery, plan->chosen, plan->templates, options, error));
+    plan->settings.learnt_from = learnt_from;
+    return IRB_OK;
 }
 
 uint64_t irb_ising_job_items(const irb_ising_job *job) {
@@ -82,7 +90,9 @@ irb_status irb_ising_job_run(irb_ising_job *job, uint64_t first, size_t count,
                            .observer = &job->observer,
                            .done = job->items_before + first,
                            .total = job->items_in_all};
-    if (count > 0) IRB_TRY(irb_ising_devices_run(&job->devices, &work, error));
+    if (count > 0)
+        IRB_TRY(job->kriging ? irb_kriging_run(job->kriging, &work, error)
+                             : irb_ising_devices_run(&job->devices, &work, error));
     if (tally) irb_ising_tally_batch(&job->plan, batch, work.threads, tally);
     return IRB_OK;
 }

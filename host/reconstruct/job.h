@@ -3,10 +3,12 @@
 #define IRB_CORE_ISING_JOB_H
 
 #include "reconstruct/device.h"
+#include "reconstruct/kriging.h"
 
 struct irb_ising_job {
     irb_ising_plan plan;
     irb_ising_devices devices;
+    irb_kriging *kriging; /* NULL for the other methods */
     irb_observer observer;
     uint64_t items_before, items_in_all; /* for progress: a study runs one plan after another */
     uint64_t memory;                     /* the cap, in bytes */

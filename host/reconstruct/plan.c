@@ -6,7 +6,7 @@
 #include "base/util.h"
 
 const char *irb_ising_method_name(irb_ising_method method) {
-    static const char *const names[] = {"checkerboard", "random-site", "exact"};
+    static const char *const names[] = {"checkerboard", "random-site", "exact", "kriging"};
     return (unsigned)method < IRB_ISING_METHODS ? names[method] : NULL;
 }
 
@@ -16,7 +16,7 @@ irb_ising_options irb_ising_defaults(void) {
                                .jh = 0.3,
                                .repeats = 1,
                                .snapshots = 100,
-                               .interval = 10000};
+                               .interval = IRB_DEFAULT};
 }
 
 static irb_status check_count(const char *name, int value, irb_error *error) {
@@ -41,7 +41,10 @@ irb_status irb_ising_check(const irb_ising_options *options, irb_shape shape, ir
     IRB_TRY(check_coupling("jh", options->jh, error));
     IRB_TRY(check_count("repeats", options->repeats, error));
     IRB_TRY(check_count("snapshots", options->snapshots, error));
-    IRB_TRY(check_count("interval", options->interval, error));
+    if (options->interval != IRB_DEFAULT)
+        IRB_TRY(check_count("interval", options->interval, error));
+    if (options->learn_from && options->method != IRB_ISING_KRIGING)
+        return IRB_FAIL(error, IRB_ERROR_USAGE, "--learn-from needs --method kriging");
     if (options->method == IRB_ISING_EXACT && shape.rings > IRB_ISING_EXACT_RINGS)
         return IRB_FAIL(error, IRB_ERROR_INPUT,
                         "--method exact takes at most %d rings, and these templates have %d; "
@@ -95,6 +98,9 @@ irb_status irb_ising_plan_init(irb_ising_plan *plan, const irb_gallery *gallery,
     IRB_TRY(irb_ising_check(options, shape, error));
 
     irb_ising_settings *settings = &plan->settings;
+    if (settings->interval == IRB_DEFAULT)
+        settings->interval = irb_divide_up((size_t)IRB_PAPER_INTERVAL * plan->sites,
+                                           IRB_PAPER_RINGS * IRB_PAPER_ANGLES);
     if (options->seed_mask) {
         plan->seed_mask = calloc(1, gallery->template_bytes);
         if (!plan->seed_mask) return IRB_OUT_OF_MEMORY(error);
@@ -107,8 +113,8 @@ irb_status irb_ising_plan_init(irb_ising_plan *plan, const irb_gallery *gallery,
     settings->fraction = (double)settings->seed_bits / irb_shape_bits(shape);
     plan->clock = start_clock(plan);
     if (options->method == IRB_ISING_CHECKERBOARD)
-        settings->sweeps =
-            irb_divide_up((uint64_t)options->snapshots * options->interval, plan->clock.positions);
+        settings->sweeps = irb_divide_up((uint64_t)settings->snapshots * settings->interval,
+                                         plan->clock.positions);
     return IRB_OK;
 }
 

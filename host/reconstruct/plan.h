@@ -6,6 +6,8 @@
 #include "irisbatch/ising.h"
 #include "rules/ising_types.h"
 
+enum { IRB_PAPER_RINGS = 8, IRB_PAPER_ANGLES = 128, IRB_PAPER_INTERVAL = 10000 };
+
 typedef struct irb_ising_plan {
     const irb_gallery *gallery;
     const size_t *chosen; /* [templates] into the gallery, or NULL for all of it */
@@ -17,6 +19,11 @@ typedef struct irb_ising_plan {
     int sites;          /* of a plane */
     irb_clock clock;    /* before a checkerboard's first sweep */
 } irb_ising_plan;
+
+/* Whether the method runs a chain from a random start, and so has snapshots. */
+static inline bool irb_ising_samples(irb_ising_method method) {
+    return method == IRB_ISING_CHECKERBOARD || method == IRB_ISING_RANDOM_SITE;
+}
 
 irb_status irb_ising_check(const irb_ising_options *options, irb_shape shape, irb_error *error);
 

@@ -37,10 +37,6 @@ irb_status irb_ising_spread(irb_ising_work *work, irb_ising_task *run, const voi
 irb_status irb_ising_random_site(irb_ising_work *work, irb_error *error);
 irb_status irb_ising_exact(irb_ising_work *work, irb_error *error);
 
-/* Checkerboard sweeps on the CPU. `kernel` is irb_run_options.kernel, and *name what it selects. */
-irb_status irb_cpu_ising_kernel(const char *kernel, const char **name, irb_error *error);
-irb_status irb_cpu_ising_sweep(const char *kernel, irb_ising_work *work, irb_error *error);
-
 /* Checkerboard sweeps on device `index` of irb_device_list, for plans of one shape. */
 typedef struct irb_opencl_ising irb_opencl_ising;
 irb_status irb_opencl_ising_open(irb_shape shape, int index, irb_opencl_ising **device,

@@ -2,32 +2,57 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "gallery/gallery.h"
-#include "irisbatch/html.h"
+#include "reconstruct/plan.h"
 #include "report/advice.h"
-#include "report/document/document.h"
+#include "report/ising.h"
 #include "report/plot/results.h"
 
-static void put_settings(irb_document *doc, size_t templates, const irb_ising_settings *settings) {
+enum { FEW_TO_LEARN_FROM = 8 }; /* templates; with fewer, kriging is measurably worse */
+
+void irb_put_ising_settings(irb_document *doc, size_t templates, const irb_ising_settings *methods,
+                            size_t count) {
+    g_autoptr(GString) names = g_string_new(NULL);
+    bool samples = false;
+    for (size_t i = 0; i < count; i++) {
+        g_string_append_printf(names, "%s%s", i ? ", " : "",
+                               irb_ising_method_name(methods[i].method));
+        samples |= irb_ising_samples(methods[i].method);
+    }
     irb_doc_section(doc, "Settings");
     irb_doc_setting(doc, "Templates", "%s of " IRB_SHAPE_FORMAT " (planes, rings, angles)",
-                    COUNT(templates), IRB_SHAPE_VALUES(settings->shape));
-    irb_doc_setting(doc, "Reconstructions", "%s of each", COUNT(settings->repeats));
-    irb_doc_setting(doc, "Method", "%s", irb_ising_method_name(settings->method));
-    if (settings->method != IRB_ISING_EXACT)
+                    COUNT(templates), IRB_SHAPE_VALUES(methods->shape));
+    irb_doc_setting(doc, "Reconstructions", "%s of each", COUNT(methods->repeats));
+    irb_doc_setting(doc, count > 1 ? "Methods" : "Method", "%s", names->str);
+    if (samples)
         irb_doc_setting(doc, "Snapshots", "%s, at intervals of %s proposals",
-                        COUNT(settings->snapshots), COUNT(settings->interval));
-    irb_doc_setting(doc, "Random seed", "%" PRIu64, settings->seed);
+                        COUNT(methods->snapshots), COUNT(methods->interval));
+    for (size_t i = 0; i < count; i++)
+        if (methods[i].method == IRB_ISING_KRIGING)
+            irb_doc_setting(doc, "Kriging learnt from", "%s or more templates of other eyes",
+                            COUNT(methods[i].learnt_from));
+    irb_doc_setting(doc, "Random seed", "%" PRIu64, methods->seed);
+}
+
+void irb_put_couplings(irb_document *doc, const irb_ising_settings *methods, size_t count,
+                       bool fitted) {
+    if (count == 1 && methods->method == IRB_ISING_KRIGING) return;
+    irb_doc_setting(doc, "Couplings", "Jv %s, Jh %s%s", SHORT(methods->jv), SHORT(methods->jh),
+                    fitted ? ", fitted to this gallery where not given" : "");
+}
+
+void irb_advise_on_learning(GStrvBuilder *advice, const irb_ising_settings *settings) {
+    if (settings->method == IRB_ISING_KRIGING && settings->learnt_from < FEW_TO_LEARN_FROM)
+        IRB_ADVISE(
+            advice,
+            "Kriging had only %s template%s of other eyes to learn from, and would do better "
+            "with more. Give --learn-from a larger gallery from the same encoder.",
+            COUNT(settings->learnt_from), irb_plural(settings->learnt_from));
 }
 
 static void put_seeds(irb_document *doc, const irb_ising_settings *settings) {
     irb_doc_setting(doc, "Seeds", "%s of %s bits (%s), %s, less any that are masked",
                     COUNT(settings->seed_bits), COUNT(irb_shape_bits(settings->shape)),
                     PERCENT(settings->fraction), settings->from_mask ? "from a mask" : "at random");
-}
-
-static void put_couplings(irb_document *doc, const irb_ising_settings *settings) {
-    irb_doc_setting(doc, "Couplings", "Jv %s, Jh %s", SHORT(settings->jv), SHORT(settings->jh));
 }
 
 static void put_distance(irb_document *doc, const char *name, irb_ising_moments moments) {
@@ -41,6 +66,7 @@ GStrv irb_ising_result_advice(const irb_ising_result *result) {
         IRB_ADVISE(advice,
                    "The distances leave out %s reconstruction%s of wholly masked templates.",
                    COUNT(result->failed), irb_plural(result->failed));
+    irb_advise_on_learning(advice, &result->settings);
     return g_strv_builder_end(advice);
 }
 
@@ -49,26 +75,19 @@ irb_document *irb_ising_result_document(const irb_ising_result *result) {
         irb_doc_new("Reconstruction", irb_ising_result_advice(result), NULL, &result->run);
     put_distance(doc, "Reconstructed", result->reconstructed);
     put_distance(doc, "Initial", result->initial);
-    put_settings(doc, result->templates, &result->settings);
-    put_couplings(doc, &result->settings);
+    irb_put_ising_settings(doc, result->templates, &result->settings, 1);
+    irb_put_couplings(doc, &result->settings, 1, false);
     put_seeds(doc, &result->settings);
     return doc;
 }
 
-static void advise_on_edge(GStrvBuilder *advice, const char *option, double best,
-                           const double *tried, size_t count) {
-    size_t below = 0, above = 0;
-    for (size_t i = 0; i < count; i++) below += tried[i]<best, above += tried[i]> best;
-    if (!below != !above)
-        IRB_ADVISE(advice,
-                   "The best %s, %s, is the %s that was tried. A better one may lie beyond.",
-                   option, SHORT(best), below ? "highest" : "lowest");
-}
-
 GStrv irb_coupling_study_advice(const irb_coupling_study *study) {
     g_autoptr(GStrvBuilder) advice = g_strv_builder_new();
-    advise_on_edge(advice, "--jv", study->settings.jv, study->jv, study->jv_count);
-    advise_on_edge(advice, "--jh", study->settings.jh, study->jh, study->jh_count);
+    if (study->on_edge)
+        IRB_ADVISE(
+            advice,
+            "The best point, Jv %s and Jh %s, is on the grid's edge. A better one may lie beyond.",
+            SHORT(study->settings.jv), SHORT(study->settings.jh));
     return g_strv_builder_end(advice);
 }
 
@@ -96,29 +115,48 @@ irb_document *irb_coupling_study_document(const irb_coupling_study *study) {
     irb_doc_plots(doc, "coupling", NULL);
     put_grid(doc, study);
 
-    put_settings(doc, study->templates, best);
+    irb_put_ising_settings(doc, study->templates, best, 1);
     put_seeds(doc, best);
+    if (study->added_lines)
+        irb_doc_setting(doc, "Grid", "widened by %d line%s, as the best point lay on its edge",
+                        study->added_lines, irb_plural(study->added_lines));
     return doc;
 }
 
 GStrv irb_seeds_study_advice(const irb_seeds_study *study) {
-    if (study->genuine.count) return irb_match_advice(study->match);
-    return g_strdupv((char *[]){"The genuine curve and the effective degrees of freedom need two "
-                                "templates of one eye. Give --labels, --eye-pattern or --naming.",
-                                NULL});
+    g_autoptr(GStrvBuilder) advice = g_strv_builder_new();
+    if (study->genuine.count) {
+        g_auto(GStrv) on_gallery = irb_match_advice(study->match);
+        g_strv_builder_addv(advice, (const char **)on_gallery);
+    } else {
+        IRB_ADVISE(advice, "The genuine curve and the effective degrees of freedom need two "
+                           "templates of one eye. Give --labels, --eye-pattern or --naming.");
+    }
+    if (isnan(study->threshold))
+        IRB_ADVISE(advice,
+                   "Match rates need a threshold. The paper's is not for this shape, and the "
+                   "gallery has too few impostor pairs to give one. Give --threshold.");
+    irb_advise_on_learning(advice, &study->settings);
+    if (study->effective_dof >= 0)
+        IRB_ADVISE(
+            advice,
+            "The effective degrees of freedom are an upper limit, which depends on the "
+            "method: a better one%s needs fewer seeds. For what a leak allows, see 'study attack'.",
+            study->settings.method == IRB_ISING_KRIGING ? "" : ", such as --method kriging,");
+    return g_strv_builder_end(advice);
 }
 
 static void put_seeds_headlines(irb_document *doc, const irb_seeds_study *study) {
     int bits = irb_shape_bits(study->settings.shape);
     if (study->effective_dof >= 0)
         irb_doc_headline(doc, "Effective degrees of freedom", COUNT(study->effective_dof),
-                         "of %s bits: the fewest seeds that match as often as genuine pairs",
-                         COUNT(bits));
+                         "of %s bits at most: from so many, %s matches as often as genuine pairs",
+                         COUNT(bits), irb_ising_method_name(study->settings.method));
     if (isfinite(study->binomial_dof))
         irb_doc_headline(doc, "Binomial degrees of freedom", DECIMAL(study->binomial_dof, 0),
                          "from %s unshifted impostor pairs, of mean %s",
                          COUNT(study->impostor.count), DECIMAL(study->impostor.moments.mean, 4));
-    if (study->genuine.count)
+    if (!isnan(study->genuine.match_rate))
         irb_doc_headline(doc, "Genuine match rate", PERCENT(study->genuine.match_rate),
                          "of %s pairs at %s, by minhd with %d shifts each way",
                          COUNT(study->genuine.count), SHORT(study->threshold), study->shifts);
@@ -126,7 +164,8 @@ static void put_seeds_headlines(irb_document *doc, const irb_seeds_study *study)
 
 static void put_fractions(irb_document *doc, const irb_seeds_study *study) {
     g_autofree char *rate = g_strdup_printf("Match rate at %s", SHORT(study->threshold));
-    irb_doc_table(doc, "Distances to the original", "rrrrrrr");
+    irb_doc_table(doc, "Distances to the original",
+                  isnan(study->threshold) ? "rrrrrr-" : "rrrrrrr");
     IRB_DOC_ROW(doc, "Seeds", "Bits", "Initial mean", "Initial SD", "Reconstructed mean",
                 "Reconstructed SD", rate);
     for (const irb_seeds_row *row = study->rows; row < study->rows + study->row_count; row++) {
@@ -152,7 +191,7 @@ static void put_curves(irb_document *doc, const irb_seeds_study *study) {
         IRB_DOC_ROW(doc, irb_fraction_figure(row->fraction).text);
     IRB_DOC_ROW(doc, "Genuine");
     for (int step = 0; step <= IRB_CURVE_STEPS; step += IRB_CURVE_STEPS / 50) {
-        bool begun = false, ended = step >= study->threshold * IRB_CURVE_STEPS;
+        bool begun = false, ended = !(step < study->threshold * IRB_CURVE_STEPS);
         for (row = study->rows; row < end; row++) {
             begun |= row->reconstructed.within[step] > 0;
             ended &= row->reconstructed.within[step] == row->reconstructed.count;
@@ -167,7 +206,7 @@ static void put_curves(irb_document *doc, const irb_seeds_study *study) {
 }
 
 irb_document *irb_seeds_study_document(const irb_seeds_study *study) {
-    irb_document *doc = irb_doc_new("Ising seeds study", irb_seeds_study_advice(study),
+    irb_document *doc = irb_doc_new("Seeds study", irb_seeds_study_advice(study),
                                     irb_seeds_plots(study), &study->run);
     put_seeds_headlines(doc, study);
 
@@ -183,19 +222,12 @@ irb_document *irb_seeds_study_document(const irb_seeds_study *study) {
     for (size_t i = 0; i < study->trial_count; i++)
         IRB_DOC_ROW(doc, COUNT(study->trials[i].seed_bits), PERCENT(study->trials[i].match_rate));
 
-    put_settings(doc, study->templates, &study->settings);
-    put_couplings(doc, &study->settings);
+    irb_put_ising_settings(doc, study->templates, &study->settings, 1);
+    irb_put_couplings(doc, &study->settings, 1, study->fitted);
+    if (!isnan(study->threshold_fmr))
+        irb_doc_setting(doc, "Threshold", "%s, from this gallery, where its FMR is %s",
+                        SHORT(study->threshold), PERCENT(study->threshold_fmr));
+    else if (!isnan(study->threshold))
+        irb_doc_setting(doc, "Threshold", "%s", SHORT(study->threshold));
     return doc;
-}
-
-char *irb_ising_result_text(const irb_ising_result *result) {
-    return irb_render_once(irb_ising_result_document(result), IRB_FORMAT_TEXT, NULL);
-}
-
-char *irb_coupling_study_text(const irb_coupling_study *study) {
-    return irb_render_once(irb_coupling_study_document(study), IRB_FORMAT_TEXT, NULL);
-}
-
-char *irb_seeds_study_text(const irb_seeds_study *study) {
-    return irb_render_once(irb_seeds_study_document(study), IRB_FORMAT_TEXT, NULL);
 }

@@ -1,17 +1,25 @@
 /* Reconstructions and their studies, for scripts. */
+#include <math.h>
+
 #include "report/advice.h"
 #include "report/json.h"
 
+/* Those that kriging has no use for are null. */
 static json_t *settings_json(const irb_ising_settings *settings) {
     irb_shape shape = settings->shape;
-    return json_pack("{ss si si si sb sf si sf sf si si si sI so}", "method",
-                     irb_ising_method_name(settings->method), "planes", shape.planes, "rings",
-                     shape.rings, "angles", shape.angles, "seed_mask", settings->from_mask,
-                     "fraction", settings->fraction, "seed_bits", settings->seed_bits, "jv",
-                     settings->jv, "jh", settings->jh, "repeats", settings->repeats, "snapshots",
-                     settings->snapshots, "interval", settings->interval, "sweeps",
-                     (json_int_t)settings->sweeps, "seed", irb_json_seed(settings->seed));
+    bool ising = settings->method != IRB_ISING_KRIGING;
+    return json_pack(
+        "{ss si si si sb sf si so so si so so sI so so}", "method",
+        irb_ising_method_name(settings->method), "planes", shape.planes, "rings", shape.rings,
+        "angles", shape.angles, "seed_mask", settings->from_mask, "fraction", settings->fraction,
+        "seed_bits", settings->seed_bits, "jv", irb_json_figure(ising ? settings->jv : NAN), "jh",
+        irb_json_figure(ising ? settings->jh : NAN), "repeats", settings->repeats, "snapshots",
+        irb_count_if(ising, settings->snapshots), "interval",
+        irb_count_if(ising, settings->interval), "sweeps", (json_int_t)settings->sweeps, "seed",
+        irb_json_seed(settings->seed), "learnt_from", irb_count_if(!ising, settings->learnt_from));
 }
+
+static const char *const of_fraction[] = {"seed_mask", "fraction", "seed_bits", "sweeps", NULL};
 
 /* A study's settings, less the keys that it varies. */
 static json_t *fixed_settings_json(const irb_ising_settings *settings, const char *const *varied) {
@@ -58,11 +66,12 @@ char *irb_coupling_study_json(const irb_coupling_study *study) {
             append(&grid, point_json(study->jv[v], study->jh[h], *distance++));
     const irb_ising_settings *best = &study->settings;
     return irb_json_finish(json_pack(
-        "{so sI so so so so so}", "advice", irb_json_advice(irb_coupling_study_advice(study)),
+        "{so sI so so so so s[II] so}", "advice", irb_json_advice(irb_coupling_study_advice(study)),
         "templates", (json_int_t)study->templates, "settings",
         fixed_settings_json(best, (const char *[]){"jv", "jh", NULL}), "initial",
         moments_json(study->initial), "best", point_json(best->jv, best->jh, study->best), "grid",
-        grid, "run", irb_json_run(&study->run)));
+        grid, "grid_shape", (json_int_t)study->jv_count, (json_int_t)study->jh_count, "run",
+        irb_json_run(&study->run)));
 }
 
 static json_t *curve_json(const irb_curve *curve) {
@@ -70,10 +79,10 @@ static json_t *curve_json(const irb_curve *curve) {
     json_t *rates = json_array();
     for (int i = 0; i <= IRB_CURVE_STEPS; i++)
         append(&rates, json_real((double)curve->within[i] / (double)curve->count));
-    return json_pack("{sI so so sf so}", "count", (json_int_t)curve->count, "mean",
+    return json_pack("{sI so so so so}", "count", (json_int_t)curve->count, "mean",
                      irb_json_figure(curve->moments.mean), "std",
-                     irb_json_figure(curve->moments.std), "match_rate", curve->match_rate, "curve",
-                     rates);
+                     irb_json_figure(curve->moments.std), "match_rate",
+                     irb_json_figure(curve->match_rate), "curve", rates);
 }
 
 static json_t *freedom_json(const irb_seeds_study *study) {
@@ -92,14 +101,54 @@ char *irb_seeds_study_json(const irb_seeds_study *study) {
         append(&rows, json_pack("{sf si so so}", "fraction", row->fraction, "seed_bits",
                                 row->seed_bits, "initial", curve_json(&row->initial),
                                 "reconstructed", curve_json(&row->reconstructed)));
-    const char *varied[] = {"seed_mask", "fraction", "seed_bits", "sweeps", NULL};
-    json_t *settings = fixed_settings_json(&study->settings, varied);
-    json_object_update_new(settings,
-                           json_pack("{sf si sf}", "threshold", study->threshold, "shifts",
-                                     study->shifts, "curve_step", 1.0 / IRB_CURVE_STEPS));
+    json_t *settings = fixed_settings_json(&study->settings, of_fraction);
+    json_object_update_new(settings, json_pack("{so so sb si sf}", "threshold",
+                                               irb_json_figure(study->threshold), "threshold_fmr",
+                                               irb_json_figure(study->threshold_fmr),
+                                               "couplings_fitted", study->fitted, "shifts",
+                                               study->shifts, "curve_step", 1.0 / IRB_CURVE_STEPS));
     return irb_json_finish(json_pack(
         "{so sI so so so so so so}", "advice", irb_json_advice(irb_seeds_study_advice(study)),
         "templates", (json_int_t)study->templates, "settings", settings, "dof", freedom_json(study),
         "fractions", rows, "genuine", curve_json(&study->genuine), "unshifted_impostor",
         curve_json(&study->impostor), "run", irb_json_run(&study->run)));
+}
+
+/* Flat, so that a list of them is a table. */
+static json_t *attack_json(const irb_attack *attack) {
+    if (!attack->method) return json_null();
+    static const char *const names[] = {"source", "same_eye", "other_eyes"};
+    const irb_match_rate rates[] = {attack->source, attack->same_eye, attack->other_eyes};
+    json_t *row = json_pack("{ss sb sf si so}", "method", attack->method, "baseline",
+                            attack->baseline, "fraction", attack->fraction, "seed_bits",
+                            attack->seed_bits, "distance", irb_json_figure(attack->distance));
+    for (size_t i = 0; i < G_N_ELEMENTS(rates); i++) {
+        irb_interval interval = rates[i].interval;
+        json_t *ends =
+            isnan(interval.low) ? json_null() : json_pack("[ff]", interval.low, interval.high);
+        json_object_update_new(
+            row, json_pack("{so s+o s+I s+I}", names[i], irb_json_figure(rates[i].rate), names[i],
+                           "_interval", ends, names[i], "_matches", (json_int_t)rates[i].matches,
+                           names[i], "_pairs", (json_int_t)rates[i].pairs));
+    }
+    return row;
+}
+
+char *irb_attack_study_json(const irb_attack_study *study) {
+    json_t *attacks = json_array(), *methods = json_array();
+    for (size_t i = 0; i < study->attack_count; i++)
+        append(&attacks, attack_json(&study->attacks[i]));
+    for (size_t i = 0; i < study->method_count; i++)
+        append(&methods, fixed_settings_json(&study->methods[i], of_fraction));
+    const irb_match_settings *matching = &study->match->settings;
+    json_t *settings =
+        json_pack("{so si si sb sb so}", "fmr", irb_json_figure(study->target_fmr), "shifts",
+                  matching->shifts, "min_bits", matching->min_bits, "couplings_fitted",
+                  study->fitted, "searched", study->searched, "methods", methods);
+    return irb_json_finish(json_pack(
+        "{so sI so sf s{so so} so so so}", "advice",
+        irb_json_advice(irb_attack_study_advice(study)), "templates", (json_int_t)study->templates,
+        "settings", settings, "threshold", study->point.threshold, "gallery", "fmr",
+        irb_json_figure(study->point.fmr), "fnmr", irb_json_figure(study->point.fnmr), "attacks",
+        attacks, "least_leak", attack_json(&study->least_leak), "run", irb_json_run(&study->run)));
 }

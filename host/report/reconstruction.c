@@ -2,7 +2,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/parallel.h"
 #include "import/gallery_file.h"
+#include "import/output_kind.h"
 #include "reconstruct/job.h"
 #include "report/reconstruction_picture.h"
 
@@ -19,13 +21,35 @@ typedef struct text_column {
 struct irb_ising_writer {
     const irb_ising_job *job;
     char *path, *pictures;
+    bool *pictured; /* for each template; NULL to draw all */
     FILE *spools[SPOOLS];
     uint64_t taken; /* items */
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_ising_job, irb_ising_job_free)
 
-static irb_status prepare(irb_ising_writer *writer, irb_error *error) {
+static irb_status choose_pictured(irb_ising_writer *writer, const irb_ising_outputs *outputs,
+                                  irb_error *error) {
+    const irb_gallery *gallery = writer->job->plan.gallery;
+    if (!outputs->pictures)
+        return IRB_FAIL(error, IRB_ERROR_USAGE, "--picture-of needs --pictures");
+    writer->pictured = g_new0(bool, gallery->count);
+    for (size_t chosen = 0; chosen < outputs->pictured_count; chosen++) {
+        irb_name_buffer buffer;
+        bool found = false;
+        for (size_t i = 0; i < gallery->count; i++)
+            if (g_str_equal(irb_gallery_name(gallery, i, &buffer), outputs->pictured[chosen]))
+                found = writer->pictured[i] = true;
+        if (!found)
+            return IRB_FAIL(error, IRB_ERROR_USAGE,
+                            "--picture-of: no template is named '%s'; the first is '%s'",
+                            outputs->pictured[chosen], irb_gallery_name(gallery, 0, &buffer));
+    }
+    return IRB_OK;
+}
+
+static irb_status prepare(irb_ising_writer *writer, const irb_ising_outputs *outputs,
+                          irb_error *error) {
     const irb_ising_plan *plan = &writer->job->plan;
     uint64_t items = irb_ising_plan_items(plan);
     if (writer->path && items > IRB_MAX_TEMPLATES)
@@ -33,6 +57,8 @@ static irb_status prepare(irb_ising_writer *writer, irb_error *error) {
                         "%" PRIu64 " reconstructions are past a gallery's limit of %d; "
                         "use fewer --repeats",
                         items, IRB_MAX_TEMPLATES);
+    if (outputs && outputs->pictured_count) IRB_TRY(choose_pictured(writer, outputs, error));
+    if (writer->path) IRB_TRY(irb_output_check_kind(writer->path, IRB_OUTPUT_GALLERY, error));
     for (int i = 0; writer->path && i < (plan->marginals ? SPOOLS : PROBABILITY); i++)
         IRB_TRY(irb_output_spool(writer->path, &writer->spools[i], error));
     if (writer->pictures && g_mkdir_with_parents(writer->pictures, 0700) != 0)
@@ -46,7 +72,7 @@ irb_status irb_ising_writer_create(const irb_ising_job *job, const irb_ising_out
     **writer = (irb_ising_writer){.job = job,
                                   .path = outputs ? g_strdup(outputs->gallery) : NULL,
                                   .pictures = outputs ? g_strdup(outputs->pictures) : NULL};
-    irb_status status = prepare(*writer, error);
+    irb_status status = prepare(*writer, outputs, error);
     if (status != IRB_OK) g_clear_pointer(writer, irb_ising_writer_free);
     return status;
 }
@@ -57,7 +83,22 @@ void irb_ising_writer_free(irb_ising_writer *writer) {
         if (writer->spools[i]) fclose(writer->spools[i]);
     g_free(writer->path);
     g_free(writer->pictures);
+    g_free(writer->pictured);
     g_free(writer);
+}
+
+typedef struct drawing {
+    const irb_ising_writer *writer;
+    const irb_ising_batch *batch;
+} drawing;
+
+static irb_status draw(void *context, size_t index, int thread, irb_error *error) {
+    (void)thread;
+    const drawing *of = context;
+    const irb_ising_plan *plan = &of->writer->job->plan;
+    const bool *pictured = of->writer->pictured;
+    if (pictured && !pictured[irb_ising_template(plan, of->batch->first + index)]) return IRB_OK;
+    return irb_picture_save(plan, of->batch, index, of->writer->pictures, error);
 }
 
 irb_status irb_ising_writer_add(irb_ising_writer *writer, const irb_ising_batch *batch,
@@ -76,10 +117,9 @@ irb_status irb_ising_writer_add(irb_ising_writer *writer, const irb_ising_batch 
                       fflush(spool) != 0))
             return IRB_WRITE_FAILED(error, writer->path);
     }
-    for (size_t i = 0; writer->pictures && i < batch->count; i++) {
-        IRB_TRY(irb_progress(&job->observer, batch->first + i, job->items_in_all, error));
-        IRB_TRY(irb_picture_save(&job->plan, batch, i, writer->pictures, error));
-    }
+    if (writer->pictures)
+        IRB_TRY(irb_parallel_for(batch->count, job->devices.info.threads, draw,
+                                 &(drawing){writer, batch}, &job->observer, error));
     writer->taken += batch->count;
     return IRB_OK;
 }
@@ -99,15 +139,40 @@ static irb_status fill_masks(void *context, uint64_t offset, void *bytes, size_t
 }
 
 /* With repeats, names end in "#0", "#1"... to stay apart. */
+static const char *item_name(const irb_gallery *originals, size_t repeats, size_t item,
+                             GString *name) {
+    irb_name_buffer buffer;
+    g_string_assign(name, irb_gallery_name(originals, item / repeats, &buffer));
+    if (repeats > 1) g_string_append_printf(name, "#%zu", item % repeats);
+    return name->str;
+}
+
 static const char *item_text(void *context, size_t item) {
     text_column *column = context;
-    const irb_ising_plan *plan = column->plan;
-    size_t original = irb_ising_template(plan, item), repeats = plan->settings.repeats;
-    if (column->field != IRB_NAME) return irb_gallery_text(plan->gallery, column->field, original);
-    irb_name_buffer buffer;
-    g_string_assign(column->name, irb_gallery_name(plan->gallery, original, &buffer));
-    if (repeats > 1) g_string_append_printf(column->name, "#%zu", item % repeats);
-    return column->name->str;
+    const irb_gallery *originals = column->plan->gallery;
+    size_t repeats = column->plan->settings.repeats;
+    return column->field == IRB_NAME ? item_name(originals, repeats, item, column->name)
+                                     : irb_gallery_text(originals, column->field, item / repeats);
+}
+
+irb_status irb_ising_gallery(const irb_gallery *originals, int repeats, const uint8_t *codes,
+                             irb_gallery **gallery, irb_error *error) {
+    size_t count = originals->count * repeats, bytes = originals->template_bytes;
+    IRB_TRY(irb_gallery_check_size(originals->shape, count, error));
+    g_autofree size_t *indices = g_try_malloc_n(count, sizeof *indices);
+    if (!indices) return IRB_OUT_OF_MEMORY(error);
+    for (size_t i = 0; i < count; i++) indices[i] = i / repeats;
+    IRB_TRY(irb_gallery_select(originals, indices, count, gallery, error));
+
+    g_autoptr(GString) name = g_string_new(NULL);
+    irb_status status = IRB_OK;
+    for (size_t i = 0; i < count && status == IRB_OK; i++) {
+        memcpy(irb_gallery_code(*gallery, i), codes + i * bytes, bytes);
+        status = irb_gallery_set_text(*gallery, IRB_NAME, i, item_name(originals, repeats, i, name),
+                                      error);
+    }
+    if (status != IRB_OK) g_clear_pointer(gallery, irb_gallery_free);
+    return status;
 }
 
 irb_status irb_ising_writer_finish(irb_ising_writer *writer, irb_error *error) {

@@ -3,7 +3,7 @@
 #ifndef IRISBATCH_DOCUMENT_H
 #define IRISBATCH_DOCUMENT_H
 
-#include "ising.h"
+#include "studies.h"
 
 typedef struct irb_document irb_document;
 
@@ -12,6 +12,7 @@ IRB_API irb_document *irb_match_document(const irb_match_result *result, const i
 IRB_API irb_document *irb_ising_result_document(const irb_ising_result *result);
 IRB_API irb_document *irb_coupling_study_document(const irb_coupling_study *study);
 IRB_API irb_document *irb_seeds_study_document(const irb_seeds_study *study);
+IRB_API irb_document *irb_attack_study_document(const irb_attack_study *study);
 IRB_API void irb_document_free(irb_document *document);
 
 /* The index-th piece of advice; NULL past the last. */
@@ -20,8 +21,8 @@ IRB_API const char *irb_document_advice(const irb_document *document, size_t ind
 typedef enum irb_document_format {
     IRB_FORMAT_TEXT = 1,  /* a summary of at most 100 columns */
     IRB_FORMAT_HTML = 2,  /* one self-contained page */
-    IRB_FORMAT_LATEX = 4, /* the main error rates, as booktabs tables; empty for a study */
-    IRB_FORMAT_CSV = 8,   /* every operating point; empty for a study */
+    IRB_FORMAT_LATEX = 4, /* the main error rates, as booktabs tables; may be empty */
+    IRB_FORMAT_CSV = 8,   /* every operating point or attack; may be empty */
 } irb_document_format;
 
 /* Returns text with no last newline, for the caller to free(). A page shows `command` as what made

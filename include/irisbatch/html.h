@@ -24,6 +24,18 @@ static inline char *irb_match_text(const irb_match_result *result) {
     return irb_render_once(irb_match_document(result, NULL), IRB_FORMAT_TEXT, NULL);
 }
 
+static inline char *irb_ising_result_text(const irb_ising_result *result) {
+    return irb_render_once(irb_ising_result_document(result), IRB_FORMAT_TEXT, NULL);
+}
+
+static inline char *irb_coupling_study_text(const irb_coupling_study *study) {
+    return irb_render_once(irb_coupling_study_document(study), IRB_FORMAT_TEXT, NULL);
+}
+
+static inline char *irb_seeds_study_text(const irb_seeds_study *study) {
+    return irb_render_once(irb_seeds_study_document(study), IRB_FORMAT_TEXT, NULL);
+}
+
 static inline char *irb_match_html(const irb_match_result *result, const irb_model *model,
                                    const char *command) {
     return irb_render_once(irb_match_document(result, model), IRB_FORMAT_HTML, command);

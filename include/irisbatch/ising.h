@@ -1,5 +1,5 @@
-/* Seeded Ising reconstruction and its studies, after Kwon, Choi, Lee and Wee, "Seeded Ising Model
- * and Statistical Natures of Human Iris Templates". */
+/* Reconstructing templates from some of their bits: by kriging, or by the model of Kwon, Choi, Lee
+ * and Wee, "Seeded Ising Model and Statistical Natures of Human Iris Templates" (the paper). */
 #ifndef IRISBATCH_ISING_H
 #define IRISBATCH_ISING_H
 
@@ -9,6 +9,7 @@ typedef enum irb_ising_method {
     IRB_ISING_CHECKERBOARD, /* bit-parallel Metropolis sweeps */
     IRB_ISING_RANDOM_SITE,  /* the paper's algorithm; CPU only */
     IRB_ISING_EXACT,        /* marginals by transfer matrix; CPU only */
+    IRB_ISING_KRIGING,      /* linear prediction from a learnt covariance; CPU only */
     IRB_ISING_METHODS
 } irb_ising_method;
 
@@ -17,7 +18,7 @@ enum {
     IRB_ISING_MAX_COUPLING = 10, /* of either sign */
 };
 
-/* "checkerboard", "random-site" or "exact"; NULL for any other value. */
+/* "checkerboard", "random-site", "exact" or "kriging"; NULL for any other value. */
 IRB_API const char *irb_ising_method_name(irb_ising_method method);
 
 /* Start from irb_ising_defaults(), which are the paper's. */
@@ -27,11 +28,15 @@ typedef struct irb_ising_options {
     /* Fixed positions instead, or NULL: a byte per bit of a template, non-zero for a seed. It is
      * needed only during the call that is given it. */
     const uint8_t *seed_mask;
-    double jv, jh;           /* couplings across the rings and along the angles */
-    int repeats;             /* reconstructions of each template */
-    int snapshots, interval; /* how many states vote, and the proposals between them */
+    double jv, jh; /* couplings across the rings and along the angles */
+    int repeats;   /* reconstructions of each template */
+    int snapshots; /* how many states vote */
+    int interval;  /* proposals between them; by default 10,000 for each 8 x 128 sites of a plane */
     uint64_t seed;
     bool marginals; /* keep each bit's probability of being 1 */
+    /* What kriging learns from, or NULL for the gallery's other eyes. Like the seed mask, it is
+     * needed only during the call. Kriging has no use for couplings, snapshots or an interval. */
+    const irb_gallery *learn_from;
 } irb_ising_options;
 
 IRB_API irb_ising_options irb_ising_defaults(void);
@@ -47,6 +52,7 @@ typedef struct irb_ising_settings {
     int repeats, snapshots, interval;
     uint64_t sweeps; /* of a checkerboard reconstruction, else 0 */
     uint64_t seed;
+    size_t learnt_from; /* the fewest templates behind any one kriging, else 0 */
 } irb_ising_settings;
 
 /* Of distances to the originals, as a population. NaN where there are none. */
@@ -58,15 +64,17 @@ typedef struct irb_ising_result {
     irb_ising_settings settings;
     uint64_t templates, reconstructions;
     uint64_t failed;    /* reconstructions of wholly masked templates, which have no distance */
-    uint64_t proposals; /* at free sites; 0 for the exact method */
+    uint64_t proposals; /* at free sites; 0 for exact marginals and kriging */
     irb_ising_moments initial, reconstructed;
     irb_run_info run;
 } irb_ising_result;
 
 /* Files to write. Either may be NULL. */
 typedef struct irb_ising_outputs {
-    const char *gallery;  /* a packed .npz, with `seeds` and, if asked for, `probability` */
-    const char *pictures; /* a folder, for one PNG per reconstruction */
+    const char *gallery;         /* a packed .npz, with `seeds` and, if asked for, `probability` */
+    const char *pictures;        /* a folder, for one PNG per reconstruction */
+    const char *const *pictured; /* the names of the templates to draw; with none, all */
+    size_t pictured_count;
 } irb_ising_outputs;
 
 /* Reconstructs a whole gallery in bounded memory. `outputs` and `run` may be NULL. */
@@ -125,6 +133,10 @@ IRB_API irb_status irb_ising_job_run(irb_ising_job *job, uint64_t first, size_t 
 IRB_API irb_ising_result irb_ising_job_result(const irb_ising_job *job,
                                               const irb_ising_tally *tally);
 
+/* All of a job's `codes` as a gallery, like the one that irb_reconstruct writes. */
+IRB_API irb_status irb_ising_gallery(const irb_gallery *originals, int repeats,
+                                     const uint8_t *codes, irb_gallery **gallery, irb_error *error);
+
 typedef struct irb_ising_writer irb_ising_writer;
 
 /* Takes all the job's items, in order. The gallery file appears only when it is finished. */
@@ -136,99 +148,7 @@ IRB_API irb_status irb_ising_writer_add(irb_ising_writer *writer, const irb_isin
 IRB_API irb_status irb_ising_writer_finish(irb_ising_writer *writer, irb_error *error);
 IRB_API void irb_ising_writer_free(irb_ising_writer *writer);
 
-/* The paper's experiments. Both use `templates` of the gallery's templates, evenly spaced among
- * those with a valid bit, and reconstruct each as irb_reconstruct would. */
-
-/* Start from irb_coupling_defaults(). */
-typedef struct irb_coupling_options {
-    irb_ising_options ising; /* its couplings are not used */
-    size_t templates;
-    const double *jv, *jh;
-    size_t jv_count, jh_count;
-} irb_coupling_options;
-
-/* Mean distance over a grid of couplings: the paper's Fig. 7. */
-typedef struct irb_coupling_study {
-    irb_ising_settings settings; /* with the best couplings: the first of the least mean */
-    size_t templates;
-    size_t jv_count, jh_count;
-    double *jv, *jh;
-    irb_ising_moments *distance; /* [jv_count][jh_count] */
-    irb_ising_moments initial, best;
-    irb_run_info run;
-} irb_coupling_study;
-
-IRB_API irb_coupling_options irb_coupling_defaults(void);
-IRB_API irb_status irb_study_coupling(const irb_gallery *gallery,
-                                      const irb_coupling_options *options,
-                                      const irb_run_options *run, irb_coupling_study **study,
-                                      irb_error *error);
-IRB_API void irb_coupling_study_free(irb_coupling_study *study);
-
-/* Start from irb_seeds_defaults(). */
-typedef struct irb_seeds_options {
-    irb_ising_options ising; /* its fraction and seed mask are not used */
-    size_t templates;
-    const double *fractions;
-    size_t fraction_count;
-    double threshold; /* at which match rates are compared */
-    int shifts;       /* K for the gallery's genuine pairs; by default its own */
-    bool search;      /* for the effective degrees of freedom */
-} irb_seeds_options;
-
-enum { IRB_CURVE_STEPS = 1000 };
-
-/* A distribution of distances. With a count of 0 it is absent, and its figures are NaN. */
-typedef struct irb_curve {
-    uint64_t count; /* includes pairs that failed, which match at no distance */
-    irb_ising_moments moments;
-    double match_rate;                    /* at the study's threshold */
-    uint64_t within[IRB_CURVE_STEPS + 1]; /* [i]: how many are at most i / IRB_CURVE_STEPS */
-} irb_curve;
-
-/* One row of the paper's Table 3, and its curves in Figs. 8 to 10. */
-typedef struct irb_seeds_row {
-    double fraction; /* as asked for */
-    int seed_bits;
-    irb_curve initial, reconstructed;
-} irb_seeds_row;
-
-typedef struct irb_seeds_trial {
-    int seed_bits;
-    double match_rate;
-} irb_seeds_trial;
-
-typedef struct irb_seeds_study {
-    irb_ising_settings settings; /* those of the first row */
-    size_t templates;
-    double threshold;
-    int shifts;
-    irb_seeds_row *rows;
-    size_t row_count;
-
-    /* The rest needs labels. Genuine pairs are scored by MinHD and impostors by HD(0). */
-    irb_curve genuine, impostor;
-    double binomial_dof; /* N of Fig. 11, whose p is the impostors' mean; else NaN */
-    /* The fewest seed bits whose match rate reaches the genuine one; -1 if there was no search. */
-    int effective_dof;
-    irb_seeds_trial trials[32]; /* the search, in order */
-    size_t trial_count;
-    irb_run_info run;
-    irb_match_result *match; /* of the gallery; NULL without labels */
-} irb_seeds_study;
-
-IRB_API irb_seeds_options irb_seeds_defaults(void);
-IRB_API irb_status irb_study_seeds(const irb_gallery *gallery, const irb_seeds_options *options,
-                                   const irb_run_options *run, irb_seeds_study **study,
-                                   irb_error *error);
-IRB_API void irb_seeds_study_free(irb_seeds_study *study);
-
-/* Results as JSON and as text for people, for the caller to free(); NULL if out of memory. */
+/* As JSON, for the caller to free(); NULL if out of memory. */
 IRB_API char *irb_ising_result_json(const irb_ising_result *result);
-IRB_API char *irb_ising_result_text(const irb_ising_result *result);
-IRB_API char *irb_coupling_study_json(const irb_coupling_study *study);
-IRB_API char *irb_coupling_study_text(const irb_coupling_study *study);
-IRB_API char *irb_seeds_study_json(const irb_seeds_study *study);
-IRB_API char *irb_seeds_study_text(const irb_seeds_study *study);
 
 #endif

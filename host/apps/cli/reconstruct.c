@@ -4,6 +4,8 @@
 static irb_ising_outputs outputs;
 
 static const cli_option own[] = {
+    {"method", "NAME", "The first is the default, and kriging the strongest",
+     .choice = (int *)&cli_ising.method, .names = cli_method_name},
     {"fraction", "F", "Share of the positions to draw as seeds (default: 1/6)",
      .number = &cli_ising.fraction},
     {"jv", "J", "Coupling between rings (default: 0.2)", .number = &cli_ising.jv, .negative = true},
@@ -18,8 +20,10 @@ static const cli_option files[] = {
      .text = &outputs.gallery, .letter = 'o'},
     {"marginals", NULL, "Add each bit's probability of being 1", .flag = &cli_ising.marginals,
      .needs = "out"},
-    {"pictures", "FOLDER", "Draw original, seeds, start and result: a PNG for each reconstruction",
+    {"pictures", "FOLDER", "Draw each reconstruction under its original and its seeds, as a PNG",
      .text = &outputs.pictures},
+    {"picture-of", "NAME", "Draw only this template; repeatable", .texts = &outputs.pictured,
+     .length = &outputs.pictured_count, .needs = "pictures"},
     {0},
 };
 
@@ -28,34 +32,33 @@ static void set_defaults(void) {
 }
 
 static irb_status run(cli *invocation, irb_error *error) {
-    const char *inputs[] = {invocation->arguments[0], cli_seed_mask};
-    if (invocation->team->leads)
-        CLI_TRY(irb_outputs_check(&outputs.gallery, 1, inputs, G_N_ELEMENTS(inputs),
-                                  &invocation->load, error));
-
-    g_autoptr(irb_gallery) gallery = NULL;
-    g_autofree uint8_t *seed_mask = NULL;
-    CLI_TRY(cli_ising_load(invocation, inputs[0], &gallery, &seed_mask, error));
+    CLI_TRY(cli_ising_check(&cli_ising.method, 1, error));
+    const irb_output_path paths[] = {{outputs.gallery, IRB_OUTPUT_GALLERY},
+                                     {outputs.pictures, IRB_OUTPUT_PICTURES}};
+    g_auto(cli_ising_inputs) inputs = {0};
+    CLI_TRY(cli_ising_load(invocation, invocation->arguments[0], paths, G_N_ELEMENTS(paths),
+                           &inputs, error));
 
     irb_ising_result result;
     invocation->work_unit = "reconstructions";
-    CLI_TRY(invocation->team->reconstruct(gallery, &cli_ising, &outputs, &invocation->run, &result,
-                                          error));
+    CLI_TRY(invocation->team->reconstruct(inputs.gallery, &cli_ising, &outputs, &invocation->run,
+                                          &result, error));
     if (!invocation->team->leads) return IRB_OK;
     if (!outputs.gallery && !outputs.pictures)
         cli_note("to keep the reconstructions, add --out FILE.npz");
-    return cli_print((invocation->json ? irb_ising_result_json : irb_ising_result_text)(&result),
-                     error);
+    return cli_show(invocation, irb_ising_result_document(&result), irb_ising_result_json(&result),
+                    error);
 }
 
 const cli_command cli_reconstruct = {
     .name = "reconstruct",
     .usage = "GALLERY --out FILE.npz",
-    .summary = "Grow whole templates from some of their bits, by the seeded Ising model",
-    .examples = "Examples:\n"
-                "  irisbatch reconstruct gallery.npz --fraction 1/6 --out grown.npz\n"
-                "  irisbatch reconstruct gallery.npz --seed-mask sector.npy --pictures pictures\n"
-                "  irisbatch reconstruct gallery.npz --method exact --marginals --out exact.npz\n",
+    .summary = "Grow whole templates from some of their bits, by the Ising model or kriging",
+    .examples =
+        "Examples:\n"
+        "  irisbatch reconstruct gallery.npz --fraction 1/6 --out grown.npz\n"
+        "  irisbatch reconstruct gallery.npz --seed-mask sector.npy --pictures pictures\n"
+        "  irisbatch reconstruct gallery.npz --method kriging --marginals --out kriged.npz\n",
     .least_arguments = 1,
     .most_arguments = 1,
     .sections = (const cli_section[]){{"Reconstructing", own},

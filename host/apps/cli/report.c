@@ -105,16 +105,3 @@ irb_status cli_report_match(const cli *invocation, const irb_match_result *resul
         CLI_TRY(save_page(irb_match_html(result, model, invocation->command_line), error));
     return cli_report.plots ? irb_match_save_plots(result, model, kept_folder(), error) : IRB_OK;
 }
-
-irb_status cli_report_coupling(const cli *invocation, const irb_coupling_study *study,
-                               irb_error *error) {
-    if (cli_report.page)
-        CLI_TRY(save_page(irb_coupling_study_html(study, invocation->command_line), error));
-    return cli_report.plots ? irb_coupling_study_save_plots(study, kept_folder(), error) : IRB_OK;
-}
-
-irb_status cli_report_seeds(const cli *invocation, const irb_seeds_study *study, irb_error *error) {
-    if (cli_report.page)
-        CLI_TRY(save_page(irb_seeds_study_html(study, invocation->command_line), error));
-    return cli_report.plots ? irb_seeds_study_save_plots(study, kept_folder(), error) : IRB_OK;
-}

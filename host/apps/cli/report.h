@@ -33,8 +33,5 @@ irb_status cli_show_match(const cli *invocation, const irb_match_result *result,
 /* Each writes whichever of the two was asked for. `model` may be NULL. */
 irb_status cli_report_match(const cli *invocation, const irb_match_result *result,
                             const irb_model *model, irb_error *error);
-irb_status cli_report_coupling(const cli *invocation, const irb_coupling_study *study,
-                               irb_error *error);
-irb_status cli_report_seeds(const cli *invocation, const irb_seeds_study *study, irb_error *error);
 
 #endif

@@ -1,9 +1,9 @@
-/* irisbatch study: the experiments of the seeded Ising paper. */
+/* irisbatch study: what a leak allows, and the experiments of the seeded Ising paper. */
 #include <string.h>
 
 #include "apps/cli/ising.h"
-#include "apps/cli/report.h"
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_attack_study, irb_attack_study_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_coupling_study, irb_coupling_study_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_seeds_study, irb_seeds_study_free)
 
@@ -12,37 +12,58 @@ static struct {
     const double *values;
     size_t count;
 } fractions, jv, jh;
-static irb_seeds_options seeds;
-static size_t templates;
+static const char *const *method_names;
+static size_t method_count, templates;
+static irb_attack_options attack; /* also holds what the seeds study takes of its options */
 static bool no_search;
 
 static const cli_option own[] = {
-    {"templates", "N", "How many to use, evenly spaced (default: 1 for coupling, 100 for seeds)",
+    {"method", "NAME", "Repeatable for attack, which by default tries the first and the last",
+     .texts = &method_names, .length = &method_count, .names = cli_method_name},
+    {"templates", "N", "How many, evenly spaced (default: attack 1000, seeds 100, coupling 1)",
      .size = &templates},
-    {"repeats", "N", "Reconstructions of each template (default: 100)",
+    {"repeats", "N", "Reconstructions of each (default: attack 1, the others 100)",
      .count = &cli_ising.repeats},
     {"fraction", "LIST",
-     "Share of the positions to seed (default: 1/4 for coupling, 1/5,1/6,1/7 for seeds)",
+     "Share of the positions to seed (default: attack six from 1/24 to 1/4, seeds 1/5,1/6,1/7, "
+     "coupling 1/4)",
      .numbers = &fractions.values, .length = &fractions.count, .list = true},
-    {"jv", "LIST", "Coupling between rings (default: 0.1:1:0.1 for coupling, 0.2 for seeds)",
+    {"jv", "LIST",
+     "Coupling between rings (default: coupling 0.1:1:0.1; the others 0.2 at 2x8x128, else fitted)",
      .numbers = &jv.values, .length = &jv.count, .list = true, .negative = true},
-    {"jh", "LIST", "Coupling between angles (default: 0.1:1:0.1 for coupling, 0.3 for seeds)",
-     .numbers = &jh.values, .length = &jh.count, .list = true, .negative = true},
+    {"jh", "LIST", "Coupling between angles (the same, with 0.3)", .numbers = &jh.values,
+     .length = &jh.count, .list = true, .negative = true},
+    {"no-search", NULL, "Try only the listed fractions or couplings", .flag = &no_search},
     {0},
 };
 
-static const cli_option of_seeds[] = {
-    {"threshold", "T", "The distance at which match rates are compared (default: 0.4)",
-     .number = &seeds.threshold},
-    {"shifts", "K", "The largest shift for genuine pairs (default: the gallery's)",
-     .count = &seeds.shifts},
-    {"no-search", NULL, "Skip the search for the effective degrees of freedom", .flag = &no_search},
+static const cli_option of_matching[] = {
+    {"threshold", "T",
+     "The greatest distance that matches (default: the gallery's at an FMR; for seeds at 2x8x128, "
+     "0.4)",
+     .number = &attack.threshold},
+    {"shifts", "K", "The largest shift (default: the gallery's)", .count = &attack.shifts},
+    {0},
+};
+
+static const cli_option of_attack[] = {
+    {"fmr", "F", "The unaltered gallery's false match rate at the threshold (default: 0.0001)",
+     .number = &attack.fmr, .excludes = "threshold"},
+    {"min-bits", "N", "Valid bits that a match needs (default: a tenth of the template)",
+     .count = &attack.min_bits},
     {0},
 };
 
 static void set_defaults(void) {
-    seeds = irb_seeds_defaults();
-    cli_ising = seeds.ising;
+    attack = irb_attack_defaults();
+    cli_ising = attack.ising;
+}
+
+static irb_status refuse(const cli_option *options, const char *studies, irb_error *error) {
+    for (; options->name; options++)
+        if (cli_given(options->name))
+            return CLI_MISUSE(error, "--%s belongs to %s", options->name, studies);
+    return IRB_OK;
 }
 
 static irb_status take_one(const char *name, const double *values, size_t count, double *value,
@@ -52,78 +73,122 @@ static irb_status take_one(const char *name, const double *values, size_t count,
     return IRB_OK;
 }
 
-static irb_status check_outputs(const cli *invocation, irb_error *error) {
-    const char *inputs[] = {invocation->arguments[1], cli_seed_mask};
-    return cli_report_check(invocation, NULL, 0, inputs, G_N_ELEMENTS(inputs), error);
+static irb_status take_couplings(irb_error *error) {
+    CLI_TRY(take_one("jv", jv.values, jv.count, &cli_ising.jv, error));
+    return take_one("jh", jh.values, jh.count, &cli_ising.jh, error);
+}
+
+static irb_status read_method(const char *name, irb_ising_method *method, irb_error *error) {
+    cli_option one = {"method", .choice = (int *)method, .names = cli_method_name};
+    return cli_value_read(&one, name, error);
+}
+
+/* What the paper's two studies do alike with the options. */
+static irb_status take_papers_options(const irb_ising_options *defaults, irb_error *error) {
+    CLI_TRY(refuse(of_attack, "'study attack'", error));
+    if (cli_given("table")) return CLI_MISUSE(error, "--table belongs to 'study attack'");
+    if (method_count > 1) return CLI_MISUSE(error, "--method takes one name in this study");
+    if (method_count) CLI_TRY(read_method(method_names[0], &cli_ising.method, error));
+    if (!cli_given("repeats")) cli_ising.repeats = defaults->repeats;
+    cli_ising.fraction = defaults->fraction;
+    return cli_ising_check(&cli_ising.method, 1, error);
+}
+
+static irb_status study_attack(cli *invocation, irb_error *error) {
+    g_autofree irb_ising_method *methods = g_new(irb_ising_method, method_count);
+    for (size_t i = 0; i < method_count; i++)
+        CLI_TRY(read_method(method_names[i], &methods[i], error));
+    irb_attack_options options = attack;
+    if (method_count) options.methods = methods, options.method_count = method_count;
+    if (fractions.count)
+        options.fractions = fractions.values, options.fraction_count = fractions.count;
+    if (cli_given("templates")) options.templates = templates;
+    options.search = !no_search;
+    CLI_TRY(take_couplings(error));
+    CLI_TRY(cli_ising_check(options.methods, options.method_count, error));
+
+    g_auto(cli_ising_inputs) inputs = {0};
+    CLI_TRY(cli_ising_load(invocation, invocation->arguments[1], NULL, 0, &inputs, error));
+    options.ising = cli_ising;
+    g_autoptr(irb_attack_study) study = NULL;
+    invocation->work_unit = "steps"; /* the gallery's pairs, then the attacks */
+    CLI_TRY(irb_study_attack(inputs.gallery, &options, &invocation->run, &study, error));
+    return cli_show(invocation, irb_attack_study_document(study), irb_attack_study_json(study),
+                    error);
 }
 
 static irb_status study_coupling(cli *invocation, irb_error *error) {
-    if (cli_given("threshold") || cli_given("shifts") || no_search)
-        return CLI_MISUSE(error, "--threshold, --shifts and --no-search belong to 'study seeds'");
     irb_coupling_options options = irb_coupling_defaults();
+    CLI_TRY(refuse(of_matching, "'study seeds' and 'study attack'", error));
+    CLI_TRY(take_papers_options(&options.ising, error));
+    CLI_TRY(take_one("fraction", fractions.values, fractions.count, &cli_ising.fraction, error));
     if (cli_given("templates")) options.templates = templates;
     if (jv.count) options.jv = jv.values, options.jv_count = jv.count;
     if (jh.count) options.jh = jh.values, options.jh_count = jh.count;
-    cli_ising.fraction = options.ising.fraction;
-    CLI_TRY(take_one("fraction", fractions.values, fractions.count, &cli_ising.fraction, error));
+    options.search = !no_search;
 
-    CLI_TRY(check_outputs(invocation, error));
-    g_autoptr(irb_gallery) gallery = NULL;
-    g_autofree uint8_t *seed_mask = NULL;
-    CLI_TRY(cli_ising_load(invocation, invocation->arguments[1], &gallery, &seed_mask, error));
+    g_auto(cli_ising_inputs) inputs = {0};
+    CLI_TRY(cli_ising_load(invocation, invocation->arguments[1], NULL, 0, &inputs, error));
     options.ising = cli_ising;
-
     g_autoptr(irb_coupling_study) study = NULL;
     invocation->work_unit = "reconstructions";
-    CLI_TRY(irb_study_coupling(gallery, &options, &invocation->run, &study, error));
-    CLI_TRY(cli_report_coupling(invocation, study, error));
-    return cli_print((invocation->json ? irb_coupling_study_json : irb_coupling_study_text)(study),
-                     error);
+    CLI_TRY(irb_study_coupling(inputs.gallery, &options, &invocation->run, &study, error));
+    return cli_show(invocation, irb_coupling_study_document(study), irb_coupling_study_json(study),
+                    error);
 }
 
 static irb_status study_seeds(cli *invocation, irb_error *error) {
-    if (cli_seed_mask)
+    if (cli_given("seed-mask"))
         return CLI_MISUSE(error,
                           "'study seeds' draws its own seeds, so it cannot take --seed-mask");
-    if (cli_given("templates")) seeds.templates = templates;
-    if (fractions.count) seeds.fractions = fractions.values, seeds.fraction_count = fractions.count;
-    seeds.ising = cli_ising;
-    CLI_TRY(take_one("jv", jv.values, jv.count, &seeds.ising.jv, error));
-    CLI_TRY(take_one("jh", jh.values, jh.count, &seeds.ising.jh, error));
-    seeds.search = !no_search;
+    irb_seeds_options options = irb_seeds_defaults();
+    CLI_TRY(take_papers_options(&options.ising, error));
+    CLI_TRY(take_couplings(error));
+    if (cli_given("templates")) options.templates = templates;
+    if (fractions.count)
+        options.fractions = fractions.values, options.fraction_count = fractions.count;
+    options.threshold = attack.threshold;
+    options.shifts = attack.shifts;
+    options.search = !no_search;
 
-    CLI_TRY(check_outputs(invocation, error));
-    g_autoptr(irb_gallery) gallery = NULL;
-    CLI_TRY(irb_gallery_load(invocation->arguments[1], &invocation->load, &gallery, error));
-
+    g_auto(cli_ising_inputs) inputs = {0};
+    CLI_TRY(cli_ising_load(invocation, invocation->arguments[1], NULL, 0, &inputs, error));
+    options.ising = cli_ising;
     g_autoptr(irb_seeds_study) study = NULL;
     invocation->work_unit = "distances"; /* the gallery's pairs, then the reconstructions' */
-    CLI_TRY(irb_study_seeds(gallery, &seeds, &invocation->run, &study, error));
-    CLI_TRY(cli_report_seeds(invocation, study, error));
-    return cli_print((invocation->json ? irb_seeds_study_json : irb_seeds_study_text)(study),
-                     error);
+    CLI_TRY(irb_study_seeds(inputs.gallery, &options, &invocation->run, &study, error));
+    return cli_show(invocation, irb_seeds_study_document(study), irb_seeds_study_json(study),
+                    error);
 }
 
 static irb_status run(cli *invocation, irb_error *error) {
     const char *name = invocation->arguments[0];
+    if (strcmp(name, "attack") == 0) return study_attack(invocation, error);
     if (strcmp(name, "coupling") == 0) return study_coupling(invocation, error);
     if (strcmp(name, "seeds") == 0) return study_seeds(invocation, error);
-    return CLI_MISUSE(error, "unknown study '%s'; use coupling or seeds", name);
+    return CLI_MISUSE(error, "unknown study '%s'; use attack, coupling or seeds", name);
 }
 
 const cli_command cli_study = {
     .name = "study",
-    .usage = "coupling|seeds GALLERY",
-    .summary = "Find the best Ising couplings, or how many seed bits identify an eye",
-    .examples = "A LIST is numbers and ranges between commas, as in 1/5,0.25 or 0.1:1:0.1.\n\n"
-                "Examples:\n"
-                "  irisbatch study coupling gallery.npz --templates 10\n"
-                "  irisbatch study seeds gallery.npz --fraction 1/4,1/6,1/8 --threshold 0.35\n",
+    .usage = "attack|seeds|coupling GALLERY",
+    .summary = "Find how much of a template may leak, or repeat the Ising paper's experiments",
+    .examples =
+        "attack    How often templates rebuilt from leaked bits match the eye's other samples\n"
+        "seeds     How many seed bits rebuild a template as well as a second capture does\n"
+        "coupling  Which couplings of the Ising model reconstruct best\n\n"
+        "A LIST is numbers and ranges between commas, as in 1/5,0.25 or 0.1:1:0.1.\n\n"
+        "Examples:\n"
+        "  irisbatch study attack gallery.npz --fraction 1/16,1/8 --fmr 0.001 --report leak.html\n"
+        "  irisbatch study seeds gallery.npz --method kriging --threshold 0.35\n"
+        "  irisbatch study coupling gallery.npz --templates 10\n",
     .least_arguments = 2,
     .most_arguments = 2,
     .sections = (const cli_section[]){{"Every study", own},
                                       {"Every study", cli_ising_options},
-                                      {"Only the seeds study", of_seeds},
+                                      {"The attack and seeds studies", of_matching},
+                                      {"The attack study", of_attack},
+                                      {"The attack study", cli_table_options},
                                       {"Output", cli_report_options},
                                       CLI_INPUT_SECTION,
                                       CLI_DEVICE_SECTION,

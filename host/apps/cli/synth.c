@@ -62,7 +62,8 @@ static irb_status render(cli *invocation, irb_error *error) {
 static irb_status run(cli *invocation, irb_error *error) {
     if (images) return render(invocation, error);
     if (!out) return CLI_MISUSE(error, "synth needs --out FILE.npz or --images FOLDER");
-    CLI_TRY(irb_outputs_check(&out, 1, NULL, 0, NULL, error));
+    CLI_TRY(irb_outputs_prepare(&(irb_output_path){out, IRB_OUTPUT_GALLERY}, 1, NULL, 0, NULL, NULL,
+                                error));
 
     g_autoptr(irb_gallery) gallery = NULL;
     CLI_TRY(irb_synth(&options, &invocation->run, &gallery, error));

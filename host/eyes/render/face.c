@@ -35,22 +35,22 @@ static float iris_texture(const irb_scene_iris *iris, float turn, float out) {
 }
 
 /* The pupil's radius in the direction of a unit vector. */
-static float pupil_radius(const irb_scene_iris *iris, irb_point direction) {
-    irb_point wave = direction;
+static float pupil_radius(const irb_scene_iris *iris, irb_xy direction) {
+    irb_xy wave = direction;
     float radius = 1;
     for (int i = 0; i < IRB_PUPIL_WAVES; i++) {
-        wave = (irb_point){wave.x * direction.x - wave.y * direction.y,
-                           wave.x * direction.y + wave.y * direction.x};
+        wave = (irb_xy){wave.x * direction.x - wave.y * direction.y,
+                        wave.x * direction.y + wave.y * direction.x};
         radius += iris->waves[i].x * wave.x + iris->waves[i].y * wave.y;
     }
     return iris->dilation * radius;
 }
 
-static float length_of(irb_point vector) {
+static float length_of(irb_xy vector) {
     return sqrtf(vector.x * vector.x + vector.y * vector.y);
 }
 
-static float sclera(const irb_scene *scene, irb_point at) {
+static float sclera(const irb_scene *scene, irb_xy at) {
     float vessel = irb_hill(irb_noise(scene->skin_texture + 3, at.x * 2.5f, at.y * 6) / 0.08f, 0);
     float along = at.x / scene->lids.half_width;
     float caruncle = irb_edge(along * scene->nose - 0.82f, 0.1f);
@@ -59,18 +59,17 @@ static float sclera(const irb_scene *scene, irb_point at) {
 }
 
 /* The eyeball's brightness. `share` becomes the part of the pixel that is iris. */
-static float eyeball(const irb_scene *scene, irb_point at, float *share) {
+static float eyeball(const irb_scene *scene, irb_xy at, float *share) {
     const irb_scene_iris *iris = &scene->iris;
-    irb_point flat = irb_along_gaze(iris, (irb_point){at.x - iris->centre.x, at.y - iris->centre.y},
-                                    1 / iris->foreshortened);
+    irb_xy flat = irb_along_gaze(iris, (irb_xy){at.x - iris->centre.x, at.y - iris->centre.y},
+                                 1 / iris->foreshortened);
     float past_limbus = length_of(flat) - 1, pixel = 1.5f / scene->scale;
     float white = irb_edge(past_limbus, 1.5f * iris->limbus_width);
     if (white == 1) return sclera(scene, at);
 
-    irb_point ray = {flat.x - iris->pupil.x, flat.y - iris->pupil.y};
+    irb_xy ray = {flat.x - iris->pupil.x, flat.y - iris->pupil.y};
     float distance = length_of(ray) + 1e-6f;
-    float past_pupil =
-        distance - pupil_radius(iris, (irb_point){ray.x / distance, ray.y / distance});
+    float past_pupil = distance - pupil_radius(iris, (irb_xy){ray.x / distance, ray.y / distance});
     float lit = irb_edge(past_pupil, pixel);
     if (lit == 0) return scene->pupil_grey;
     *share = lit * irb_edge(-past_limbus, pixel);
@@ -90,7 +89,7 @@ static float eyeball(const irb_scene *scene, irb_point at, float *share) {
 }
 
 /* Skin as it is anywhere on the face: blotches, pores, the brow's shade and an oily sheen. */
-static float skin(const irb_scene *scene, irb_point at) {
+static float skin(const irb_scene *scene, irb_xy at) {
     uint32_t seed = scene->skin_texture;
     float pores = irb_noise(seed, at.x * 17 + at.y * 6, at.y * 29 - at.x * 5);
     float shade = 1 + 0.11f * irb_noise(seed + 1, at.x * 0.8f, at.y * 1.1f) + 0.035f * pores;
@@ -113,7 +112,7 @@ static float lid_shading(const irb_scene_lids *lids, float x, float above, float
                          0.10f * irb_hill((below - 0.6f) / 0.2f, 0));
 }
 
-static float surface(const irb_scene *scene, irb_point at, float *share) {
+static float surface(const irb_scene *scene, irb_xy at, float *share) {
     if (scene->kind == IRB_SCENE_EYELESS) return skin(scene, at);
     const irb_scene_lids *lids = &scene->lids;
     float above = irb_upper_lid(lids, at.x) - at.y, below = at.y - irb_lower_lid(lids, at.x);
@@ -132,7 +131,7 @@ void irb_paint_face(const irb_scene *scene, irb_canvas *canvas) {
     size_t pixel = 0;
     for (int row = 0; row < canvas->height; row++)
         for (int column = 0; column < canvas->width; column++, pixel++) {
-            irb_point at = irb_scene_to_face(scene, column, row);
+            irb_xy at = irb_scene_to_face(scene, column, row);
             float lamp =
                 (1 + scene->side_light * at.x) / (1 + 0.025f * (at.x * at.x + at.y * at.y));
             canvas->iris[pixel] = 0;

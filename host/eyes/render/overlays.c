@@ -7,7 +7,7 @@ enum { GLINT_GREY = 600 }; /* past white, so that it stays white when blurred */
 
 /* An ellipse with a soft edge, whose axes are the face's. */
 typedef struct spot {
-    irb_point centre, radii;
+    irb_xy centre, radii;
     float softness; /* the edge's width, as a share of the radius */
     float grey, opacity;
     bool on_eyeball; /* so that the lids hide it */
@@ -17,7 +17,7 @@ typedef struct box {
     int left, top, right, bottom; /* the last pixels inside; none if they have crossed */
 } box;
 
-static box box_around(const irb_canvas *canvas, irb_point centre, float reach) {
+static box box_around(const irb_canvas *canvas, irb_xy centre, float reach) {
     return (box){IRB_MAX(ceilf(centre.x - reach), 0), IRB_MAX(ceilf(centre.y - reach), 0),
                  IRB_MIN(floorf(centre.x + reach), canvas->width - 1),
                  IRB_MIN(floorf(centre.y + reach), canvas->height - 1)};
@@ -36,7 +36,7 @@ static void paint_spot(const irb_scene *scene, irb_canvas *canvas, spot shape) {
     box area = box_around(canvas, irb_scene_to_pixels(scene, shape.centre), reach);
     for (int row = area.top; row <= area.bottom; row++)
         for (int column = area.left; column <= area.right; column++) {
-            irb_point at = irb_scene_to_face(scene, column, row);
+            irb_xy at = irb_scene_to_face(scene, column, row);
             if (shape.on_eyeball && (at.y < irb_upper_lid(&scene->lids, at.x) ||
                                      at.y > irb_lower_lid(&scene->lids, at.x)))
                 continue;
@@ -47,12 +47,11 @@ static void paint_spot(const irb_scene *scene, irb_canvas *canvas, spot shape) {
         }
 }
 
-static irb_point step_from(irb_point start, float direction, float distance) {
-    return (irb_point){start.x + distance * cosf(direction), start.y + distance * sinf(direction)};
+static irb_xy step_from(irb_xy start, float direction, float distance) {
+    return (irb_xy){start.x + distance * cosf(direction), start.y + distance * sinf(direction)};
 }
 
-static void paint_glint(const irb_scene *scene, irb_canvas *canvas, irb_point centre,
-                        float radius) {
+static void paint_glint(const irb_scene *scene, irb_canvas *canvas, irb_xy centre, float radius) {
     paint_spot(scene, canvas, (spot){centre, {2 * radius, 2 * radius}, 2, 255, 0.12f, true});
     paint_spot(scene, canvas, (spot){centre, {radius, radius}, 0.5f, GLINT_GREY, 1, true});
 }
@@ -61,8 +60,8 @@ static void paint_glint(const irb_scene *scene, irb_canvas *canvas, irb_point ce
 static void paint_lamps(const irb_scene *scene, irb_canvas *canvas, irb_draws *draws) {
     float direction = irb_draw(draws, 0, 2 * M_PI);
     float offset = scene->iris.dilation * irb_draw(draws, 0, scene->lamp_offset);
-    irb_point centre = step_from(irb_pupil_centre(&scene->iris), direction,
-                                 scene->lamp_ring ? offset / 3 : offset);
+    irb_xy centre = step_from(irb_pupil_centre(&scene->iris), direction,
+                              scene->lamp_ring ? offset / 3 : offset);
     int lamps = scene->lamp_ring ? 8 : irb_draw_chance(draws, 0.5f) ? 2 : 1;
     float spread = scene->lamp_ring ? irb_draw(draws, 0.14f, 0.2f) : irb_draw(draws, 0.06f, 0.14f);
     float radius =
@@ -77,7 +76,7 @@ static void paint_tear_line(const irb_scene *scene, irb_canvas *canvas, irb_draw
         float x = scene->iris.centre.x + irb_draw_near(draws, 0.9f);
         float y = irb_draw_chance(draws, 0.7f) ? irb_lower_lid(&scene->lids, x) - 0.015f
                                                : irb_upper_lid(&scene->lids, x) + 0.015f;
-        irb_point radii = {irb_draw(draws, 0.015f, 0.08f), 0.014f};
+        irb_xy radii = {irb_draw(draws, 0.015f, 0.08f), 0.014f};
         paint_spot(scene, canvas, (spot){{x, y}, radii, 1, GLINT_GREY, 0.7f, false});
     }
 }
@@ -90,14 +89,14 @@ void irb_paint_glints(const irb_scene *scene, irb_canvas *canvas) {
 }
 
 typedef struct hair {
-    irb_point root;
+    irb_xy root;
     float direction, curl; /* at the root, and its change by the tip; radians, clockwise from x */
     float length, thickness, grey;
 } hair;
 
 /* A row of dabs a pixel apart, which taper to the tip. */
 static void paint_one_hair(const irb_scene *scene, irb_canvas *canvas, hair shape) {
-    irb_point at = irb_scene_to_pixels(scene, shape.root);
+    irb_xy at = irb_scene_to_pixels(scene, shape.root);
     int steps = shape.length * scene->scale;
     for (int step = 0; step < steps; step++) {
         float along = (float)step / steps;
@@ -196,14 +195,14 @@ void irb_paint_hair(const irb_scene *scene, irb_canvas *canvas) {
 
 /* The rim is a rounded rectangle, x^4 + y^4 = 1, and the lens within it adds a haze. */
 static void paint_rim(const irb_scene *scene, irb_canvas *canvas, irb_draws *draws) {
-    irb_point centre = {.x = irb_draw_near(draws, 0.6f)}, radii = {.x = 3.6f};
+    irb_xy centre = {.x = irb_draw_near(draws, 0.6f)}, radii = {.x = 3.6f};
     centre.y = irb_draw(draws, 0, scene->kind == IRB_SCENE_HARD ? 1.2f : 0.5f);
     radii.y = irb_draw(draws, 2, 2.6f);
     float half_thickness = irb_draw(draws, 0.04f, 0.16f), haze = irb_draw(draws, 0.02f, 0.1f);
     float grey = irb_draw_chance(draws, 0.7f) ? scene->pupil_grey + 10 : 220;
     for (int row = 0; row < canvas->height; row++)
         for (int column = 0; column < canvas->width; column++) {
-            irb_point at = irb_scene_to_face(scene, column, row);
+            irb_xy at = irb_scene_to_face(scene, column, row);
             float x = (at.x - centre.x) / radii.x, y = (at.y - centre.y) / radii.y;
             float outside = (sqrtf(sqrtf(x * x * x * x + y * y * y * y)) - 1) * radii.y;
             if (outside < 0) cover(canvas, column, row, 180, haze);

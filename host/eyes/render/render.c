@@ -63,8 +63,8 @@ void irb_render_name(const irb_render_options *options, size_t index, irb_render
 
 static void tell_truth(const irb_scene *scene, size_t iris_pixels, irb_render_truth *truth) {
     const irb_scene_iris *iris = &scene->iris;
-    irb_point pupil = irb_scene_to_pixels(scene, irb_pupil_centre(iris));
-    irb_point centre = irb_scene_to_pixels(scene, iris->centre);
+    irb_xy pupil = irb_scene_to_pixels(scene, irb_pupil_centre(iris));
+    irb_xy centre = irb_scene_to_pixels(scene, iris->centre);
     double area = M_PI * scene->scale * scene->scale * iris->foreshortened;
     truth->iris_x = centre.x;
     truth->iris_y = centre.y;

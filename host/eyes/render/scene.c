@@ -110,10 +110,10 @@ static void choose_iris(chooser *choose, irb_scene_iris *iris) {
 
     float away = irb_draw(&choose->capture, 0, limits->gaze * degree);
     float towards = irb_draw(&choose->capture, 0, 2 * M_PI);
-    iris->gaze = (irb_point){cosf(towards), sinf(towards)};
+    iris->gaze = (irb_xy){cosf(towards), sinf(towards)};
     iris->foreshortened = cosf(away);
     /* The lids follow the eye up and down, so the iris moves less that way within the opening. */
-    iris->centre = (irb_point){1.7f * sinf(away) * iris->gaze.x, 0.4f * sinf(away) * iris->gaze.y};
+    iris->centre = (irb_xy){1.7f * sinf(away) * iris->gaze.x, 0.4f * sinf(away) * iris->gaze.y};
     /* The pupil lies deeper than the limbus, and so lags behind it. */
     iris->pupil.x -= 0.08f * sinf(away) * iris->gaze.x;
     iris->pupil.y -= 0.08f * sinf(away) * iris->gaze.y;
@@ -172,8 +172,8 @@ static void choose_camera(chooser *choose, const irb_render_options *options, fl
                           irb_scene *scene) {
     scene->scale = radius * of_both(choose, (range){0.88f, 1.12f}, 0.5f);
     scene->tilt = irb_draw_near(&choose->capture, choose->limits->tilt * degree);
-    scene->turn = (irb_point){cosf(scene->tilt), sinf(scene->tilt)};
-    irb_point iris = irb_scene_to_pixels(scene, scene->iris.centre); /* from an origin of 0 */
+    scene->turn = (irb_xy){cosf(scene->tilt), sinf(scene->tilt)};
+    irb_xy iris = irb_scene_to_pixels(scene, scene->iris.centre); /* from an origin of 0 */
     scene->origin.x = place(choose, options->width, scene->scale) - iris.x;
     scene->origin.y = place(choose, options->height, scene->scale) - iris.y;
 

@@ -15,9 +15,9 @@ typedef enum irb_scene_kind {
     IRB_SCENE_EYELESS,
 } irb_scene_kind;
 
-typedef struct irb_point {
+typedef struct irb_xy {
     float x, y;
-} irb_point;
+} irb_xy;
 
 enum { IRB_PUPIL_WAVES = 3 };
 
@@ -27,13 +27,13 @@ typedef struct irb_scene_iris {
     float contrast;
     float collarette, collarette_step; /* its place from pupil (0) to limbus (1); its contrast */
     float limbus_width;
-    irb_point centre;
-    irb_point gaze;      /* a unit vector in the face's plane */
+    irb_xy centre;
+    irb_xy gaze;         /* a unit vector in the face's plane */
     float foreshortened; /* the iris's width along `gaze`: the cosine of the gaze angle */
-    irb_point pupil;     /* from the iris's centre, before foreshortening */
+    irb_xy pupil;        /* from the iris's centre, before foreshortening */
     float dilation;      /* the pupil's mean radius */
     /* How the pupil's radius swings 2, 3 and 4 times a turn: the cosine's and the sine's share. */
-    irb_point waves[IRB_PUPIL_WAVES];
+    irb_xy waves[IRB_PUPIL_WAVES];
 } irb_scene_iris;
 
 typedef struct irb_scene_lids {
@@ -71,10 +71,10 @@ typedef struct irb_scene {
     bool spectacles;
     float glare_distance; /* from the iris's centre to the lamps' image in the spectacles */
 
-    irb_point origin;  /* the face's origin, in pixels */
+    irb_xy origin;     /* the face's origin, in pixels */
     float scale, tilt; /* pixels to an iris radius; radians */
-    irb_point turn;    /* the tilt's cosine and sine */
-    irb_point blur;    /* standard deviations in pixels */
+    irb_xy turn;       /* the tilt's cosine and sine */
+    irb_xy blur;       /* standard deviations in pixels */
     float exposure, noise;
 } irb_scene;
 
@@ -86,27 +86,26 @@ static inline bool irb_scene_shows_eye(const irb_scene *scene) {
     return scene->kind == IRB_SCENE_ORDINARY || scene->kind == IRB_SCENE_HARD;
 }
 
-static inline irb_point irb_scene_to_pixels(const irb_scene *scene, irb_point face) {
-    irb_point turn = scene->turn;
-    return (irb_point){scene->origin.x + scene->scale * (face.x * turn.x - face.y * turn.y),
-                       scene->origin.y + scene->scale * (face.x * turn.y + face.y * turn.x)};
+static inline irb_xy irb_scene_to_pixels(const irb_scene *scene, irb_xy face) {
+    irb_xy turn = scene->turn;
+    return (irb_xy){scene->origin.x + scene->scale * (face.x * turn.x - face.y * turn.y),
+                    scene->origin.y + scene->scale * (face.x * turn.y + face.y * turn.x)};
 }
 
-static inline irb_point irb_scene_to_face(const irb_scene *scene, int column, int row) {
+static inline irb_xy irb_scene_to_face(const irb_scene *scene, int column, int row) {
     float x = (column - scene->origin.x) / scene->scale, y = (row - scene->origin.y) / scene->scale;
-    return (irb_point){x * scene->turn.x + y * scene->turn.y,
-                       y * scene->turn.x - x * scene->turn.y};
+    return (irb_xy){x * scene->turn.x + y * scene->turn.y, y * scene->turn.x - x * scene->turn.y};
 }
 
 /* Scales a vector's part along the gaze. */
-static inline irb_point irb_along_gaze(const irb_scene_iris *iris, irb_point vector, float factor) {
+static inline irb_xy irb_along_gaze(const irb_scene_iris *iris, irb_xy vector, float factor) {
     float added = (factor - 1) * (vector.x * iris->gaze.x + vector.y * iris->gaze.y);
-    return (irb_point){vector.x + added * iris->gaze.x, vector.y + added * iris->gaze.y};
+    return (irb_xy){vector.x + added * iris->gaze.x, vector.y + added * iris->gaze.y};
 }
 
-static inline irb_point irb_pupil_centre(const irb_scene_iris *iris) {
-    irb_point offset = irb_along_gaze(iris, iris->pupil, iris->foreshortened);
-    return (irb_point){iris->centre.x + offset.x, iris->centre.y + offset.y};
+static inline irb_xy irb_pupil_centre(const irb_scene_iris *iris) {
+    irb_xy offset = irb_along_gaze(iris, iris->pupil, iris->foreshortened);
+    return (irb_xy){iris->centre.x + offset.x, iris->centre.y + offset.y};
 }
 
 /* The lids' edges. They meet at the corners, and have crossed beyond them. */

@@ -2,7 +2,7 @@
 #ifndef IRB_REPORT_PLOT_RESULTS_H
 #define IRB_REPORT_PLOT_RESULTS_H
 
-#include "irisbatch/ising.h"
+#include "irisbatch/studies.h"
 #include "report/plot/plot.h"
 
 /* `model` may be NULL. */

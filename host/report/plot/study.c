@@ -83,9 +83,11 @@ static void plot_rates(irb_plot *plot, const irb_seeds_study *study, window show
         add_rates(plot, name, (int)i, &study->rows[i].reconstructed, shown);
     }
     if (study->genuine.count) add_rates(plot, "genuine", IRB_BLACK_PEN, &study->genuine, shown);
-    plot->mark.x = study->threshold;
-    g_snprintf(plot->mark.label, sizeof plot->mark.label, "threshold, %s",
-               irb_short_figure(study->threshold, 5).text);
+    if (!isnan(study->threshold)) {
+        plot->mark.x = study->threshold;
+        g_snprintf(plot->mark.label, sizeof plot->mark.label, "threshold, %s",
+                   irb_short_figure(study->threshold, 5).text);
+    }
     irb_plot_fit(plot);
 }
 
@@ -126,16 +128,19 @@ static void cover(window *shown, const irb_curve *curve) {
 GPtrArray *irb_seeds_plots(const irb_seeds_study *study) {
     enum { ZOOM = IRB_CURVE_STEPS / 50 };
     GPtrArray *plots = irb_plots_new();
-    int middle = ZOOM / 2 * (int)lround(study->threshold * IRB_CURVE_STEPS * 2 / ZOOM);
+    double centre =
+        isnan(study->threshold) ? study->rows->reconstructed.moments.mean : study->threshold;
+    int middle = ZOOM / 2 * (int)lround(centre * IRB_CURVE_STEPS * 2 / ZOOM);
     window near = {middle - ZOOM, middle + ZOOM}, whole = near;
     for (size_t i = 0; i < study->row_count; i++) cover(&whole, &study->rows[i].reconstructed);
     cover(&whole, &study->genuine);
     plot_rates(irb_plot_add(plots, "match-rate", "Match rates",
                             "The share of reconstructions within each distance of their original."),
                study, whole);
-    plot_rates(irb_plot_add(plots, "match-rate-zoom", "Match rates near the threshold",
-                            "The same curves, enlarged."),
-               study, near);
+    if (!isnan(study->threshold))
+        plot_rates(irb_plot_add(plots, "match-rate-zoom", "Match rates near the threshold",
+                                "The same curves, enlarged."),
+                   study, near);
     plot_distances(plots, study);
     plot_search(plots, study);
 

@@ -7,25 +7,26 @@ left out, or None, takes the command line's default.
 from ._c import library as _library
 from ._errors import DeviceError, Error, InputError, OutputError, UsageError
 from ._gallery import Gallery, encode, encode_folder, load, synth
-from ._ising import (
-    CouplingStudy,
-    Reconstruction,
-    SeedsStudy,
-    reconstruct,
-    reconstruct_to_files,
-    study_coupling,
-    study_seeds,
-)
+from ._ising import Reconstruction, reconstruct, reconstruct_to_files
 from ._job import devices
 from ._match import Curves, MatchResult, match, match_shard, merge
 from ._model import Model, load_model, train
 from ._render import RenderedEyes, synth_images, synth_images_to_files
 from ._results import Report, Result
 from ._scores import ShiftCounts, distances, pair_scores, shift_counts
+from ._studies import (
+    AttackStudy,
+    CouplingStudy,
+    SeedsStudy,
+    study_attack,
+    study_coupling,
+    study_seeds,
+)
 
 __version__: str = _library.irb_version().decode()
 
 __all__ = [
+    "AttackStudy",
     "CouplingStudy",
     "Curves",
     "DeviceError",
@@ -55,6 +56,7 @@ __all__ = [
     "reconstruct",
     "reconstruct_to_files",
     "shift_counts",
+    "study_attack",
     "study_coupling",
     "study_seeds",
     "synth",

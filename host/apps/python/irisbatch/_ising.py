@@ -1,10 +1,10 @@
-"""Seeded Ising reconstruction, and the two studies built on it."""
+"""Reconstruction of templates from some of their bits."""
 
 from __future__ import annotations
 
 import ctypes
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import count, takewhile
 from typing import TYPE_CHECKING, Any
@@ -13,12 +13,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _header as c
-from ._c import Handle, StrPath, choice, doubles, fill, library, string
+from ._c import Handle, StrPath, choice, fill, library, string, strings
 from ._errors import InputError, UsageError
 from ._gallery import Gallery, pointer_of
 from ._job import Job, Running
 from ._keywords import spell_out
-from ._results import Report, Result, absolute, check_outputs
+from ._results import Report, absolute, check_output
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -27,7 +27,7 @@ METHODS = [name.decode() for name in takewhile(bool, map(library.irb_ising_metho
 
 
 class Sampling(Running, total=False):
-    method: str | None
+    learn_from: Gallery | None
     repeats: int | None
     snapshots: int | None
     interval: int | None
@@ -40,9 +40,16 @@ class Seeding(Sampling, total=False):
 
 
 class Reconstructing(Seeding, total=False):
+    method: str | None
     jv: float | None
     jh: float | None
     marginals: bool
+
+
+def refuse_for_kriging(**keywords: object) -> None:
+    for name in "jv", "jh", "snapshots", "interval":
+        if keywords.get(name) is not None:
+            raise UsageError(f"{name} belongs to the Ising model, which kriging does not use")
 
 
 def prepare(
@@ -51,6 +58,7 @@ def prepare(
     /,
     *,
     method: str | None = None,
+    learn_from: Gallery | None = None,
     repeats: int | None = None,
     snapshots: int | None = None,
     interval: int | None = None,
@@ -67,8 +75,15 @@ def prepare(
     options.update(method=choice("method", method, METHODS), repeats=repeats, seed=seed)
     options.update(snapshots=snapshots, interval=interval, marginals=marginals)
     options.update(fraction=fraction, jv=jv, jh=jh)
+    if method == "kriging":
+        refuse_for_kriging(jv=jv, jh=jh, snapshots=snapshots, interval=interval)
+    inputs = gallery._inputs
+    if learn_from is not None:
+        options.learn_from = pointer_of(learn_from)
+        job.kept.append(learn_from)
+        inputs = inputs + learn_from._inputs
     if seed_mask is None:
-        return job, gallery._inputs
+        return job, inputs
     if fraction is not None:
         raise UsageError("seed_mask and fraction both choose the seeds; give one of them")
     if isinstance(seed_mask, (str, os.PathLike)):
@@ -76,16 +91,16 @@ def prepare(
         job.call(library.irb_ising_load_seed_mask, string(seed_mask), shape, loaded)
         job.kept.append(loaded)
         options.seed_mask = loaded
-        return job, gallery._inputs + absolute(seed_mask)
+        return job, inputs + absolute(seed_mask)
     if np.shape(seed_mask) not in (gallery.shape, gallery.shape[1:]):
         raise InputError(f"seed_mask is {np.shape(seed_mask)}, but a template is {gallery.shape}")
     bits = np.ascontiguousarray(np.broadcast_to(seed_mask, gallery.shape), np.bool_)
     job.kept.append(bits)
     options.seed_mask = bits.ctypes.data
-    return job, gallery._inputs
+    return job, inputs
 
 
-class Reconstruction(Result):
+class Reconstruction(Report):
     """Item i is repeat i % repeats of template i // repeats.
 
     The arrays are [items, planes, rings, angles]. `probability` is None without `marginals`.
@@ -98,7 +113,7 @@ class Reconstruction(Result):
         packed: dict[str, NDArray[np.uint8]],
         probability: NDArray[np.float32] | None,
     ) -> None:
-        super().__init__("ising_result", ctypes.pointer(figures))
+        super().__init__("ising_result", ctypes.pointer(figures), originals._inputs)
         self._originals, self._packed, self._repeats = originals, packed, figures.settings.repeats
         self.probability = probability
 
@@ -122,11 +137,18 @@ class Reconstruction(Result):
 
     @cached_property
     def gallery(self) -> Gallery:
-        """The reconstructions, each with its original's mask, label and name."""
-        originals = np.arange(len(self._originals)).repeat(self._repeats).tolist()
-        _, *others = self._originals._arguments(originals)
-        made = Gallery(self.codes, *others)
-        made._inputs = self._originals._inputs
+        """The reconstructions, each with its original's mask, label and name.
+
+        With repeats, names end in "#0", "#1" and so on.
+        """
+        made = Gallery._empty(self._originals._inputs)
+        Job().call(
+            library.irb_ising_gallery,
+            self._originals._pointer,
+            self._repeats,
+            self._packed["codes"].ctypes.data,
+            made._pointer,
+        )
         return made
 
 
@@ -170,80 +192,19 @@ def reconstruct_to_files(
     out: StrPath | None,
     *,
     pictures: StrPath | None = None,
+    picture_of: str | Iterable[str] = (),
     **keywords: Unpack[Reconstructing],
-) -> Result:
-    """The same in bounded memory, writing what `irisbatch reconstruct` writes."""
+) -> Report:
+    """The same in bounded memory, writing what `irisbatch reconstruct` writes.
+
+    `picture_of` names the templates to draw; without it, all are drawn.
+    """
     options, figures = library.irb_ising_defaults(), c.irb_ising_result()
     job, inputs = prepare(gallery, options, **keywords)
-    check_outputs([out], inputs)
+    check_output(out, c.IRB_OUTPUT_GALLERY, inputs)
+    check_output(pictures, c.IRB_OUTPUT_PICTURES, inputs)
+    names, name_count = strings([picture_of] if isinstance(picture_of, str) else list(picture_of))
     outputs = c.irb_ising_outputs(string(out), string(pictures))
+    outputs.pictured, outputs.pictured_count = names, name_count
     job.call(library.irb_reconstruct, gallery._pointer, options, outputs, job.options, figures)
-    return Result("ising_result", ctypes.pointer(figures))
-
-
-class CouplingStudy(Report):
-    def __init__(self, inputs: Sequence[str], jv: Sequence[float], jh: Sequence[float]) -> None:
-        super().__init__("coupling_study", Handle(library.irb_coupling_study_free), inputs)
-        self.jv: NDArray[np.float64] = np.array(jv)
-        self.jh: NDArray[np.float64] = np.array(jh)
-
-    @property
-    def distance(self) -> NDArray[np.float64]:
-        """The mean distance of a reconstruction to its original, [jv, jh]."""
-        means = [point["mean"] for point in self.to_dict()["grid"]]
-        return np.array(means, np.float64).reshape(len(self.jv), len(self.jh))
-
-
-@spell_out
-def study_coupling(
-    gallery: Gallery,
-    *,
-    templates: int | None = None,
-    jv: float | Iterable[float] | None = None,
-    jh: float | Iterable[float] | None = None,
-    **keywords: Unpack[Seeding],
-) -> CouplingStudy:
-    """Finds the couplings that reconstruct best, over a grid."""
-    options = library.irb_coupling_defaults().update(templates=templates)
-    job, inputs = prepare(gallery, options.ising, **keywords)
-    if jv is not None:
-        options.jv, options.jv_count = doubles(jv)
-    if jh is not None:
-        options.jh, options.jh_count = doubles(jh)
-    study = CouplingStudy(inputs, options.jv[: options.jv_count], options.jh[: options.jh_count])
-    job.call(library.irb_study_coupling, gallery._pointer, options, job.options, study._pointer)
-    return study
-
-
-class SeedsStudy(Report):
-    def __init__(self, inputs: Sequence[str]) -> None:
-        super().__init__("seeds_study", Handle(library.irb_seeds_study_free), inputs)
-
-    @property
-    def match_rates(self) -> NDArray[np.float64]:
-        """[fractions, 1001]: the share of reconstructions within i / 1000 of their originals."""
-        return np.array([row["reconstructed"]["curve"] for row in self.to_dict()["fractions"]])
-
-
-@spell_out
-def study_seeds(
-    gallery: Gallery,
-    *,
-    templates: int | None = None,
-    fraction: float | Iterable[float] | None = None,
-    jv: float | None = None,
-    jh: float | None = None,
-    threshold: float | None = None,
-    shifts: int | None = None,
-    search: bool = True,
-    **keywords: Unpack[Sampling],
-) -> SeedsStudy:
-    """Finds how many seed bits identify an eye."""
-    options = library.irb_seeds_defaults()
-    options.update(templates=templates, threshold=threshold, shifts=shifts, search=search)
-    job, inputs = prepare(gallery, options.ising, jv=jv, jh=jh, seed_mask=None, **keywords)
-    if fraction is not None:
-        options.fractions, options.fraction_count = doubles(fraction)
-    study = SeedsStudy(inputs)
-    job.call(library.irb_study_seeds, gallery._pointer, options, job.options, study._pointer)
-    return study
+    return Report("ising_result", ctypes.pointer(figures), inputs)

@@ -1,0 +1,163 @@
+"""Studies of reconstruction: what a leak allows, and the seeded Ising paper's experiments."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._c import Handle, StrPath, choice, doubles, library
+from ._errors import UsageError
+from ._gallery import Gallery
+from ._ising import METHODS, Sampling, Seeding, prepare, refuse_for_kriging
+from ._keywords import spell_out
+from ._results import Report
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class AttackStudy(Report):
+    def __init__(self, inputs: Sequence[str]) -> None:
+        super().__init__("attack_study", Handle(library.irb_attack_study_free), inputs)
+
+    @property
+    def threshold(self) -> float:
+        return float(self.to_dict()["threshold"])
+
+    @property
+    def attacks(self) -> list[dict[str, Any]]:
+        """A row for each method and fraction, with the rates source, same_eye and other_eyes."""
+        return list(self.to_dict()["attacks"])
+
+    @property
+    def least_leak(self) -> dict[str, Any] | None:
+        """The row of the fewest bits that match half of the same eye's other samples, if any do."""
+        row: dict[str, Any] | None = self.to_dict()["least_leak"]
+        return row
+
+
+@spell_out
+def study_attack(
+    gallery: Gallery,
+    *,
+    method: str | Iterable[str] | None = None,
+    fraction: float | Iterable[float] | None = None,
+    seed_mask: ArrayLike | StrPath | None = None,
+    fmr: float | None = None,
+    threshold: float | None = None,
+    templates: int | None = None,
+    jv: float | None = None,
+    jh: float | None = None,
+    shifts: int | None = None,
+    min_bits: int | None = None,
+    search: bool = True,
+    **keywords: Unpack[Sampling],
+) -> AttackStudy:
+    """Finds how often templates rebuilt from leaked bits match, at the gallery's own threshold."""
+    if fmr is not None and threshold is not None:
+        raise UsageError("fmr and threshold both set the threshold; give one of them")
+    if fraction is not None and seed_mask is not None:
+        raise UsageError("seed_mask and fraction both choose the seeds; give one of them")
+    options = library.irb_attack_defaults()
+    options.update(fmr=fmr, threshold=threshold, templates=templates, search=search)
+    options.update(shifts=shifts, min_bits=min_bits)
+    job, inputs = prepare(gallery, options.ising, jv=jv, jh=jh, seed_mask=seed_mask, **keywords)
+    if method is not None:
+        names = [method] if isinstance(method, str) else list(method)
+        if names == ["kriging"]:
+            refuse_for_kriging(jv=jv, jh=jh, **keywords)
+        methods = (ctypes.c_int * len(names))(*(choice("method", name, METHODS) for name in names))
+        job.kept.append(methods)
+        options.methods, options.method_count = ctypes.addressof(methods), len(names)
+    if fraction is not None:
+        options.fractions, options.fraction_count = doubles(fraction)
+    study = AttackStudy(inputs)
+    job.call(library.irb_study_attack, gallery._pointer, options, job.options, study._pointer)
+    return study
+
+
+class CouplingStudy(Report):
+    def __init__(self, inputs: Sequence[str]) -> None:
+        super().__init__("coupling_study", Handle(library.irb_coupling_study_free), inputs)
+
+    def _grid(self, key: str) -> NDArray[np.float64]:
+        study = self.to_dict()
+        values = np.array([point[key] for point in study["grid"]], np.float64)
+        return values.reshape(study["grid_shape"])
+
+    @property
+    def jv(self) -> NDArray[np.float64]:
+        return self._grid("jv")[:, 0]
+
+    @property
+    def jh(self) -> NDArray[np.float64]:
+        return self._grid("jh")[0, :]
+
+    @property
+    def distance(self) -> NDArray[np.float64]:
+        """The mean distance of a reconstruction to its original, [jv, jh]."""
+        return self._grid("mean")
+
+
+@spell_out
+def study_coupling(
+    gallery: Gallery,
+    *,
+    method: str | None = None,
+    templates: int | None = None,
+    jv: float | Iterable[float] | None = None,
+    jh: float | Iterable[float] | None = None,
+    search: bool = True,
+    **keywords: Unpack[Seeding],
+) -> CouplingStudy:
+    """Finds the couplings that reconstruct best, over a grid and, with `search`, past its edge."""
+    options = library.irb_coupling_defaults().update(templates=templates, search=search)
+    job, inputs = prepare(gallery, options.ising, method=method, **keywords)
+    if jv is not None:
+        options.jv, options.jv_count = doubles(jv)
+    if jh is not None:
+        options.jh, options.jh_count = doubles(jh)
+    study = CouplingStudy(inputs)
+    job.call(library.irb_study_coupling, gallery._pointer, options, job.options, study._pointer)
+    return study
+
+
+class SeedsStudy(Report):
+    def __init__(self, inputs: Sequence[str]) -> None:
+        super().__init__("seeds_study", Handle(library.irb_seeds_study_free), inputs)
+
+    @property
+    def match_rates(self) -> NDArray[np.float64]:
+        """[fractions, 1001]: the share of reconstructions within i / 1000 of their originals."""
+        return np.array([row["reconstructed"]["curve"] for row in self.to_dict()["fractions"]])
+
+
+@spell_out
+def study_seeds(
+    gallery: Gallery,
+    *,
+    method: str | None = None,
+    templates: int | None = None,
+    fraction: float | Iterable[float] | None = None,
+    jv: float | None = None,
+    jh: float | None = None,
+    threshold: float | None = None,
+    shifts: int | None = None,
+    search: bool = True,
+    **keywords: Unpack[Sampling],
+) -> SeedsStudy:
+    """Finds how many seed bits identify an eye."""
+    options = library.irb_seeds_defaults()
+    options.update(templates=templates, threshold=threshold, shifts=shifts, search=search)
+    job, inputs = prepare(
+        gallery, options.ising, method=method, jv=jv, jh=jh, seed_mask=None, **keywords
+    )
+    if fraction is not None:
+        options.fractions, options.fraction_count = doubles(fraction)
+    study = SeedsStudy(inputs)
+    job.call(library.irb_study_seeds, gallery._pointer, options, job.options, study._pointer)
+    return study

@@ -1,0 +1,154 @@
+#include "reconstruct/studies/experiment.h"
+
+#include <math.h>
+
+#include "base/error.h"
+#include "base/util.h"
+
+enum { FITTING_TEMPLATES = 16 };
+
+static bool has_valid_bit(const irb_gallery *gallery, size_t index) {
+    const uint8_t *mask = irb_gallery_mask(gallery, index);
+    for (size_t i = 0; i < gallery->template_bytes; i++)
+        if (mask[i]) return true;
+    return false;
+}
+
+/* Evenly spaced, because galleries are mostly sorted by eye. */
+static irb_status choose_templates(const irb_gallery *gallery, size_t wanted,
+                                   irb_experiment *experiment, irb_error *error) {
+    if (wanted < 1)
+        return IRB_FAIL(error, IRB_ERROR_USAGE, "--templates is 0; it must be at least 1");
+    experiment->chosen = malloc(gallery->count * sizeof *experiment->chosen);
+    if (!experiment->chosen) return IRB_OUT_OF_MEMORY(error);
+    size_t usable = 0;
+    for (size_t i = 0; i < gallery->count; i++)
+        if (has_valid_bit(gallery, i)) experiment->chosen[usable++] = i;
+    if (usable == 0)
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "every template is wholly masked; a mask bit of 1 must mean valid");
+    experiment->templates = IRB_MIN(wanted, usable);
+    for (size_t i = 0; i < experiment->templates; i++)
+        experiment->chosen[i] = experiment->chosen[i * usable / experiment->templates];
+    return IRB_OK;
+}
+
+irb_status irb_experiment_open(irb_experiment *experiment, const irb_gallery *gallery,
+                               size_t templates, const irb_ising_options *first, uint64_t passes,
+                               const irb_run_options *run, irb_error *error) {
+    IRB_TRY(choose_templates(gallery, templates, experiment, error));
+    experiment->tally = malloc(sizeof *experiment->tally);
+    if (!experiment->tally) return IRB_OUT_OF_MEMORY(error);
+    irb_ising_job *job;
+    IRB_TRY(irb_ising_job_open(gallery, experiment->chosen, experiment->templates, first, passes,
+                               run, &job, error));
+    experiment->job = job;
+    return IRB_OK;
+}
+
+irb_status irb_experiment_run(irb_experiment *experiment, const irb_ising_options *options,
+                              irb_ising_sink *sink, void *context, irb_error *error) {
+    IRB_TRY(irb_ising_job_replan(experiment->job, options, error));
+    return irb_ising_job_pass(experiment->job, sink, context, experiment->tally, error);
+}
+
+void irb_experiment_close(irb_experiment *experiment) {
+    irb_ising_job_free(experiment->job);
+    free(experiment->tally);
+    free(experiment->chosen);
+}
+
+irb_ising_options irb_at_fraction(irb_ising_options options, double fraction) {
+    options.fraction = fraction;
+    options.seed_mask = NULL;
+    options.marginals = false;
+    return options;
+}
+
+static irb_ising_options with_papers_couplings(irb_ising_options options) {
+    if (isnan(options.jv)) options.jv = irb_ising_defaults().jv;
+    if (isnan(options.jh)) options.jh = irb_ising_defaults().jh;
+    return options;
+}
+
+irb_status irb_study_check(const irb_ising_options *options, const double *fractions, size_t count,
+                           irb_shape shape, irb_error *error) {
+    if (count == 0) return IRB_FAIL(error, IRB_ERROR_USAGE, "--fraction needs a value");
+    for (size_t i = 0; i < count; i++) {
+        irb_ising_options ising = irb_at_fraction(with_papers_couplings(*options), fractions[i]);
+        IRB_TRY(irb_ising_check(&ising, shape, error));
+    }
+    return IRB_OK;
+}
+
+/* The values that a fitted coupling can take. The distance changes little between neighbours. */
+static const double ladder[] = {0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1, 1.4, 2, 3};
+
+static irb_status mean_distance(irb_experiment *experiment, const irb_ising_options *options,
+                                double *mean, irb_error *error) {
+    irb_ising_job *job = experiment->job;
+    job->items_in_all = IRB_MAX(job->items_in_all, job->items_before + irb_ising_job_items(job));
+    IRB_TRY(irb_experiment_run(experiment, options, NULL, NULL, error));
+    *mean = irb_ising_job_result(job, experiment->tally).reconstructed.mean;
+    return IRB_OK;
+}
+
+/* Tries each of the `varied` couplings of `options` at every value in turn, until none improves. */
+static irb_status descend(irb_experiment *experiment, irb_ising_options *options,
+                          double *const *varied, int count, irb_error *error) {
+    double least;
+    IRB_TRY(mean_distance(experiment, options, &least, error));
+    for (int turn = 0, settled = 0; settled < count; turn++) {
+        double *coupling = varied[turn % count], first = *coupling, best = first;
+        for (size_t i = 0; i < IRB_LENGTH(ladder); i++) {
+            double mean;
+            *coupling = ladder[i];
+            IRB_TRY(mean_distance(experiment, options, &mean, error));
+            if (mean < least) least = mean, best = ladder[i];
+        }
+        *coupling = best;
+        settled = best == first ? settled + 1 : 1;
+    }
+    return IRB_OK;
+}
+
+irb_status irb_couplings_choose(const irb_gallery *gallery, irb_ising_options *options,
+                                const irb_run_options *run, bool *fitted, irb_error *error) {
+    irb_ising_options trial = with_papers_couplings(*options);
+    double *varied[2];
+    int count = 0;
+    if (isnan(options->jh)) varied[count++] = &trial.jh;
+    if (isnan(options->jv)) varied[count++] = &trial.jv;
+    *fitted =
+        count > 0 && options->method != IRB_ISING_KRIGING && !irb_is_papers_shape(gallery->shape);
+
+    irb_status status = IRB_OK;
+    if (*fitted) {
+        /* The Ising methods share one model, and this is by far the quickest of them. */
+        trial.method = IRB_ISING_CHECKERBOARD;
+        trial.learn_from = NULL;
+        trial.repeats = 1;
+        irb_experiment experiment = {0};
+        status = irb_experiment_open(&experiment, gallery, FITTING_TEMPLATES, &trial,
+                                     4 * IRB_LENGTH(ladder), run, error);
+        if (status == IRB_OK) status = descend(&experiment, &trial, varied, count, error);
+        irb_experiment_close(&experiment);
+    }
+    options->jv = trial.jv;
+    options->jh = trial.jh;
+    return status;
+}
+
+irb_status irb_threshold_check(double threshold, irb_error *error) {
+    if (isnan(threshold) || (threshold >= 0 && threshold <= 1)) return IRB_OK;
+    return IRB_FAIL(error, IRB_ERROR_USAGE, "--threshold is %g; it must be from 0 to 1", threshold);
+}
+
+irb_status irb_study_match(const irb_gallery *gallery, int shifts, int min_bits,
+                           const irb_run_options *run, irb_match_result **match, irb_error *error) {
+    irb_match_options options = irb_match_defaults();
+    options.shifts = shifts;
+    options.min_bits = min_bits;
+    options.resamples = 0;
+    return irb_match(gallery, NULL, &options, run, match, error);
+}
