@@ -9,7 +9,8 @@ from ._errors import DeviceError, Error, InputError, OutputError, UsageError
 from ._gallery import Gallery, encode, encode_folder, load, synth
 from ._ising import Reconstruction, reconstruct, reconstruct_to_files
 from ._job import devices
-from ._match import Curves, MatchResult, match, match_shard, merge
+from ._match import match, match_shard, merge
+from ._match_result import Curves, MatchResult
 from ._model import Model, load_model, train
 from ._render import RenderedEyes, synth_images, synth_images_to_files
 from ._results import Report, Result
