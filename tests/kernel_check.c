@@ -3,8 +3,9 @@
  *
  *   kernel_check [--small] [--cases N] [--first N] TARGET...
  *
- * A target is an OpenCL device ("opencl:0"), a CPU kernel ("avx2-runs"), or "cpu" for every kernel
- * that this machine can run. --small keeps to cases that a slow emulator can finish. */
+ * A target is an OpenCL device ("opencl:0") or one of its kernels ("opencl:0-tensor"), a CPU kernel
+ * ("avx2-runs"), or "cpu" for every kernel that this machine can run. --small keeps to cases that a
+ * slow emulator can finish. */
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -51,6 +52,8 @@ static const case_size large_cases[] = {
     {{2, 64, 256, 2, 1, false}, 7, 0},     {{8, 128, 1024, 1, 1, false}, 6, 0},
     {{1, 1, 1 << 20, 17, 1, false}, 2, 1}, {{3, 1500, 2, 1, 1, true}, 6, 0},
     {{1, 1, 1, 0, 1, false}, 40, 0},       {{2, 3, 33, 16, 4, true}, 30, 140},
+    {{2, 26, 37, 16, 9, false}, 27, 0},    {{1, 3, 70, 32, 9, false}, 12, 0},
+    {{1, 3, 70, 33, 9, false}, 12, 0},
 };
 
 static case_size size_of_case(int number, bool small) {
@@ -81,7 +84,9 @@ static void fill_template(const reference_rules *r, reference_template *all, int
     const uint8_t *earlier = all[below(index + 1)].code;
     if (!earlier) abort();
     switch (below(7)) {
-    case 0: memset(t.code, below(2), bits); break;
+    case 0: /* two of these are as far apart at every shift, over unequal numbers of valid bits */
+        memset(t.code, below(2), bits);
+        break;
     case 1: /* repeats, and so ties between shifts */
         for (int i = 0; i < bits; i++) t.code[i] = i / period % 2;
         break;
@@ -117,6 +122,7 @@ typedef struct {
     irb_pair *pairs;
     uint64_t *bins[2], *unshifted[2]; /* [genuine][STEPS] */
     uint64_t failed[2], *best_shifts;
+    size_t unequal_ties; /* shifts that tied with the best so far, with other counts */
 } test_case;
 
 static irb_gallery *make_gallery(const test_case *c, int first, int count) {
@@ -144,6 +150,8 @@ static void expect_pair(test_case *c, int a, int b, int *const *rolls) {
     for (int shift = -r->shifts; shift <= r->shifts; shift++) {
         reference_counts next =
             reference_count(r, c->all[a], c->all[b], shift, rolls[shift + r->shifts]);
+        c->unequal_ties += best.valid && next.valid >= r->min_bits && next.valid != best.valid &&
+                           next.differing * best.valid == best.differing * next.valid;
         if (reference_better(r, next, best)) best = next;
         if (shift == 0 && next.valid >= r->min_bits) c->unshifted[genuine][reference_step(next)]++;
     }
@@ -256,15 +264,30 @@ static bool same_tally(const test_case *c, const irb_match_result *result) {
            e->impostor.failed == c->failed[0] && e->genuine.failed == c->failed[1];
 }
 
+/* The tensor kernel leaves to the run kernel what is beyond its limits. */
+static bool ran_as_asked(const test_case *c, const irb_run_options *run, const char *kernel) {
+    const reference_rules *r = &c->size.rules;
+    if (!run->kernel || strcmp(run->kernel, "tensor") != 0) return true;
+    bool fits = r->planes * r->rings * r->angles < 32768 && r->shifts <= 16;
+    return strcmp(kernel, fits ? "tensor" : "runs") == 0;
+}
+
 static bool check_target(const test_case *c, const char *target, int threads) {
     irb_run_options run = {.device = "cpu", .kernel = target, .threads = threads};
-    if (strncmp(target, "opencl", 6) == 0) run = (irb_run_options){.device = target};
+    char device[32];
+    bool is_device = strncmp(target, "opencl", 6) == 0;
+    if (is_device) {
+        const char *dash = strchr(target, '-');
+        snprintf(device, sizeof device, "%.*s", (int)strcspn(target, "-"), target);
+        run = (irb_run_options){.device = device, .kernel = dash ? dash + 1 : NULL};
+    }
     irb_error error;
     irb_match_result *result;
     irb_status status = irb_match(c->gallery, c->probes, &c->options, &run, &result, &error);
-    if (strstr(target, "-runs") && c->options.shifts > 256) return status == IRB_ERROR_USAGE;
+    if (!is_device && strstr(target, "-runs") && c->options.shifts > 256)
+        return status == IRB_ERROR_USAGE;
     must(status, &error);
-    bool right = same_tally(c, result);
+    bool right = same_tally(c, result) && ran_as_asked(c, &run, result->run.kernel);
     irb_match_result_free(result);
 
     pair_check check = {.expected = c};
@@ -286,6 +309,7 @@ static int add_cpu_kernels(char targets[][32], int count) {
 int main(int argc, char **argv) {
     char targets[MAX_TARGETS][32];
     int target_count = 0, first = 0, cases = 150, passed = 0, failed = 0;
+    size_t unequal_ties = 0;
     bool small = false;
     for (int i = 1; i < argc && target_count < MAX_TARGETS; i++) {
         if (strcmp(argv[i], "--small") == 0)
@@ -310,9 +334,11 @@ int main(int argc, char **argv) {
                 printf("case %d (%dx%dx%d, K = %d) differs on %s\n", number, r->planes, r->rings,
                        r->angles, r->shifts, targets[t]);
         }
+        unequal_ties += c.unequal_ties;
         free_case(&c);
     }
     for (int t = 0; t < target_count; t++) printf("checked %s\n", targets[t]);
+    printf("%zu ties between unequal counts\n", unequal_ties);
     printf("%d passed, %d failed\n", passed, failed);
     return failed || !passed;
 }

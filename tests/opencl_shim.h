@@ -5,16 +5,22 @@
 #define IRB_TESTS_OPENCL_SHIM_H
 
 #include <dlfcn.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "backends/opencl/runtime.h"
+
+#include <CL/cl_ext.h>
 
 /* All zero leaves the device as it is. */
 static struct {
     int failing_call; /* counted from 1 */
     cl_ulong buffer_limit, memory;
-    bool poses_as_gpu, inverts_reads;
+    cl_uint capability;      /* poses as NVIDIA's, 86 for 8.6, with the stand-in for tensor cores */
+    const char *slow_kernel; /* each launch of it takes 10 ms more */
+    bool poses_as_gpu, refuses_ptx, inverts_reads;
     size_t flips_a_bit_of_reads_from, flips_a_bit_of_reads_below; /* sizes in bytes */
-    _Atomic int calls, launches, compilations, live_objects;
+    _Atomic int calls, launches, reads, waits, compilations, live_objects;
 } shim;
 
 #define REAL(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
@@ -54,7 +60,13 @@ RELEASER(clReleaseEvent, cl_event)
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info question, size_t size, void *answer,
                        size_t *length) {
+    bool major = question == CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV;
+    if (shim.capability && (major || question == CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV)) {
+        *(cl_uint *)answer = major ? shim.capability / 10 : shim.capability % 10;
+        return CL_SUCCESS;
+    }
     cl_int code = FORWARD(clGetDeviceInfo, device, question, size, answer, length);
+    if (question == CL_DEVICE_VENDOR_ID && shim.capability) *(cl_uint *)answer = 0x10de;
     if (question == CL_DEVICE_MAX_MEM_ALLOC_SIZE && shim.buffer_limit)
         *(cl_ulong *)answer = shim.buffer_limit;
     if (question == CL_DEVICE_GLOBAL_MEM_SIZE && shim.memory) *(cl_ulong *)answer = shim.memory;
@@ -89,6 +101,10 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
 
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices,
                       const char *options, void (*notify)(cl_program, void *), void *data) {
+    if (strstr(options, "-DTENSOR_CORES=1")) {
+        if (shim.refuses_ptx) return CL_BUILD_PROGRAM_FAILURE;
+        options = "-cl-std=CL1.2 -w -DTENSOR_CORES=0";
+    }
     return FORWARD(clBuildProgram, program, count, devices, options, notify, data);
 }
 
@@ -109,6 +125,9 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                               const size_t *offset, const size_t *items, const size_t *group,
                               cl_uint count, const cl_event *after, cl_event *done) {
+    char name[64];
+    clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+    if (shim.slow_kernel && strcmp(name, shim.slow_kernel) == 0) usleep(10000);
     cl_int code = FORWARD(clEnqueueNDRangeKernel, queue, kernel, dimensions, offset, items, group,
                           count, after, done);
     shim.launches++;
@@ -121,6 +140,7 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
                            cl_event *done) {
     cl_int code =
         FORWARD(clEnqueueReadBuffer, queue, buffer, blocking, offset, size, to, count, after, done);
+    shim.reads++;
     if (shim.flips_a_bit_of_reads_from && size >= shim.flips_a_bit_of_reads_from &&
         (!shim.flips_a_bit_of_reads_below || size < shim.flips_a_bit_of_reads_below))
         *(unsigned char *)to ^= 1;
@@ -136,11 +156,14 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pa
 }
 
 cl_int clWaitForEvents(cl_uint count, const cl_event *events) {
+    shim.waits++;
     return FORWARD(clWaitForEvents, count, events);
 }
 
+/* It is never failed: the back end calls it only to clean up, and must be able to rely on it. */
 cl_int clFinish(cl_command_queue queue) {
-    return FORWARD(clFinish, queue);
+    shim.waits++;
+    return REAL(clFinish)(queue);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 

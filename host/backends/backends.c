@@ -7,7 +7,7 @@ static const irb_backend cpu = {.open_matcher = irb_cpu_open_matcher,
 const irb_backend *irb_backend_of(int device) {
     if (device == IRB_CPU) return &cpu;
 #ifdef IRB_HAS_OPENCL
-    static const irb_backend opencl = {irb_device_list, irb_opencl_open_matcher,
+    static const irb_backend opencl = {irb_opencl_list_devices, irb_opencl_open_matcher,
                                        irb_opencl_open_sweeper};
     return &opencl;
 #else

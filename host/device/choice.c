@@ -14,13 +14,11 @@ enum { DRIVER_BYTES = 256 << 20 }; /* merely listing the devices can take a hund
 /* About what loading a driver and building a kernel takes. */
 static const double gpu_start_seconds = 2;
 
-#ifndef IRB_HAS_OPENCL
 irb_status irb_device_list(irb_device devices[IRB_MAX_DEVICES], int *count, irb_error *error) {
-    (void)devices, (void)error;
+    const irb_backend *backend = irb_backend_of(0);
     *count = 0;
-    return IRB_OK;
+    return backend ? backend->list_devices(devices, count, error) : IRB_OK;
 }
-#endif
 
 static bool is_auto(const char *name) {
     return !name || strcmp(name, "auto") == 0;

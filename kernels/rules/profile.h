@@ -14,14 +14,15 @@
  * counts in registers. */
 #ifdef IRB_FIXED_SHIFTS
 #define IRB_SHIFTS(owner) IRB_FIXED_SHIFTS
-#define IRB_UNROLL _Pragma("unroll")
+#define IRB_UNROLL_FIXED _Pragma("unroll")
 #else
 #define IRB_SHIFTS(owner) ((owner)->shifts)
-#define IRB_UNROLL
+#define IRB_UNROLL_FIXED
 #endif
 
-#define IRB_EACH_SHIFT(p) \
-    IRB_UNROLL for (int shift = -IRB_SHIFTS((p)->rules); shift <= IRB_SHIFTS((p)->rules); shift++)
+#define IRB_EACH_SHIFT(p)                                                                       \
+    IRB_UNROLL_FIXED for (int shift = -IRB_SHIFTS((p)->rules); shift <= IRB_SHIFTS((p)->rules); \
+                          shift++)
 
 typedef struct irb_profile {
     const irb_rules *rules;
@@ -67,7 +68,7 @@ IRB_RULE void profile_search(irb_profile *p, int narrow) {
     irb_lanes in_lanes = p->best_shift = p->best_valid = lanes_all(0);
     p->best_differing = lanes_all(1);
     profile_consider(p, 0, in_lanes, narrow);
-    IRB_UNROLL for (int shift = 1; shift <= IRB_SHIFTS(p->rules); shift++) {
+    IRB_UNROLL_FIXED for (int shift = 1; shift <= IRB_SHIFTS(p->rules); shift++) {
         in_lanes += lanes_all(1);
         profile_consider(p, -shift, -in_lanes, narrow);
         profile_consider(p, shift, in_lanes, narrow);

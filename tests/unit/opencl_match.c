@@ -1,4 +1,4 @@
-/* The OpenCL back end for matching under strain: small devices, floods of notable pairs, extreme
+/* The OpenCL back end for matching under strain: small devices, floods of returned pairs, extreme
  * shapes, failing calls and a damaged cache. The CPU back end gives the answers; kernel_check holds
  * both to a bit-by-bit reference. IRB_TEST_DEVICE picks the device, and having none is a failure.
  */
@@ -16,16 +16,19 @@
 
 #include "../opencl_shim.h"
 #include "../runs.h"
-#include "match/backend.h"
-#include "match/batch.h"
+#include "backends/backends.h"
+#include "backends/opencl/match/pipeline.h"
+#include "match/index.h"
 
 enum { TEST_BINS = (IRB_COMPARATORS + 1) * IRB_BINS };
 
 static int device;
+static const char *kernel; /* that the device is asked for */
+static char last_note[512];
 
 typedef struct result {
     uint32_t bins[TEST_BINS];
-    GArray *notable;
+    GArray *returned;
 } result;
 
 /* Codes whose neighbouring bits differ with probability `flips`, under masks with some holes. */
@@ -46,45 +49,56 @@ static irb_gallery *make_gallery(irb_shape shape, size_t count, double flips) {
     return gallery;
 }
 
-static irb_plan *make_plan(const irb_gallery *gallery, const irb_gallery *probes, int shifts) {
+static irb_query *make_query(const irb_gallery *gallery, const irb_gallery *probes, int shifts) {
     irb_match_options options = irb_match_defaults();
     options.shifts = shifts;
     options.comparators = (const char *[]){"ssf", "minhd"};
     options.comparator_count = 2;
-    irb_plan *plan;
-    assert_ok(irb_plan_create(gallery, probes, &options, &plan, &error));
-    return plan;
+    irb_query *query;
+    assert_ok(irb_query_create(gallery, probes, &options, &query, &error));
+    return query;
 }
 
-static irb_tile whole(const irb_plan *plan, int gate) {
-    return (irb_tile){.a_end = plan->a.count,
-                      .b_end = plan->b.count,
-                      .triangle = plan->triangle,
-                      .gate = {0, gate}};
+static irb_tile whole(const irb_query *query, int cutoff) {
+    return (irb_tile){.a_end = query->a.count,
+                      .b_end = query->b.count,
+                      .triangle = query->triangle,
+                      .cutoff = {0, cutoff}};
 }
 
 static void keep(void *context, const irb_scored_pair *pairs, size_t count) {
     for (const irb_scored_pair *pair = pairs; pair < pairs + count; pair++) {
         irb_scored_pair kept = pair->valid ? *pair : (irb_scored_pair){.a = pair->a, .b = pair->b};
         memset(kept.score + 2, 0, sizeof kept.score - 2 * sizeof *kept.score);
-        g_array_append_val(((result *)context)->notable, kept);
+        g_array_append_val(((result *)context)->returned, kept);
     }
 }
 
 static result *result_new(void) {
     result *made = g_new0(result, 1);
-    made->notable = g_array_new(false, false, sizeof(irb_scored_pair));
+    made->returned = g_array_new(false, false, sizeof(irb_scored_pair));
     return made;
 }
 
 static void result_free(result *old) {
-    g_array_unref(old->notable);
+    g_array_unref(old->returned);
     g_free(old);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(result, result_free)
 
-static irb_status score(irb_worker *worker, irb_tile tile, result *into) {
-    return worker->score(worker, &tile, &(irb_sink){into->bins, keep, into}, &error);
+static void keep_note(void *context, const char *note) {
+    (void)context;
+    g_strlcpy(last_note, note, sizeof last_note);
+}
+
+static irb_status open_device(const irb_query *query, irb_matcher **matcher) {
+    static const irb_observer observer = {.note = keep_note};
+    irb_placement where = {.device = device, .kernel = kernel, .threads = 1, .observer = &observer};
+    return irb_opencl_open_matcher(query, &where, matcher, &error);
+}
+
+static irb_status score(irb_matcher *matcher, int worker, irb_tile tile, result *into) {
+    return matcher->score(matcher, worker, &tile, &(irb_sink){into->bins, keep, into}, &error);
 }
 
 static int by_members(const void *x, const void *y) {
@@ -94,41 +108,41 @@ static int by_members(const void *x, const void *y) {
 
 static void assert_same(result *given, result *known) {
     assert_true(memcmp(given->bins, known->bins, sizeof known->bins) == 0);
-    assert_int_equal(given->notable->len, known->notable->len);
-    g_array_sort(given->notable, by_members);
-    g_array_sort(known->notable, by_members);
-    size_t bytes = known->notable->len * sizeof(irb_scored_pair);
-    assert_true(!bytes || memcmp(given->notable->data, known->notable->data, bytes) == 0);
+    assert_int_equal(given->returned->len, known->returned->len);
+    g_array_sort(given->returned, by_members);
+    g_array_sort(known->returned, by_members);
+    size_t bytes = known->returned->len * sizeof(irb_scored_pair);
+    assert_true(!bytes || memcmp(given->returned->data, known->returned->data, bytes) == 0);
 }
 
-static result *on_cpu(const irb_plan *plan, irb_tile tile) {
+static result *on_cpu(const irb_query *query, irb_tile tile) {
     result *known = result_new();
-    irb_worker *cpu;
-    assert_ok(irb_cpu_open(plan, NULL, &cpu, &error));
-    assert_ok(score(cpu, tile, known));
-    cpu->close(cpu);
+    irb_matcher *cpu;
+    irb_placement where = {.device = IRB_CPU, .threads = 1};
+    assert_ok(irb_cpu_open_matcher(query, &where, &cpu, &error));
+    assert_ok(score(cpu, 0, tile, known));
+    cpu->processor.close(&cpu->processor);
     return known;
 }
 
-static void close_all(irb_worker *workers[IRB_DEVICE_WORKERS]) {
-    for (int i = 0; i < IRB_DEVICE_WORKERS; i++) workers[i]->close(workers[i]);
+static void close_device(irb_matcher *matcher) {
+    matcher->processor.close(&matcher->processor);
     assert_int_equal(shim.live_objects, 0);
 }
 
-/* Checks all pairs of a new gallery in one tile, and returns how many were notable. */
-static size_t check_gallery(irb_shape shape, size_t count, double flips, int shifts, int gate) {
+/* Checks all pairs of a new gallery in one tile. */
+static void check_gallery(irb_shape shape, size_t count, double flips, int shifts, int cutoff) {
     irb_gallery *gallery = make_gallery(shape, count, flips);
-    irb_plan *plan = make_plan(gallery, NULL, shifts);
-    g_autoptr(result) known = on_cpu(plan, whole(plan, gate));
+    irb_query *query = make_query(gallery, NULL, shifts);
+    g_autoptr(result) known = on_cpu(query, whole(query, cutoff));
     g_autoptr(result) given = result_new();
-    irb_worker *workers[IRB_DEVICE_WORKERS];
-    assert_ok(irb_opencl_open(plan, device, workers, &error));
-    assert_ok(score(workers[1], whole(plan, gate), given));
-    close_all(workers);
+    irb_matcher *matcher;
+    assert_ok(open_device(query, &matcher));
+    assert_ok(score(matcher, 1, whole(query, cutoff), given));
+    close_device(matcher);
     assert_same(given, known);
-    irb_plan_free(plan);
+    irb_query_free(query);
     irb_gallery_free(gallery);
-    return known->notable->len;
 }
 
 static void check_small_gallery(void) {
@@ -137,63 +151,184 @@ static void check_small_gallery(void) {
 
 static void extreme_shapes_are_exact(void **state) {
     (void)state;
-    check_gallery((irb_shape){1, 1, 1}, 5, 0.5, 0, IRB_GATE_ALL);
-    check_gallery((irb_shape){1, 1, 2}, 9, 0.5, 1, IRB_GATE_ALL);
-    check_gallery((irb_shape){1, 1, IRB_CL_PASS_RUNS}, 4, 1, 1, IRB_GATE_ALL);
-    check_gallery((irb_shape){1, 1, 1001}, 4, 0.2, 500, IRB_GATE_ALL);
-    check_gallery((irb_shape){1, 1, IRB_MAX_BITS}, 3, 1, 1, IRB_GATE_ALL);
-    check_gallery((irb_shape){1024, 1024, 1}, 3, 0.5, 0, IRB_GATE_ALL);
+    check_gallery((irb_shape){1, 1, 1}, 5, 0.5, 0, IRB_CUTOFF_ALL);
+    check_gallery((irb_shape){1, 1, 2}, 9, 0.5, 1, IRB_CUTOFF_ALL);
+    check_gallery((irb_shape){1, 1, IRB_CL_PASS_RUNS}, 4, 1, 1, IRB_CUTOFF_ALL);
+    check_gallery((irb_shape){1, 1, 1001}, 4, 0.2, 500, IRB_CUTOFF_ALL);
+    check_gallery((irb_shape){1, 1, IRB_MAX_BITS}, 3, 1, 1, IRB_CUTOFF_ALL);
+    check_gallery((irb_shape){1024, 1024, 1}, 3, 0.5, 0, IRB_CUTOFF_ALL);
 }
 
-static void no_notable_pair_is_lost(void **state) {
+/* As a GPU, the device also gets the program that is compiled for one K. */
+static void a_flood_of_returned_pairs_splits_the_tile(void **state) {
     (void)state;
-    shim.poses_as_gpu = true; /* for batches with more pairs than there is room for records */
-    size_t count = 1700, pairs = count * (count - 1) / 2;
-    size_t notable = check_gallery((irb_shape){1, 1, 32}, count, 0.4, 1, IRB_GRID / 2);
-    assert_in_range(notable, IRB_TILE_HEIGHT * IRB_TILE_WIDTH + 1, pairs - 1);
+    shim.poses_as_gpu = true;
+    irb_gallery *gallery = make_gallery((irb_shape){1, 1, 32}, 1700, 0.4);
+    irb_query *query = make_query(gallery, NULL, 1);
+    irb_tile tile = whole(query, IRB_GRID / 2);
+    g_autoptr(result) given = result_new(), nothing = result_new();
+    irb_matcher *matcher;
+    assert_ok(open_device(query, &matcher));
+    assert_int_equal(score(matcher, 0, tile, given), IRB_SPLIT);
+    assert_same(given, nothing);
+    tile.a_end = 2 * (size_t)IRB_TILE_HEIGHT;
+    g_autoptr(result) known = on_cpu(query, tile);
+    assert_ok(score(matcher, 0, tile, given));
+    assert_same(given, known);
+    close_device(matcher);
+    irb_query_free(query);
+    irb_gallery_free(gallery);
+}
+
+/* Every pair here has the same score, and work-groups take as many of them as they may. */
+static void local_counts_do_not_overflow(void **state) {
+    (void)state;
+    irb_gallery *gallery;
+    assert_ok(irb_gallery_create((irb_shape){1, 1, 8}, IRB_TILE_WIDTH, &gallery, &error));
+    const uint8_t ones[8] = {1, 1, 1, 1, 1, 1, 1, 1};
+    for (size_t i = 0; i < IRB_TILE_WIDTH; i++) irb_gallery_set_bits(gallery, i, ones, ones);
+    irb_query *query = make_query(gallery, NULL, 0);
+    irb_tile tile = {.a_end = 16, .b_end = IRB_TILE_WIDTH};
+    g_autoptr(result) known = on_cpu(query, tile);
+    irb_cl cl;
+    irb_cl_pipeline *pipeline;
+    assert_ok(irb_cl_open(device, &cl, &error));
+    assert_ok(irb_cl_pipeline_create(&cl, &irb_cl_tensor, query, &pipeline, &error));
+    irb_cl_scorer *scorer = &pipeline->scorers[0];
+    scorer->wanted_groups = 1;
+    for (int turn = 0; turn < 2; turn++) { /* the first moves the windows to the scores */
+        g_autoptr(result) given = result_new();
+        scorer->paced_units = UINT32_MAX;
+        irb_sink sink = {given->bins, keep, given};
+        assert_ok(irb_cl_score(scorer, &pipeline->panels, &tile, &sink, &error));
+        assert_same(given, known);
+        assert_int_equal(scorer->tally.middle[IRB_MINHD], 0);
+    }
+    irb_cl_pipeline_free(pipeline);
+    irb_cl_close(&cl);
+    irb_query_free(query);
+    irb_gallery_free(gallery);
+}
+
+static void the_host_waits_only_to_read_a_tile(void **state) {
+    (void)state;
+    irb_gallery *gallery = make_gallery((irb_shape){1, 1, 16}, 700, 0.3);
+    irb_query *query = make_query(gallery, NULL, 1);
+    g_autofree _Atomic int *cutoffs = g_malloc0(700 * sizeof *cutoffs);
+    irb_tile tile = whole(query, IRB_GRID / 8);
+    tile.a_cutoffs = tile.b_cutoffs = cutoffs;
+    irb_matcher *matcher;
+    assert_ok(open_device(query, &matcher));
+    for (int turn = 0; turn < 2; turn++) { /* the first uploads the templates */
+        g_autoptr(result) given = result_new();
+        shim.launches = shim.reads = shim.waits = 0;
+        assert_ok(score(matcher, 0, tile, given));
+    }
+    assert_in_range(shim.launches, 9, IRB_CL_MOST_LAUNCHES);
+    assert_int_equal(shim.reads, 2);
+    assert_int_equal(shim.waits, 1); /* which follows the first read, and so returns at once */
+    close_device(matcher);
+    irb_query_free(query);
+    irb_gallery_free(gallery);
+}
+
+static void the_next_query_finds_the_gallery_resident(void **state) {
+    (void)state;
+    irb_shape shape = {1, 2, 12};
+    irb_gallery *gallery = make_gallery(shape, IRB_TILE_WIDTH + 90, 0.3);
+    irb_gallery *few = make_gallery(shape, 2, 0.3), *more = make_gallery(shape, 3, 0.3);
+    irb_query *first = make_query(gallery, few, 2), *second = make_query(gallery, more, 2);
+    first->b.count -= 50; /* it grows between the two */
+    irb_matcher *matcher;
+    assert_ok(open_device(first, &matcher));
+    int launches[2];
+    for (int turn = 0; turn < 2; turn++) {
+        const irb_query *query = turn ? second : first;
+        g_autoptr(result) known = on_cpu(query, whole(query, IRB_GRID / 4)), given = result_new();
+        assert_ok(matcher->begin(matcher, query, &error));
+        shim.launches = 0;
+        assert_ok(score(matcher, 0, whole(query, IRB_GRID / 4), given));
+        assert_same(given, known);
+        launches[turn] = shim.launches;
+    }
+    assert_int_equal(launches[1], launches[0] - 1); /* the full panel is not prepared again */
+    close_device(matcher);
+    irb_query_free(first), irb_query_free(second);
+    irb_gallery_free(gallery), irb_gallery_free(few), irb_gallery_free(more);
+}
+
+/* Opening must give the kernel `expected`, with a note that has `words`, or none. */
+static void assert_chosen(int shifts, const char *expected, const char *words) {
+    irb_gallery *gallery = make_gallery((irb_shape){1, 1, 40}, 2, 0.2);
+    irb_query *query = make_query(gallery, NULL, shifts);
+    irb_matcher *matcher;
+    *last_note = '\0';
+    assert_ok(open_device(query, &matcher));
+    assert_string_equal(matcher->processor.kernel, expected);
+    assert_true(words ? strstr(last_note, words) != NULL : !*last_note);
+    close_device(matcher);
+    irb_query_free(query);
+    irb_gallery_free(gallery);
+}
+
+static void tensor_cores_are_taken_where_they_are_native_and_work(void **state) {
+    (void)state;
+    kernel = NULL;
+    const cl_uint capabilities[] = {0, 75, 100, 120, 80, 90};
+    for (size_t i = 0; i < G_N_ELEMENTS(capabilities); i++) {
+        shim.capability = capabilities[i];
+        assert_chosen(1, shim.capability == 80 || shim.capability == 90 ? "tensor" : "runs", NULL);
+    }
+    assert_chosen(IRB_CL_TENSOR_SHIFTS + 1, "runs", NULL);
+    shim.refuses_ptx = true;
+    assert_chosen(2, "runs", "tensor failed");
+    shim.capability = 0;
+    kernel = "tensor";
+    assert_chosen(IRB_CL_TENSOR_SHIFTS, "tensor", NULL);
+    assert_chosen(IRB_CL_TENSOR_SHIFTS + 1, "runs", "up to 16 shifts");
 }
 
 static void a_gallery_may_exceed_the_device(void **state) {
     (void)state;
     irb_shape shape = {2, 4, 61};
     irb_gallery *gallery = make_gallery(shape, 8000, 0.2), *probes = make_gallery(shape, 300, 0.2);
-    irb_plan *plan = make_plan(gallery, probes, 3);
-    g_autofree _Atomic int *gates = g_malloc(8000 * sizeof *gates);
-    for (int i = 0; i < 8000; i++) gates[i] = i % 97 ? 0 : IRB_GATE_ALL;
+    irb_query *query = make_query(gallery, probes, 3);
+    g_autofree _Atomic int *cutoffs = g_malloc(8000 * sizeof *cutoffs);
+    for (int i = 0; i < 8000; i++) cutoffs[i] = i % 97 ? 0 : IRB_CUTOFF_ALL;
     irb_tile tile = {.a_begin = 250, .a_end = 262, .b_begin = 77, .b_end = 7999};
-    tile.a_gates = gates + 40, tile.b_gates = gates;
-    g_autoptr(result) known = on_cpu(plan, tile);
+    tile.a_cutoffs = cutoffs + 40, tile.b_cutoffs = cutoffs;
+    g_autoptr(result) known = on_cpu(query, tile);
 
-    shim.buffer_limit = 4 << 20; /* the bins must fit */
+    shim.buffer_limit = 8 << 20; /* the bins and the returned pairs must fit */
     shim.memory = 1 << 20;
-    irb_worker *workers[IRB_DEVICE_WORKERS];
-    assert_ok(irb_opencl_open(plan, device, workers, &error));
+    irb_matcher *matcher;
+    assert_ok(open_device(query, &matcher));
     int objects = shim.live_objects;
-    result *given[IRB_DEVICE_WORKERS];
-    irb_status status[IRB_DEVICE_WORKERS];
-#pragma omp parallel for num_threads(IRB_DEVICE_WORKERS)
-    for (int i = 0; i < IRB_DEVICE_WORKERS; i++)
-        status[i] = score(workers[i], tile, given[i] = result_new());
+    result *given[IRB_CL_WORKERS];
+    irb_status status[IRB_CL_WORKERS];
+#pragma omp parallel for num_threads(IRB_CL_WORKERS)
+    for (int i = 0; i < IRB_CL_WORKERS; i++)
+        status[i] = score(matcher, i, tile, given[i] = result_new());
     assert_in_range(shim.live_objects - objects, 1, 8000 / IRB_CL_SLICE); /* a panel has three */
-    close_all(workers);
-    for (int i = 0; i < IRB_DEVICE_WORKERS; i++) {
+    close_device(matcher);
+    for (int i = 0; i < IRB_CL_WORKERS; i++) {
         assert_ok(status[i]);
         assert_same(given[i], known);
         result_free(given[i]);
     }
-    irb_plan_free(plan);
+    irb_query_free(query);
     irb_gallery_free(gallery), irb_gallery_free(probes);
 }
 
 /* Opening must fail with a message that has `words`. */
 static void assert_refused(irb_shape shape, int shifts, const char *words) {
     irb_gallery *gallery = make_gallery(shape, 2, 0.2);
-    irb_plan *plan = make_plan(gallery, NULL, shifts);
-    irb_worker *workers[IRB_DEVICE_WORKERS];
-    assert_int_equal(irb_opencl_open(plan, device, workers, &error), IRB_ERROR_DEVICE);
+    irb_query *query = make_query(gallery, NULL, shifts);
+    irb_matcher *matcher;
+    assert_int_equal(open_device(query, &matcher), IRB_ERROR_DEVICE);
     assert_non_null(strstr(error.message, words));
     assert_int_equal(shim.live_objects, 0);
-    irb_plan_free(plan);
+    irb_query_free(query);
     irb_gallery_free(gallery);
 }
 
@@ -219,22 +354,22 @@ static void a_device_that_garbles_records_is_refused(void **state) {
 static void any_call_may_fail(void **state) {
     (void)state;
     irb_gallery *gallery = make_gallery((irb_shape){1, 1, 16}, 12, 0.3);
-    irb_plan *plan = make_plan(gallery, NULL, 1);
-    irb_tile tile = whole(plan, IRB_GRID / 3);
-    g_autoptr(result) known = on_cpu(plan, tile);
+    irb_query *query = make_query(gallery, NULL, 1);
+    irb_tile tile = whole(query, IRB_GRID / 3);
+    g_autoptr(result) known = on_cpu(query, tile);
     result *nothing = result_new();
     int failures = 0;
     for (shim.failing_call = 1; shim.failing_call <= shim.calls + 1; shim.failing_call++) {
         shim.calls = 0;
-        irb_worker *workers[IRB_DEVICE_WORKERS];
-        irb_status status = irb_opencl_open(plan, device, workers, &error);
+        irb_matcher *matcher;
+        irb_status status = open_device(query, &matcher);
         if (status == IRB_OK) {
             g_autoptr(result) given = result_new();
-            status = score(workers[1], tile, given);
+            status = score(matcher, 1, tile, given);
             assert_same(given, status == IRB_OK ? known : nothing);
-            if (status != IRB_OK) assert_ok(score(workers[1], tile, given));
+            if (status != IRB_OK) assert_ok(score(matcher, 1, tile, given));
             assert_same(given, known);
-            close_all(workers);
+            close_device(matcher);
         }
         assert_int_equal(shim.live_objects, 0);
         if (status == IRB_OK) continue;
@@ -245,7 +380,7 @@ static void any_call_may_fail(void **state) {
     }
     assert_true(failures > 100);
     result_free(nothing);
-    irb_plan_free(plan);
+    irb_query_free(query);
     irb_gallery_free(gallery);
 }
 
@@ -281,11 +416,11 @@ static void the_cache_only_saves_time(void **state) {
     assert_int_equal(shim.compilations, 3);
 }
 
-static int launches_to_open(const irb_plan *plan) {
-    irb_worker *workers[IRB_DEVICE_WORKERS];
+static int launches_to_open(const irb_query *query) {
+    irb_matcher *matcher;
     shim.launches = 0;
-    assert_ok(irb_opencl_open(plan, device, workers, &error));
-    close_all(workers);
+    assert_ok(open_device(query, &matcher));
+    close_device(matcher);
     return shim.launches;
 }
 
@@ -293,18 +428,37 @@ static void only_long_jobs_are_tuned_and_only_once(void **state) {
     (void)state;
     irb_shape shape = {1, 1, 24};
     irb_gallery *few = make_gallery(shape, 100, 0.2), *many = make_gallery(shape, 2000000, 0.2);
-    irb_plan *short_job = make_plan(few, NULL, 3), *long_job = make_plan(many, NULL, 3);
+    irb_query *short_job = make_query(few, NULL, 3), *long_job = make_query(many, NULL, 3);
     int untuned = launches_to_open(short_job);
     assert_true(launches_to_open(long_job) > 4 * untuned);
     assert_int_equal(launches_to_open(long_job), untuned);
     check_gallery(shape, 200, 0.2, 3, IRB_GRID / 3);
-    irb_plan_free(short_job), irb_plan_free(long_job);
+
+    /* Tensor cores are taken on trust, until a long job shows that they are the slower. */
+    kernel = NULL;
+    shim.capability = 90;
+    shim.slow_kernel = "arrange_probes";
+    const irb_query *jobs[] = {short_job, long_job, short_job};
+    for (int i = 0; i < 3; i++) {
+        irb_matcher *matcher;
+        assert_ok(open_device(jobs[i], &matcher));
+        assert_string_equal(matcher->processor.kernel, i ? "runs" : "tensor");
+        close_device(matcher);
+    }
+    irb_query_free(short_job), irb_query_free(long_job);
     irb_gallery_free(few), irb_gallery_free(many);
 }
 
 static int reset_shim(void **state) {
     (void)state;
     memset(&shim, 0, sizeof shim);
+    kernel = "runs";
+    return 0;
+}
+
+static int ask_for_tensor(void **state) {
+    reset_shim(state);
+    kernel = "tensor";
     return 0;
 }
 
@@ -331,6 +485,8 @@ static int remove_cache(void **state) {
 }
 
 #define TEST(function) cmocka_unit_test_setup(function, reset_shim)
+#define TENSOR_TEST(function) \
+    { #function "_with_tensor", function, ask_for_tensor, NULL, NULL }
 
 int main(int argc, char **argv) {
     const char *index = getenv("IRB_TEST_DEVICE");
@@ -340,10 +496,16 @@ int main(int argc, char **argv) {
     if (argc > 1) cmocka_set_test_filter(argv[1]);
     const struct CMUnitTest tests[] = {
         TEST(extreme_shapes_are_exact),
-        TEST(no_notable_pair_is_lost),
+        TEST(a_flood_of_returned_pairs_splits_the_tile),
+        TEST(local_counts_do_not_overflow),
+        TEST(the_host_waits_only_to_read_a_tile),
+        TEST(the_next_query_finds_the_gallery_resident),
+        TEST(tensor_cores_are_taken_where_they_are_native_and_work),
         TEST(a_gallery_may_exceed_the_device),
+        TENSOR_TEST(a_gallery_may_exceed_the_device),
         TEST(a_shape_past_the_largest_buffer_is_refused),
         TEST(a_device_that_miscounts_is_refused),
+        TENSOR_TEST(a_device_that_miscounts_is_refused),
         TEST(a_device_that_garbles_records_is_refused),
         TEST(any_call_may_fail),
         TEST(the_cache_only_saves_time),

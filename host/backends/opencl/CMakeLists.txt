@@ -1,13 +1,10 @@
 if(NOT IRB_OPENCL)
-    file(GLOB sources CONFIGURE_DEPENDS absent/*.c)
-    target_sources(irb_engine PRIVATE ${sources})
     return()
 endif()
 
 find_package(OpenCL REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/absent/[^/]*$")
 target_sources(irb_engine PRIVATE ${sources})
 target_link_libraries(irb_engine PUBLIC OpenCL::OpenCL)
 target_compile_definitions(irb_engine PRIVATE IRB_HAS_OPENCL)

@@ -1,11 +1,14 @@
 /* Finding and opening devices. */
+#include "backends/opencl/runtime.h"
+
+#include <CL/cl_ext.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "backends/opencl/runtime.h"
+#include "backends/backends.h"
 #include "base/util.h"
 
-enum { MAX_PLATFORMS = 16, MAX_TEXT = 1024 };
+enum { MAX_PLATFORMS = 16, MAX_TEXT = 1024, NVIDIA_VENDOR = 0x10de };
 
 typedef struct device_ids {
     int count;
@@ -68,7 +71,8 @@ static irb_status describe(const device_ids *ids, int index, irb_device *about, 
     return IRB_OK;
 }
 
-irb_status irb_device_list(irb_device devices[IRB_MAX_DEVICES], int *count, irb_error *error) {
+irb_status irb_opencl_list_devices(irb_device devices[IRB_MAX_DEVICES], int *count,
+                                   irb_error *error) {
     *count = 0;
     IRB_TRY(irb_cl_check_process(error));
     device_ids ids = find_devices();
@@ -87,6 +91,19 @@ static irb_status ask_limits(irb_cl *cl, irb_error *error) {
                error);
 }
 
+/* Other drivers for NVIDIA's cards, such as Mesa's, do not know the question. */
+static irb_status ask_capability(irb_cl *cl, irb_error *error) {
+    cl_uint vendor, major, minor;
+    IRB_TRY(ask(cl->device, CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor, error));
+    if (vendor == NVIDIA_VENDOR &&
+        ask(cl->device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof major, &major, NULL) ==
+            IRB_OK &&
+        ask(cl->device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, sizeof minor, &minor, NULL) ==
+            IRB_OK)
+        cl->capability = (int)(10 * major + minor);
+    return IRB_OK;
+}
+
 irb_status irb_cl_open(int index, irb_cl *cl, irb_error *error) {
     *cl = (irb_cl){0};
     snprintf(cl->label, sizeof cl->label, "opencl:%d", index);
@@ -98,6 +115,7 @@ irb_status irb_cl_open(int index, irb_cl *cl, irb_error *error) {
     IRB_TRY(describe(&ids, index, &cl->about, error));
     snprintf(cl->label, sizeof cl->label, "opencl:%d (%s)", index, cl->about.name);
     IRB_TRY(ask_limits(cl, error));
+    IRB_TRY(ask_capability(cl, error));
 
     cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                           (cl_context_properties)ids.platform[index], 0};

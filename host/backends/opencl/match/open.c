@@ -1,77 +1,129 @@
-/* A device as the core sees it: workers that share a program and the resident templates. */
-#include <omp.h>
-#include <stdatomic.h>
+/* A device as the engine sees it, and the choice of its method. */
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 
-#include "backends/opencl/match/scorer.h"
+#include "backends/backends.h"
+#include "backends/opencl/match/pipeline.h"
 
-typedef struct device_worker {
-    irb_worker base;
-    irb_cl_scorer scorer;
-    struct open_device *device;
-} device_worker;
+typedef struct device_matcher {
+    irb_matcher base;
+    irb_cl cl;
+    irb_cl_pipeline *pipeline;
+} device_matcher;
 
-typedef struct open_device {
-    irb_cl_matcher matcher;
-    irb_cl_panels panels;
-    device_worker workers[IRB_DEVICE_WORKERS];
-    atomic_int open_workers;
-} open_device;
+static irb_status fill_pipeline(irb_cl_pipeline *p, const irb_cl *cl, const irb_cl_method *method,
+                                const irb_query *query, irb_error *error) {
+    IRB_TRY(irb_cl_program_open(cl, method, query, &p->program, error));
+    for (int i = 0; i < IRB_CL_WORKERS; i++)
+        IRB_TRY(irb_cl_scorer_open(&p->program, &p->scorers[i], error));
+    return irb_cl_panels_open(&p->program, query, &p->panels, error);
+}
 
-static irb_status score(irb_worker *base, const irb_tile *tile, const irb_sink *sink,
+/* Leaves NULL in place of a pipeline that has failed. */
+static irb_status keep_if_sound(irb_cl_pipeline **pipeline, irb_status status) {
+    if (status == IRB_OK) return IRB_OK;
+    irb_cl_pipeline_free(*pipeline);
+    *pipeline = NULL;
+    return status;
+}
+
+irb_status irb_cl_pipeline_create(const irb_cl *cl, const irb_cl_method *method,
+                                  const irb_query *query, irb_cl_pipeline **pipeline,
+                                  irb_error *error) {
+    if (!(*pipeline = calloc(1, sizeof **pipeline))) return IRB_OUT_OF_MEMORY(error);
+    return keep_if_sound(pipeline, fill_pipeline(*pipeline, cl, method, query, error));
+}
+
+void irb_cl_pipeline_free(irb_cl_pipeline *pipeline) {
+    if (!pipeline) return;
+    for (int i = 0; i < IRB_CL_WORKERS; i++) irb_cl_scorer_close(&pipeline->scorers[i]);
+    irb_cl_panels_close(&pipeline->panels);
+    irb_cl_program_close(&pipeline->program);
+    free(pipeline);
+}
+
+static irb_status create_tested(const irb_cl *cl, const irb_cl_method *method,
+                                const irb_query *query, irb_cl_pipeline **pipeline,
+                                irb_error *error) {
+    IRB_TRY(irb_cl_pipeline_create(cl, method, query, pipeline, error));
+    IRB_TRY(keep_if_sound(pipeline, irb_cl_tune_if_worthwhile(*pipeline, error)));
+    return keep_if_sound(pipeline, irb_cl_self_test(*pipeline, error));
+}
+
+/* Where tensor cores have been timed, the run method gets its chance to beat them. */
+static void keep_the_faster(device_matcher *m, const irb_query *query) {
+    double to_beat = m->pipeline->rate;
+    double known = irb_cl_cached_tuning(&m->cl, &irb_cl_runs, query).rate;
+    irb_cl_pipeline *runs;
+    if (to_beat == 0 || (known > 0 && known <= to_beat) ||
+        create_tested(&m->cl, &irb_cl_runs, query, &runs, NULL) != IRB_OK)
+        return;
+    bool faster = runs->rate > to_beat;
+    irb_cl_pipeline_free(faster ? m->pipeline : runs);
+    if (faster) m->pipeline = runs;
+}
+
+static irb_status choose_method(device_matcher *m, const irb_query *query,
+                                const irb_placement *where, irb_error *error) {
+    bool forced = where->kernel && strcmp(where->kernel, irb_cl_tensor.name) == 0;
+    bool fits = irb_cl_tensor_fits(query);
+    if (forced && fits) return create_tested(&m->cl, &irb_cl_tensor, query, &m->pipeline, error);
+    if (forced)
+        irb_note(where->observer,
+                 "%s takes the runs kernel: tensor is for templates of under 32768 bits and up to "
+                 "%d shifts each way",
+                 m->cl.label, IRB_CL_TENSOR_SHIFTS);
+    if (!where->kernel && fits && irb_cl_has_tensor_cores(&m->cl)) {
+        irb_error cause;
+        if (create_tested(&m->cl, &irb_cl_tensor, query, &m->pipeline, &cause) == IRB_OK) {
+            keep_the_faster(m, query);
+            return IRB_OK;
+        }
+        irb_note(where->observer, "%s takes the slower runs kernel, as tensor failed: %s",
+                 m->cl.label, cause.message);
+    }
+    return create_tested(&m->cl, &irb_cl_runs, query, &m->pipeline, error);
+}
+
+static irb_status begin(irb_matcher *base, const irb_query *query, irb_error *error) {
+    return irb_cl_panels_begin(&((device_matcher *)base)->pipeline->panels, query, error);
+}
+
+static irb_status score(irb_matcher *base, int worker, const irb_tile *tile, const irb_sink *sink,
                         irb_error *error) {
-    device_worker *worker = (device_worker *)base;
-    double start = omp_get_wtime();
-    irb_status status = irb_cl_score(&worker->scorer, &worker->device->panels, tile, sink, error);
+    irb_cl_pipeline *pipeline = ((device_matcher *)base)->pipeline;
+    irb_status status =
+        irb_cl_score(&pipeline->scorers[worker], &pipeline->panels, tile, sink, error);
+    if (status != IRB_OK && status != IRB_SPLIT)
+        irb_error_prefix(error, "%s", base->processor.device);
+    return status;
+}
+
+static void close_matcher(irb_processor *processor) {
+    device_matcher *m = (device_matcher *)processor;
+    irb_cl_pipeline_free(m->pipeline);
+    irb_cl_close(&m->cl);
+    free(m);
+}
+
+irb_status irb_opencl_open_matcher(const irb_query *query, const irb_placement *where,
+                                   irb_matcher **matcher, irb_error *error) {
+    device_matcher *m = calloc(1, sizeof *m);
+    if (!m) return IRB_OUT_OF_MEMORY(error);
+    irb_status status = irb_cl_open(where->device, &m->cl, error);
+    if (status == IRB_OK) status = choose_method(m, query, where, error);
     if (status != IRB_OK) {
-        irb_error_prefix(error, "%s", base->device);
+        irb_error_prefix(error, "%s", m->cl.label);
+        close_matcher(&m->base.processor);
         return status;
     }
-    uint64_t pairs = (uint64_t)(tile->a_end - tile->a_begin) * (tile->b_end - tile->b_begin);
-    base->appetite = irb_cl_pace(pairs, omp_get_wtime() - start);
-    return IRB_OK;
-}
-
-static void close_device(open_device *device) {
-    for (int i = 0; i < IRB_DEVICE_WORKERS; i++) irb_cl_scorer_close(&device->workers[i].scorer);
-    irb_cl_panels_close(&device->panels);
-    irb_cl_matcher_close(&device->matcher);
-    free(device);
-}
-
-static void close_worker(irb_worker *base) {
-    open_device *device = ((device_worker *)base)->device;
-    if (atomic_fetch_sub(&device->open_workers, 1) == 1) close_device(device);
-}
-
-static irb_status start(open_device *device, const irb_plan *plan, int index, irb_error *error) {
-    IRB_TRY(irb_cl_matcher_open(plan, index, &device->matcher, error));
-    IRB_TRY(irb_cl_panels_open(&device->matcher, plan, &device->panels, error));
-    for (int i = 0; i < IRB_DEVICE_WORKERS; i++)
-        IRB_TRY(irb_cl_scorer_open(&device->matcher, &device->workers[i].scorer, error));
-    irb_cl_scorer *scorer = &device->workers[0].scorer;
-    IRB_TRY(irb_cl_tune(&device->matcher, scorer, &device->panels, error));
-    return irb_cl_self_test(scorer, plan, error);
-}
-
-irb_status irb_opencl_open(const irb_plan *plan, int index, irb_worker *workers[IRB_DEVICE_WORKERS],
-                           irb_error *error) {
-    open_device *device = calloc(1, sizeof *device);
-    if (!device) return IRB_OUT_OF_MEMORY(error);
-    irb_status status = start(device, plan, index, error);
-    if (status != IRB_OK) {
-        irb_error_prefix(error, "%s", device->matcher.cl.label);
-        close_device(device);
-        return status;
-    }
-    device->open_workers = IRB_DEVICE_WORKERS;
-    for (int i = 0; i < IRB_DEVICE_WORKERS; i++) {
-        device_worker *worker = &device->workers[i];
-        worker->base = (irb_worker){.score = score, .close = close_worker, .kernel = "runs"};
-        snprintf(worker->base.device, sizeof worker->base.device, "%s", device->matcher.cl.label);
-        worker->device = device;
-        workers[i] = &worker->base;
-    }
+    m->base = (irb_matcher){
+        .processor = {.close = close_matcher, .workers = IRB_CL_WORKERS, .seconds = 0.1},
+        .begin = begin,
+        .score = score};
+    irb_processor *processor = &m->base.processor;
+    snprintf(processor->device, sizeof processor->device, "%s", m->cl.label);
+    snprintf(processor->kernel, sizeof processor->kernel, "%s", m->pipeline->program.method->name);
+    *matcher = &m->base;
     return IRB_OK;
 }

@@ -1,240 +1,154 @@
 /* A tile is cut at the edges of panels, and each piece is halved until it is a batch: as much as
- * fits the working memory and a launch's time. Results reach the sink when all are in, unless a
- * tall tile has more notable pairs than a single tile could: those are passed on as they come. */
+ * fits the working memory and a launch's time. The batches are queued one behind another, and their
+ * counts and returned pairs gather on the device. So the host waits only to keep the pace, about
+ * every 100 ms, and at the end of the tile for its two reads. */
 #include "backends/opencl/match/scorer.h"
 
 #include <omp.h>
 #include <stdatomic.h>
 
-#include "base/util.h"
-
 enum {
-    RECORD_ROOM = 1 << 18,
-    MOST_HELD_PAIRS = IRB_TILE_HEIGHT * IRB_TILE_WIDTH,
-    MOST_RUN_BYTES = 64 << 20,
-    LIST_GROUP = 128,
-    SHARING_PROBES = 32, /* so many make good use of a slice that is in the cache */
-    BRIEF_BITS = 1 << 24 /* bit positions times shifts: a short launch on the slowest device */
+    MOST_PROBE_BYTES = 64 << 20,
+    SHARING_PROBES = 32,      /* so many make good use of a slice that is in the cache */
+    BRIEF_BITS = 1 << 24,     /* bit positions times shifts: a short launch on the slowest device */
+    GROUPS_PER_UNIT = 8,      /* a compute unit that finishes its last group early waits little */
+    DRIVER_LOCAL_BYTES = 256, /* some keep a kernel's arguments there */
+    TYPICAL_STEP = IRB_GRID / 100 * 47,
 };
-
-/* A tile on its way through the device. */
-typedef struct job {
-    irb_cl_scorer *scorer;
-    const irb_rules *rules;
-    const irb_tile *tile;
-    const irb_sink *sink;
-    irb_cl_panel *panel[2]; /* of A and of B */
-    irb_scored_pair *notable;
-    size_t notable_count, notable_room;
-    irb_error *error;
-} job;
 
 static uint64_t brief_units(const irb_cl_layout *layout) {
     return 1 + BRIEF_BITS / ((uint64_t)layout->bits * (2 * layout->shifts + 1));
 }
 
-irb_status irb_cl_scorer_open(const irb_cl_matcher *matcher, irb_cl_scorer *scorer,
-                              irb_error *error) {
-    *scorer = (irb_cl_scorer){.matcher = matcher, .paced_units = brief_units(&matcher->layout)};
-    IRB_TRY(irb_cl_queue(&matcher->cl, &scorer->queue, error));
-    IRB_TRY(irb_cl_matcher_entry(matcher, "list_runs", &scorer->list_runs, error));
-    IRB_TRY(irb_cl_matcher_entry(matcher, "count_changes", &scorer->count_changes, error));
-    return irb_cl_matcher_entry(matcher, "score_pairs", &scorer->score_pairs, error);
+static size_t histogram_count(const irb_cl_scorer *s) {
+    return (size_t)s->program->rules.comparator_count + 1;
+}
+
+/* The number of pairs to return follows the bins. */
+static size_t bin_count(const irb_cl_scorer *s) {
+    return histogram_count(s) * IRB_BINS;
+}
+
+irb_status irb_cl_scorer_open(const irb_cl_program *program, irb_cl_scorer *s, irb_error *error) {
+    const irb_rules *rules = &program->rules;
+    *s =
+        (irb_cl_scorer){.program = program,
+                        .wanted_groups = GROUPS_PER_UNIT * (size_t)program->cl->about.compute_units,
+                        .paced_units = brief_units(&program->layout)};
+    for (int h = 0; h < IRB_CL_HISTOGRAMS; h++) {
+        s->tally.place[h] = h == IRB_CL_UNSHIFTED ? rules->comparator_count : -1;
+        s->tally.middle[h] = TYPICAL_STEP;
+    }
+    for (int i = 0; i < rules->comparator_count; i++) s->tally.place[rules->comparator[i]] = i;
+    if (!(s->bins = calloc(bin_count(s) + 1, sizeof *s->bins))) return IRB_OUT_OF_MEMORY(error);
+    for (int kernel = IRB_CL_PREPARE_A; kernel < IRB_CL_KERNELS; kernel++)
+        IRB_TRY(irb_cl_program_entry(program, kernel, &s->entries[kernel], error));
+    return irb_cl_queue_open(program->cl, &s->queue, error);
 }
 
 void irb_cl_scorer_close(irb_cl_scorer *s) {
-    irb_cl_scratch scratch[] = {s->runs,    s->run_counts, s->changes, s->a_gates,
-                                s->b_gates, s->bins,       s->records, s->record_count};
+    irb_cl_queue_close(&s->queue);
+    irb_cl_scratch scratch[] = {s->probes,    s->run_counts,  s->changes, s->a_cutoffs,
+                                s->b_cutoffs, s->device_bins, s->returned};
     for (size_t i = 0; i < IRB_LENGTH(scratch); i++) irb_cl_release_buffer(scratch[i].buffer);
-    irb_cl_release_kernel(s->list_runs.kernel);
-    irb_cl_release_kernel(s->count_changes.kernel);
-    irb_cl_release_kernel(s->score_pairs.kernel);
-    irb_cl_release_queue(s->queue);
+    for (int i = 0; i < IRB_CL_KERNELS; i++) irb_cl_release_kernel(s->entries[i].kernel);
+    free(s->bins);
 }
 
-static irb_status reserve(job *j, irb_cl_scratch *scratch, size_t bytes) {
-    if (bytes <= scratch->bytes) return IRB_OK;
-    irb_cl_release_buffer(scratch->buffer);
-    scratch->bytes = 0;
-    IRB_TRY(irb_cl_buffer(&j->scorer->matcher->cl, bytes, NULL, &scratch->buffer, j->error));
-    scratch->bytes = bytes;
-    return IRB_OK;
+/* ---- Batches ---- */
+
+/* The steps of each histogram that a work-group counts locally: an even number. More than it has
+ * pairs would cost more to clear and to flush than they save. */
+static int window_steps(const irb_cl_scorer *s, size_t group_pairs) {
+    const irb_cl_program *p = s->program;
+    size_t bytes = IRB_MIN(p->sizes[IRB_CL_WINDOW_BYTES], p->cl->local_limit - DRIVER_LOCAL_BYTES);
+    size_t steps = IRB_MIN(bytes / sizeof(cl_ushort) / histogram_count(s), group_pairs);
+    return (int)IRB_MAX(steps / 2, 1) * 2;
 }
 
-static irb_status reserve_zeros(job *j, irb_cl_scratch *scratch, size_t bytes) {
-    IRB_TRY(reserve(j, scratch, bytes));
-    return irb_cl_zero(j->scorer->queue, scratch->buffer, bytes, j->error);
+irb_status irb_cl_launch_scoring(irb_cl_scorer *s, irb_cl_batch batch, irb_cl_group group,
+                                 const cl_mem *own, size_t own_count, irb_error *error) {
+    /* A group flushes its windows once, so it takes as many rounds as leave enough groups. */
+    const irb_cl_program *p = s->program;
+    size_t round_pairs = group.probes * group.templates;
+    size_t most_rounds =
+        IRB_MIN(IRB_MAX(IRB_CL_LOOP_TURNS / p->round_turns, 1), IRB_CL_GROUP_PAIRS / round_pairs);
+    size_t all_rounds = irb_divide_up(irb_cl_slices(&batch) * IRB_CL_SLICE, group.templates);
+    size_t a_groups = irb_divide_up(batch.a_count, group.probes);
+    size_t b_groups =
+        IRB_MAX(irb_divide_up(all_rounds, most_rounds), irb_divide_up(s->wanted_groups, a_groups));
+    batch.rounds = (int)irb_divide_up(all_rounds, b_groups);
+    s->tally.window = window_steps(s, batch.rounds * round_pairs);
+
+    enum { SHARED = 12 };
+    irb_cl_argument arguments[SHARED + 3] = {
+        IRB_CL_VALUE(p->layout),
+        IRB_CL_VALUE(batch),
+        IRB_CL_VALUE(p->rules),
+        IRB_CL_VALUE(s->tally),
+        IRB_CL_BUFFER(p->tables),
+        IRB_CL_BUFFER(s->a->tags),
+        IRB_CL_BUFFER(s->b->tags),
+        IRB_CL_BUFFER(s->a_cutoffs.buffer),
+        IRB_CL_BUFFER(s->b_cutoffs.buffer),
+        {histogram_count(s) * s->tally.window * sizeof(cl_ushort), NULL},
+        IRB_CL_BUFFER(s->device_bins.buffer),
+        IRB_CL_BUFFER(s->returned.buffer)};
+    for (size_t i = 0; i < own_count; i++) arguments[SHARED + i] = IRB_CL_BUFFER(own[i]);
+    return irb_cl_launch(&s->queue, s->entries[IRB_CL_SCORE].kernel, arguments, SHARED + own_count,
+                         a_groups * irb_divide_up(all_rounds, batch.rounds), group.items, error);
 }
 
-static size_t slices_of(const irb_cl_batch *batch) {
-    return irb_divide_up(batch->b_end, IRB_CL_SLICE) - batch->b_begin / IRB_CL_SLICE;
-}
-
-static size_t units_of(const irb_cl_batch *batch) {
-    return batch->a_count * slices_of(batch);
-}
-
-static size_t run_bytes(const irb_cl_matcher *m, const irb_cl_batch *batch) {
-    return (size_t)batch->a_count * IRB_CL_LISTS * m->layout.list_runs * sizeof(cl_uint2);
-}
-
-static irb_status list_runs(job *j, const irb_cl_batch *batch) {
-    irb_cl_scorer *s = j->scorer;
-    IRB_TRY(reserve(j, &s->runs, run_bytes(s->matcher, batch)));
-    IRB_TRY(reserve(j, &s->run_counts, sizeof(cl_uint) * IRB_CL_LISTS * batch->a_count));
-    irb_cl_argument arguments[] = {IRB_CL_VALUE(s->matcher->layout), IRB_CL_VALUE(batch->a_begin),
-                                   IRB_CL_BUFFER(j->panel[0]->templates),
-                                   IRB_CL_BUFFER(s->runs.buffer),
-                                   IRB_CL_BUFFER(s->run_counts.buffer)};
-    return irb_cl_launch(s->queue, s->list_runs.kernel, arguments, IRB_LENGTH(arguments),
-                         batch->a_count, IRB_MIN(LIST_GROUP, s->list_runs.group_limit), j->error);
-}
-
-static irb_status count_changes(job *j, const irb_cl_batch *batch, cl_int first_run) {
-    irb_cl_scorer *s = j->scorer;
-    const irb_cl_matcher *m = s->matcher;
-    irb_cl_argument arguments[] = {
-        IRB_CL_VALUE(m->layout),         IRB_CL_VALUE(*batch),
-        IRB_CL_VALUE(first_run),         IRB_CL_BUFFER(j->panel[1]->planes),
-        IRB_CL_BUFFER(s->runs.buffer),   IRB_CL_BUFFER(s->run_counts.buffer),
-        IRB_CL_BUFFER(s->changes.buffer)};
-    size_t items = units_of(batch) * IRB_CL_LISTS * 2 * m->layout.shifts;
-    size_t group = IRB_MIN(m->sizes[IRB_CL_COUNT_GROUP], s->count_changes.group_limit);
-    return irb_cl_launch(s->queue, s->count_changes.kernel, arguments, IRB_LENGTH(arguments),
-                         irb_divide_up(items, group), group, j->error);
-}
-
-/* Scores the batch's items [first, end), and says how many of them were notable. */
-static irb_status score_pairs(job *j, const irb_cl_batch *batch, cl_uint first, cl_uint end,
-                              cl_int tallying, cl_uint *notable) {
-    irb_cl_scorer *s = j->scorer;
-    const irb_cl_matcher *m = s->matcher;
-    cl_uint record_room = IRB_MIN(end - first, RECORD_ROOM);
-    IRB_TRY(reserve(j, &s->records, record_room * sizeof(irb_scored_pair)));
-    IRB_TRY(reserve_zeros(j, &s->record_count, sizeof *notable));
-    size_t group = IRB_MIN(m->sizes[IRB_CL_SCORE_GROUP], s->score_pairs.group_limit);
-    group = IRB_MIN(group, irb_cl_matcher_profile_limit(m));
-    irb_cl_argument arguments[] = {IRB_CL_VALUE(m->layout),
-                                   IRB_CL_VALUE(*batch),
-                                   IRB_CL_VALUE(*j->rules),
-                                   IRB_CL_BUFFER(m->tables),
-                                   IRB_CL_VALUE(first),
-                                   IRB_CL_VALUE(end),
-                                   IRB_CL_VALUE(tallying),
-                                   IRB_CL_BUFFER(j->panel[0]->templates),
-                                   IRB_CL_BUFFER(j->panel[1]->templates),
-                                   IRB_CL_BUFFER(j->panel[0]->tags),
-                                   IRB_CL_BUFFER(j->panel[1]->tags),
-                                   IRB_CL_BUFFER(s->a_gates.buffer),
-                                   IRB_CL_BUFFER(s->b_gates.buffer),
-                                   IRB_CL_BUFFER(s->changes.buffer),
-                                   {group * m->profile_bytes, NULL},
-                                   IRB_CL_BUFFER(s->bins.buffer),
-                                   IRB_CL_BUFFER(s->records.buffer),
-                                   IRB_CL_BUFFER(s->record_count.buffer),
-                                   IRB_CL_VALUE(record_room)};
-    IRB_TRY(irb_cl_launch(s->queue, s->score_pairs.kernel, arguments, IRB_LENGTH(arguments),
-                          irb_divide_up(end - first, group), group, j->error));
-    return irb_cl_read(s->queue, s->record_count.buffer, 0, sizeof *notable, notable, j->error);
-}
-
-static void hand_over(job *j) {
-    if (j->notable_count) j->sink->take(j->sink->context, j->notable, j->notable_count);
-    j->notable_count = 0;
-}
-
-static irb_status fetch_records(job *j, size_t count) {
-    if (count == 0) return IRB_OK;
-    if (j->notable_count + count > MOST_HELD_PAIRS) hand_over(j);
-    irb_scored_pair *grown = j->notable;
-    if (j->notable_count + count > j->notable_room) {
-        j->notable_room = IRB_MIN(2 * (j->notable_count + count), MOST_HELD_PAIRS);
-        grown = realloc(j->notable, j->notable_room * sizeof *grown);
-    }
-    if (!grown) return IRB_OUT_OF_MEMORY(j->error);
-    j->notable = grown;
-    j->notable_count += count;
-    return irb_cl_read(j->scorer->queue, j->scorer->records.buffer, 0, count * sizeof *grown,
-                       grown + j->notable_count - count, j->error);
-}
-
-/* Copies the gates, if any, of members origin + [begin, end) to their places in a panel. */
-static irb_status send_gates(job *j, irb_cl_scratch *to, const _Atomic int *gates, int origin,
-                             int begin, int end) {
-    cl_int now[IRB_TILE_WIDTH];
-    IRB_TRY(reserve(j, to, sizeof now));
-    if (!gates) return IRB_OK;
-    for (int i = begin; i < end; i++)
-        now[i] = atomic_load_explicit(&gates[origin + i], memory_order_relaxed);
-    return irb_cl_write(j->scorer->queue, to->buffer, begin * sizeof *now,
-                        (end - begin) * sizeof *now, now + begin, j->error);
-}
-
-/* A small batch that was quick is no reason to slow down. Nor does it help to go below a brief one:
- * its time was spent waiting for a busy machine. */
-static void set_pace(irb_cl_scorer *s, size_t units, double seconds) {
-    uint64_t paced = irb_cl_pace(units, seconds);
+/* Called when the queue has just run empty. A little work that was quick is no reason to slow down.
+ * Nor does it help to go below a brief launch: its time was spent waiting for a busy machine. */
+static void set_pace(irb_cl_scorer *s) {
+    uint64_t units = s->queued_units, paced = irb_cl_pace(units, omp_get_wtime() - s->queued_at);
     s->paced_units =
-        IRB_MAX(paced, paced < units ? brief_units(&s->matcher->layout) : s->paced_units);
+        IRB_MAX(paced, paced < units ? brief_units(&s->program->layout) : s->paced_units);
+    s->queued_units = 0;
 }
 
-static irb_status score_batch(job *j, const irb_cl_batch *batch) {
-    irb_cl_scorer *s = j->scorer;
-    const irb_cl_matcher *m = s->matcher;
-    IRB_TRY(send_gates(j, &s->a_gates, j->tile->a_gates, batch->a_origin, batch->a_begin,
-                       batch->a_begin + batch->a_count));
-    IRB_TRY(send_gates(j, &s->b_gates, j->tile->b_gates, batch->b_origin, batch->b_begin,
-                       batch->b_end));
-    IRB_TRY(reserve(j, &s->changes, units_of(batch) * m->unit_bytes));
-    double start = omp_get_wtime();
-    if (m->layout.shifts > 0) {
-        IRB_TRY(list_runs(j, batch));
-        for (int run = 0; run < m->layout.list_runs; run += IRB_CL_PASS_RUNS)
-            IRB_TRY(count_changes(j, batch, run));
-    }
-    cl_uint items = (cl_uint)units_of(batch) * IRB_CL_SLICE, notable;
-    IRB_TRY(score_pairs(j, batch, 0, items, true, &notable));
-    set_pace(s, units_of(batch), omp_get_wtime() - start);
-    if (notable <= RECORD_ROOM) return fetch_records(j, notable);
-    for (cl_uint first = 0; first < items; first += RECORD_ROOM) {
-        IRB_TRY(score_pairs(j, batch, first, IRB_MIN(first + RECORD_ROOM, items), false, &notable));
-        IRB_TRY(fetch_records(j, notable));
-    }
+static irb_status queue_batch(irb_cl_scorer *s, irb_cl_batch batch, irb_error *error) {
+    if (s->queued_units == 0) s->queued_at = omp_get_wtime();
+    IRB_TRY(s->program->method->launch(s, batch, error));
+    s->queued_units += irb_cl_units(&batch);
     return IRB_OK;
 }
 
 static size_t most_units(const irb_cl_scorer *s) {
-    const irb_cl_matcher *m = s->matcher;
-    size_t units = IRB_MIN(s->paced_units, m->sizes[IRB_CL_BATCH_UNITS]);
-    /* Large profiles overwrite their changes, so there is no coming back for lost records. */
-    if (m->large) units = IRB_MIN(units, RECORD_ROOM / IRB_CL_SLICE);
-    return IRB_MAX(IRB_MIN(units, m->portion / m->unit_bytes), 1);
+    const irb_cl_program *p = s->program;
+    size_t units = IRB_MIN(s->paced_units, p->sizes[IRB_CL_BATCH_UNITS]);
+    return IRB_MAX(p->unit_bytes ? IRB_MIN(units, p->portion / p->unit_bytes) : units, 1);
 }
 
-static irb_status score_piece(job *j, irb_cl_batch piece) {
-    irb_cl_scorer *s = j->scorer;
+static irb_status queue_piece(irb_cl_scorer *s, irb_cl_batch piece, irb_error *error) {
+    const irb_cl_program *p = s->program;
     if (piece.triangle && piece.a_origin + piece.a_begin >= piece.b_origin + piece.b_end - 1)
         return IRB_OK;
-    bool runs_fit = piece.a_count == 1 ||
-                    run_bytes(s->matcher, &piece) <= IRB_MIN(s->matcher->portion, MOST_RUN_BYTES);
-    if (runs_fit && units_of(&piece) <= most_units(s)) return score_batch(j, &piece);
+    if (2 * s->queued_units > s->paced_units) {
+        IRB_TRY(irb_cl_wait(&s->queue, error));
+        set_pace(s);
+    }
+    bool probes_fit = piece.a_count == 1 ||
+                      piece.a_count * p->probe_bytes <= IRB_MIN(p->portion, MOST_PROBE_BYTES);
+    if (probes_fit && irb_cl_units(&piece) <= most_units(s)) return queue_batch(s, piece, error);
 
     irb_cl_batch rest = piece;
-    if (!runs_fit || piece.a_count > SHARING_PROBES || slices_of(&piece) == 1) {
+    if (!probes_fit || piece.a_count > SHARING_PROBES || irb_cl_slices(&piece) == 1) {
         piece.a_count /= 2;
         rest.a_begin += piece.a_count;
         rest.a_count -= piece.a_count;
     } else {
-        int slice = piece.b_begin / IRB_CL_SLICE + (int)slices_of(&piece) / 2;
+        int slice = piece.b_begin / IRB_CL_SLICE + (int)irb_cl_slices(&piece) / 2;
         piece.b_end = rest.b_begin = slice * IRB_CL_SLICE;
     }
-    IRB_TRY(score_piece(j, piece));
-    return score_piece(j, rest);
+    IRB_TRY(queue_piece(s, piece, error));
+    return queue_piece(s, rest, error);
 }
 
-/* Scores what the tile has in the panels of members `a` and `b`, from those on. */
-static irb_status score_panels(job *j, irb_cl_panels *panels, size_t a, size_t b) {
-    const irb_tile *tile = j->tile;
+/* Queues what the tile has in the panels of members `a` and `b`, from those on. */
+static irb_status queue_panels(irb_cl_scorer *s, irb_cl_panels *panels, const irb_tile *tile,
+                               size_t a, size_t b, irb_error *error) {
     size_t width = panels->width, a_origin = a - a % width, b_origin = b - b % width;
     irb_cl_batch piece = {.a_begin = (int)(a - a_origin),
                           .a_count = (int)(IRB_MIN(tile->a_end, a_origin + width) - a),
@@ -242,48 +156,114 @@ static irb_status score_panels(job *j, irb_cl_panels *panels, size_t a, size_t b
                           .b_end = (int)IRB_MIN(tile->b_end - b_origin, width),
                           .a_origin = (int)a_origin,
                           .b_origin = (int)b_origin,
-                          .triangle = tile->triangle,
-                          .a_gated = tile->a_gates != NULL,
-                          .b_gated = tile->b_gates != NULL};
+                          .triangle = tile->triangle};
     if (tile->triangle && a + 1 >= b_origin + piece.b_end) return IRB_OK;
-    for (int c = 0; c < IRB_COMPARATORS; c++) piece.place[c] = -1;
-    for (int i = 0; i < j->rules->comparator_count; i++) {
-        piece.place[j->rules->comparator[i]] = i;
-        piece.gate[j->rules->comparator[i]] = tile->gate[i];
-    }
-    IRB_TRY(irb_cl_panels_hold(panels, j->scorer->queue, a, b, j->panel, j->error));
-    irb_status status = score_piece(j, piece);
-    irb_cl_panels_release(panels, j->panel);
+    IRB_TRY(irb_cl_panels_hold(panels, &s->queue, a, b, &s->a, &s->b, error));
+    irb_status status = queue_piece(s, piece, error);
+    irb_cl_panels_release(panels, s->a, s->b);
     return status;
 }
 
-static irb_status score_tile(job *j, irb_cl_panels *panels, uint32_t *bins, size_t bin_count) {
-    irb_cl_scorer *s = j->scorer;
-    const irb_tile *tile = j->tile;
+/* ---- Tiles ---- */
+
+/* Sends the cutoffs, if any, of members [begin, end) by way of `copy`. */
+static irb_status send_cutoffs(irb_cl_scorer *s, irb_cl_scratch *to, const _Atomic int *cutoffs,
+                               size_t begin, size_t end, int *copy, irb_error *error) {
+    size_t count = cutoffs ? end - begin : 0;
+    IRB_TRY(irb_cl_reserve(s->program->cl, to, (count + 1) * sizeof *copy, error));
+    if (count == 0) return IRB_OK;
+    for (size_t i = 0; i < count; i++)
+        copy[i] = atomic_load_explicit(&cutoffs[begin + i], memory_order_relaxed);
+    return irb_cl_write(&s->queue, to->buffer, count * sizeof *copy, copy, error);
+}
+
+/* There is room to return every pair of the tile's first IRB_TILE_HEIGHT rows, or of a single tile.
+ */
+static irb_status start_tile(irb_cl_scorer *s, const irb_tile *tile, int *cutoffs,
+                             irb_error *error) {
+    const irb_rules *rules = &s->program->rules;
+    size_t height = tile->a_end - tile->a_begin, width = tile->b_end - tile->b_begin;
+    size_t room = IRB_MIN(height * width, IRB_TILE_HEIGHT * IRB_MAX(width, IRB_TILE_WIDTH));
+    s->tally.room = (int)room;
+    s->tally.a_first = tile->a_cutoffs ? (int)tile->a_begin : -1;
+    s->tally.b_first = tile->b_cutoffs ? (int)tile->b_begin : -1;
+    for (int i = 0; i < rules->comparator_count; i++)
+        s->tally.cutoff[rules->comparator[i]] = tile->cutoff[i];
+
+    size_t bin_bytes = (bin_count(s) + 1) * sizeof *s->bins;
+    IRB_TRY(irb_cl_reserve(s->program->cl, &s->returned, room * sizeof(irb_scored_pair), error));
+    IRB_TRY(irb_cl_reserve(s->program->cl, &s->device_bins, bin_bytes, error));
+    IRB_TRY(irb_cl_zero(&s->queue, s->device_bins.buffer, bin_bytes, error));
+    IRB_TRY(send_cutoffs(s, &s->a_cutoffs, tile->a_cutoffs, tile->a_begin, tile->a_end, cutoffs,
+                         error));
+    return send_cutoffs(s, &s->b_cutoffs, tile->b_cutoffs, tile->b_begin, tile->b_end,
+                        cutoffs + height, error);
+}
+
+/* Leaves the number of pairs to return in s->bins, after the bins if those are wanted. */
+static irb_status run_tile(irb_cl_scorer *s, irb_cl_panels *panels, const irb_tile *tile,
+                           int *cutoffs, irb_error *error) {
+    IRB_TRY(start_tile(s, tile, cutoffs, error));
     size_t width = panels->width;
-    IRB_TRY(reserve_zeros(j, &s->bins, bin_count * sizeof *bins));
     for (size_t b = tile->b_begin; b < tile->b_end; b += width - b % width)
         for (size_t a = tile->a_begin; a < tile->a_end; a += width - a % width)
-            IRB_TRY(score_panels(j, panels, a, b));
-    return irb_cl_read(s->queue, s->bins.buffer, 0, bin_count * sizeof *bins, bins, j->error);
+            IRB_TRY(queue_panels(s, panels, tile, a, b, error));
+    size_t first = tile->uncounted ? bin_count(s) : 0;
+    IRB_TRY(irb_cl_read(&s->queue, s->device_bins.buffer, first * sizeof *s->bins,
+                        (bin_count(s) + 1 - first) * sizeof *s->bins, s->bins + first, error));
+    set_pace(s);
+    return IRB_OK;
 }
 
-irb_status irb_cl_score(irb_cl_scorer *scorer, irb_cl_panels *panels, const irb_tile *tile,
-                        const irb_sink *sink, irb_error *error) {
-    job j = {.scorer = scorer,
-             .rules = &panels->plan->rules,
-             .tile = tile,
-             .sink = sink,
-             .error = error};
-    size_t bin_count = (size_t)(j.rules->comparator_count + 1) * IRB_BINS;
-    uint32_t *bins = malloc(bin_count * sizeof *bins);
-    if (!bins) return IRB_OUT_OF_MEMORY(error);
-    irb_status status = score_tile(&j, panels, bins, bin_count);
-    if (status == IRB_OK) {
-        for (size_t i = 0; i < bin_count; i++) sink->bins[i] += bins[i];
-        hand_over(&j);
-    }
-    free(j.notable);
-    free(bins);
+static int median_step(const uint32_t *bins) {
+    uint64_t total = 0, seen = 0;
+    for (int step = 0; step <= IRB_GRID; step++) total += bins[step];
+    if (total == 0) return TYPICAL_STEP;
+    int step = 0;
+    while ((seen += bins[step]) * 2 < total) step++;
+    return step;
+}
+
+/* Centres the windows on the scores just read, if those are a much larger sample than the last. */
+static void place_windows(irb_cl_scorer *s, const irb_tile *tile) {
+    uint64_t pairs = (uint64_t)(tile->a_end - tile->a_begin) * (tile->b_end - tile->b_begin);
+    if (tile->uncounted || pairs <= 4 * s->placed_by) return;
+    s->placed_by = pairs;
+    for (int h = 0; h < IRB_CL_HISTOGRAMS; h++)
+        if (s->tally.place[h] >= 0)
+            s->tally.middle[h] = median_step(s->bins + (size_t)s->tally.place[h] * IRB_BINS);
+}
+
+static irb_status deliver(irb_cl_scorer *s, const irb_tile *tile, const irb_sink *sink,
+                          irb_error *error) {
+    size_t count = s->bins[bin_count(s)];
+    if (count > (size_t)s->tally.room)
+        return tile->a_end - tile->a_begin > IRB_TILE_HEIGHT
+                   ? IRB_SPLIT
+                   : IRB_FAIL(error, IRB_ERROR_DEVICE, "it returned more pairs than it was given");
+    irb_scored_pair *pairs = malloc((count + 1) * sizeof *pairs);
+    if (!pairs) return IRB_OUT_OF_MEMORY(error);
+    irb_status status = IRB_OK;
+    if (count)
+        status = irb_cl_read(&s->queue, s->returned.buffer, 0, count * sizeof *pairs, pairs, error);
+    if (status == IRB_OK && !tile->uncounted)
+        for (size_t i = 0, end = bin_count(s); i < end; i++) sink->bins[i] += s->bins[i];
+    if (status == IRB_OK && count) sink->take(sink->context, pairs, count);
+    free(pairs);
     return status;
+}
+
+irb_status irb_cl_score(irb_cl_scorer *s, irb_cl_panels *panels, const irb_tile *tile,
+                        const irb_sink *sink, irb_error *error) {
+    if (tile->a_begin == tile->a_end || tile->b_begin == tile->b_end) return IRB_OK;
+    int *cutoffs =
+        malloc((tile->a_end - tile->a_begin + tile->b_end - tile->b_begin) * sizeof *cutoffs);
+    if (!cutoffs) return IRB_OUT_OF_MEMORY(error);
+    s->queued_units = 0;
+    irb_status status = run_tile(s, panels, tile, cutoffs, error);
+    if (status != IRB_OK) irb_cl_abandon(&s->queue);
+    free(cutoffs);
+    if (status != IRB_OK) return status;
+    place_windows(s, tile);
+    return sink ? deliver(s, tile, sink, error) : IRB_OK;
 }

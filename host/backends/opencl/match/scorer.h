@@ -3,37 +3,54 @@
 #define IRB_OPENCL_MATCH_SCORER_H
 
 #include "backends/opencl/match/panels.h"
-#include "match/backend.h"
-
-/* A buffer that grows on demand, so that a small job takes little memory. */
-typedef struct irb_cl_scratch {
-    cl_mem buffer;
-    size_t bytes;
-} irb_cl_scratch;
+#include "base/util.h"
+#include "match/matcher.h"
 
 typedef struct irb_cl_scorer {
-    const irb_cl_matcher *matcher;
-    cl_command_queue queue;
-    irb_cl_entry list_runs, count_changes, score_pairs;
-    irb_cl_scratch runs, run_counts, changes, a_gates, b_gates, bins, records, record_count;
-    uint64_t paced_units; /* what the device is known to finish in a launch's time */
+    const irb_cl_program *program;
+    irb_cl_queue queue;
+    irb_cl_entry entries[IRB_CL_KERNELS];
+    irb_cl_scratch probes; /* those of a batch, once prepared */
+    irb_cl_scratch run_counts, changes, a_cutoffs, b_cutoffs, device_bins, returned;
+    uint32_t *bins;       /* as last read from the device */
+    size_t wanted_groups; /* in a launch, to keep the device busy */
+
+    irb_cl_tally tally;    /* of the tile in hand */
+    uint64_t placed_by;    /* the number of pairs from which tally.middle was taken */
+    irb_cl_panel *a, *b;   /* of the batch in hand */
+    uint64_t paced_units;  /* what the device is known to finish in a launch's time */
+    uint64_t queued_units; /* since the last wait */
+    double queued_at;
 } irb_cl_scorer;
 
 /* Closing is safe after a failure, and on zeros. */
-irb_status irb_cl_scorer_open(const irb_cl_matcher *matcher, irb_cl_scorer *scorer,
+irb_status irb_cl_scorer_open(const irb_cl_program *program, irb_cl_scorer *scorer,
                               irb_error *error);
 void irb_cl_scorer_close(irb_cl_scorer *scorer);
 
-/* As irb_worker.score, for the plan that `panels` holds. */
+/* As irb_matcher.score, for the query that `panels` holds. Without a sink it only takes its time.
+ */
 irb_status irb_cl_score(irb_cl_scorer *scorer, irb_cl_panels *panels, const irb_tile *tile,
                         const irb_sink *sink, irb_error *error);
 
-/* Scores a few made-up templates of the plan's shape by its rules, and fails unless the device
- * agrees with the CPU on all of it. */
-irb_status irb_cl_self_test(irb_cl_scorer *scorer, const irb_plan *plan, irb_error *error);
+/* ---- For the methods ---- */
 
-/* Sets matcher->sizes from the cache or, for a job long enough to repay it, by a timing run. */
-irb_status irb_cl_tune(irb_cl_matcher *matcher, irb_cl_scorer *scorer, irb_cl_panels *panels,
-                       irb_error *error);
+static inline size_t irb_cl_slices(const irb_cl_batch *batch) {
+    return irb_divide_up(batch->b_end, IRB_CL_SLICE) - batch->b_begin / IRB_CL_SLICE;
+}
+
+static inline size_t irb_cl_units(const irb_cl_batch *batch) {
+    return batch->a_count * irb_cl_slices(batch);
+}
+
+/* A work-group of `items` scores `probes` against `templates` in each round. */
+typedef struct irb_cl_group {
+    size_t items, probes, templates;
+} irb_cl_group;
+
+/* Launches the kernel that scores, with SCORING_PARAMETERS and then up to three buffers of its own.
+ */
+irb_status irb_cl_launch_scoring(irb_cl_scorer *scorer, irb_cl_batch batch, irb_cl_group group,
+                                 const cl_mem *own, size_t own_count, irb_error *error);
 
 #endif

@@ -1,88 +1,99 @@
-/* Choosing work-group and batch sizes by timing a corner of the job itself. */
+/* Choosing work-group, window and batch sizes by timing a corner of the job itself. */
 #include <omp.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "backends/opencl/cache.h"
-#include "backends/opencl/match/scorer.h"
-#include "base/util.h"
+#include "backends/opencl/match/pipeline.h"
 
-/* A fast GPU does this much in a few seconds, which is some ten times what the trials take. */
-static const double least_core_seconds = 500;
-static const double trial_seconds = 0.01;
+/* Pairs times shifts times bits, with a pair's scoring counted as SCORING_BITS more. It is about
+ * 40 billion pairs of 2,048 bits at 8 shifts each way. */
+static const double least_work = 2e15;
+static const double trial_seconds = 0.02;
 
-enum { CHOICES = 3, MOST_PROBES = 2048 };
+enum { SCORING_BITS = 1000 };
 
-static const size_t choices[IRB_CL_SIZES][CHOICES] = {
-    [IRB_CL_COUNT_GROUP] = {64, 128, 256},
-    [IRB_CL_SCORE_GROUP] = {64, 128, 256},
-    [IRB_CL_BATCH_UNITS] = {4096, 16384, 65536},
-};
-
-typedef struct trial {
-    irb_cl_scorer *scorer;
-    irb_cl_panels *panels;
-    irb_tile tile;
-    irb_sink sink;
-} trial;
-
-static void ignore_pairs(void *context, const irb_scored_pair *pairs, size_t count) {
-    (void)context, (void)pairs, (void)count;
+static uint64_t tuning_key(const irb_cl *cl, const irb_cl_method *method, const irb_query *query) {
+    unsigned comparators = 0;
+    for (int i = 0; i < query->rules.comparator_count; i++)
+        comparators |= 1u << query->rules.comparator[i];
+    char name[96];
+    snprintf(name, sizeof name, "tuning for %d %d %d %d %u", irb_shape_bits(query->shape),
+             query->shape.angles, query->rotation, query->rules.shifts, comparators);
+    return irb_cl_cache_key(cl, method->source, name);
 }
 
-/* The second of two runs counts, since the first may upload, allocate or compile. */
-static irb_status time_trial(trial *t, double *seconds, irb_error *error) {
-    IRB_TRY(irb_cl_score(t->scorer, t->panels, &t->tile, &t->sink, error));
-    double start = omp_get_wtime();
-    IRB_TRY(irb_cl_score(t->scorer, t->panels, &t->tile, &t->sink, error));
-    *seconds = omp_get_wtime() - start;
-    return IRB_OK;
-}
-
-/* Grows the trial until it can be timed, then tries each size's choices with the others fixed. */
-static irb_status find_sizes(trial *t, size_t sizes[IRB_CL_SIZES], irb_error *error) {
-    size_t most_probes = IRB_MIN(t->panels->plan->a.count, MOST_PROBES);
-    double best = 0, seconds;
-    while (best < trial_seconds && t->tile.a_end < most_probes) {
-        t->tile.a_end = IRB_MIN(IRB_MAX(4 * t->tile.a_end, 2), most_probes);
-        IRB_TRY(time_trial(t, &best, error));
-    }
-    for (int size = 0; size < IRB_CL_SIZES; size++)
-        for (int choice = 0; choice < CHOICES; choice++) {
-            size_t kept = sizes[size];
-            if (choices[size][choice] == kept) continue;
-            sizes[size] = choices[size][choice];
-            IRB_TRY(time_trial(t, &seconds, error));
-            /* Less than this is noise. */
-            if (seconds < 0.97 * best)
-                best = seconds;
-            else
-                sizes[size] = kept;
-        }
-    return IRB_OK;
-}
-
-irb_status irb_cl_tune(irb_cl_matcher *matcher, irb_cl_scorer *scorer, irb_cl_panels *panels,
-                       irb_error *error) {
-    const irb_plan *plan = panels->plan;
-    char name[64];
-    snprintf(name, sizeof name, "sizes for %d %d %d", matcher->layout.bits,
-             matcher->layout.ring_bits, matcher->layout.shifts);
-    uint64_t key = irb_cl_cache_key(&matcher->cl, irb_match_cl, name);
+irb_cl_tuning irb_cl_cached_tuning(const irb_cl *cl, const irb_cl_method *method,
+                                   const irb_query *query) {
+    irb_cl_tuning tuning = {0};
     size_t bytes = 0;
-    void *cached = irb_cl_cache_load(key, &bytes);
-    if (bytes == sizeof matcher->sizes) memcpy(matcher->sizes, cached, bytes);
+    void *cached = irb_cl_cache_load(tuning_key(cl, method, query), &bytes);
+    if (cached && bytes == sizeof tuning) memcpy(&tuning, cached, bytes);
     free(cached);
-    if (bytes == sizeof matcher->sizes || irb_cpu_seconds(plan) < least_core_seconds) return IRB_OK;
+    return tuning;
+}
 
-    uint32_t *bins = calloc((size_t)(plan->rules.comparator_count + 1) * IRB_BINS, sizeof *bins);
-    if (!bins) return IRB_OUT_OF_MEMORY(error);
-    trial t = {.scorer = scorer,
-               .panels = panels,
-               .tile = {.b_end = IRB_MIN(plan->b.count, panels->width)},
-               .sink = {bins, ignore_pairs, NULL}};
-    irb_status status = find_sizes(&t, matcher->sizes, error);
-    free(bins);
-    if (status == IRB_OK) irb_cl_cache_store(key, matcher->sizes, sizeof matcher->sizes);
-    return status;
+static void adopt(irb_cl_pipeline *p, const irb_cl_tuning *tuning) {
+    memcpy(p->program.sizes, tuning->sizes, sizeof tuning->sizes);
+    p->rate = tuning->rate;
+}
+
+/* Sets the tuning's rate. The second of two runs counts, since the first may upload or allocate. */
+static irb_status time_trial(irb_cl_pipeline *p, const irb_tile *tile, irb_cl_tuning *tuning,
+                             irb_error *error) {
+    adopt(p, tuning);
+    IRB_TRY(irb_cl_score(&p->scorers[0], &p->panels, tile, NULL, error));
+    double start = omp_get_wtime();
+    IRB_TRY(irb_cl_score(&p->scorers[0], &p->panels, tile, NULL, error));
+    tuning->rate = (double)tile->a_end * (double)tile->b_end / (omp_get_wtime() - start);
+    return IRB_OK;
+}
+
+/* Grows the tile until it takes long enough to be timed, or is a few panels high. */
+static irb_status find_trial(irb_cl_pipeline *p, irb_tile *tile, irb_cl_tuning *tuning,
+                             irb_error *error) {
+    const irb_query *query = p->panels.query;
+    size_t most_probes = IRB_MIN(query->a.count, 4 * p->panels.width);
+    *tile = (irb_tile){.b_end = IRB_MIN(query->b.count, p->panels.width)};
+    do {
+        tile->a_end = IRB_MIN(IRB_MAX(4 * tile->a_end, 2), most_probes);
+        IRB_TRY(time_trial(p, tile, tuning, error));
+    } while ((double)(tile->a_end * tile->b_end) < trial_seconds * tuning->rate &&
+             tile->a_end < most_probes);
+    return IRB_OK;
+}
+
+irb_status irb_cl_tune(irb_cl_pipeline *p, irb_cl_trial_report *report, void *context,
+                       irb_error *error) {
+    const irb_cl_method *method = p->program.method;
+    irb_cl_tuning best = {0};
+    memcpy(best.sizes, p->program.sizes, sizeof best.sizes);
+    irb_tile tile;
+    IRB_TRY(find_trial(p, &tile, &best, error));
+    if (report) report(context, &best);
+
+    /* Each size's choices are tried with the other sizes fixed. */
+    for (int size = 0; size < IRB_CL_SIZES; size++) {
+        size_t first = best.sizes[size];
+        for (int choice = 0; choice < IRB_CL_CHOICES; choice++) {
+            irb_cl_tuning trial = best;
+            trial.sizes[size] = method->choices[size][choice];
+            if (trial.sizes[size] == first) continue;
+            IRB_TRY(time_trial(p, &tile, &trial, error));
+            if (report) report(context, &trial);
+            if (trial.rate > 1.03 * best.rate) best = trial; /* less is noise */
+        }
+    }
+    adopt(p, &best);
+    irb_cl_cache_store(tuning_key(p->program.cl, method, p->panels.query), &best, sizeof best);
+    return IRB_OK;
+}
+
+irb_status irb_cl_tune_if_worthwhile(irb_cl_pipeline *p, irb_error *error) {
+    const irb_query *query = p->panels.query;
+    irb_cl_tuning cached = irb_cl_cached_tuning(p->program.cl, p->program.method, query);
+    if (cached.rate > 0) adopt(p, &cached);
+    double work = (double)irb_query_pairs(query) * (2 * query->rules.shifts + 1) *
+                  (irb_shape_bits(query->shape) + SCORING_BITS);
+    return cached.rate > 0 || work < least_work ? IRB_OK : irb_cl_tune(p, NULL, NULL, error);
 }

@@ -12,52 +12,31 @@
  *     count_changes     sums the planes over the runs, for 128 templates a work-item;
  *     score_pairs       counts shift 0 directly, adds up the changes, then scores and tallies.
  *
- * The program depends on the job only through LARGE, which is 1 where changes may overflow a short
- * or profiles local memory. No work-item's loops run long, as Rusticl ends them at 65,535 turns. */
-#include "match/batch.h"
+ * LARGE is 1 where changes may overflow a short, or a work-item cannot hold a pair's counts. No
+ * work-item's loops run long, as Rusticl ends them at 65,535 turns. */
+#include "match/templates.h"
 
 #if LARGE
 #define IRB_COUNTS __global
+enum { PROBES = 1 };
 typedef int change;
 typedef int8 change8;
 #else
-#define IRB_COUNTS __local
+enum { PROBES = IRB_CL_RUNS_PROBES };
 typedef short change;
 typedef short8 change8;
 #endif
 
-#include "rules/lanes.h"
+#include "match/score.h"
 
-/* lanes_fraction as a long division in two 32-bit steps, since GPUs emulate 64-bit division. */
-IRB_RULE int long_fraction(uint part, uint whole) {
-    enum { LOW_BITS = 12 }; /* IRB_ONE is 3125 << 12 */
-    uint high = part * (IRB_ONE >> LOW_BITS), low = high % whole << LOW_BITS;
-    return (high / whole << LOW_BITS) + low / whole + (low % whole != 0);
-}
-#define lanes_fraction long_fraction
-
-/* Oclgrind cannot run what its compiler makes of the spelled-out form. */
-#define lanes_abs(value) (int)abs(value)
-
-#include "rules/comparators.h"
-
-enum { ONE, ZERO, VALID };
 enum { DIFFERING_LIST, VALID_LIST };
 
 /* ---- Where things are ---- */
 
-/* Templates are [slice][chunk][template of the slice], a chunk being 8 bytes of code and 8 of mask.
- */
-IRB_RULE const __global uint4 *first_chunk(const __global uint4 *templates, irb_cl_layout layout,
-                                           uint index) {
-    return templates + index / IRB_CL_SLICE * layout.chunks * IRB_CL_SLICE + index % IRB_CL_SLICE;
-}
-
 /* A bit of a template, as the set of planes that it is in. */
 IRB_RULE uint planes_at(const __global uint4 *chunks, uint bit) {
-    const __global uchar *byte =
-        (const __global uchar *)(chunks + bit / IRB_CL_CHUNK_BITS * IRB_CL_SLICE) + bit / 8 % 8;
-    uint code = byte[0] >> (7 - bit % 8) & 1, valid = byte[8] >> (7 - bit % 8) & 1;
+    uint2 bits = bytes_at(chunks, bit) >> (7 - bit % 8) & 1;
+    uint code = bits.x, valid = bits.y;
     return (valid & code) << ONE | (valid & ~code) << ZERO | valid << VALID;
 }
 
@@ -149,31 +128,40 @@ IRB_RULE uint4 ripple(uint4 *digit, int first, int end, uint4 carry) {
     return carry;
 }
 
+/* A place in all the slices' planes. Adding to `at` in 32 bits costs less than moving a pointer. */
+typedef struct place {
+    const __global uint4 *planes;
+    uint at;
+} place;
+
 /* Harley and Seal's tree: each of these returns the carry out of the digits that it uses. A run's
  * end is taken away by adding its complement, which counts one too many. */
-IRB_RULE uint4 add_2_runs(uint4 *digit, const __global uint4 *planes, uint4 runs) {
-    uint4 first = add_bits(&digit[0], planes[runs.x], ~planes[runs.y]);
-    return add_bits(&digit[1], first, add_bits(&digit[0], planes[runs.z], ~planes[runs.w]));
+IRB_RULE uint4 add_run(uint4 *digit, place from, uint2 run) {
+    return add_bits(&digit[0], from.planes[from.at + run.x], ~from.planes[from.at + run.y]);
 }
 
-IRB_RULE uint4 add_4_runs(uint4 *digit, const __global uint4 *planes, const __global uint4 *runs) {
-    uint4 first = add_2_runs(digit, planes, runs[0]);
-    return add_bits(&digit[2], first, add_2_runs(digit, planes, runs[1]));
+IRB_RULE uint4 add_2_runs(uint4 *digit, place from, uint4 runs) {
+    uint4 first = add_run(digit, from, runs.lo);
+    return add_bits(&digit[1], first, add_run(digit, from, runs.hi));
 }
 
-IRB_RULE uint4 add_8_runs(uint4 *digit, const __global uint4 *planes, const __global uint4 *runs) {
-    uint4 first = add_4_runs(digit, planes, runs);
-    return add_bits(&digit[3], first, add_4_runs(digit, planes, runs + 2));
+IRB_RULE uint4 add_4_runs(uint4 *digit, place from, const __global uint4 *runs) {
+    uint4 first = add_2_runs(digit, from, runs[0]);
+    return add_bits(&digit[2], first, add_2_runs(digit, from, runs[1]));
 }
 
-IRB_RULE uint4 add_16_runs(uint4 *digit, const __global uint4 *planes, const __global uint4 *runs) {
-    uint4 first = add_8_runs(digit, planes, runs);
-    return add_bits(&digit[4], first, add_8_runs(digit, planes, runs + 4));
+IRB_RULE uint4 add_8_runs(uint4 *digit, place from, const __global uint4 *runs) {
+    uint4 first = add_4_runs(digit, from, runs);
+    return add_bits(&digit[3], first, add_4_runs(digit, from, runs + 2));
+}
+
+IRB_RULE uint4 add_16_runs(uint4 *digit, place from, const __global uint4 *runs) {
+    uint4 first = add_8_runs(digit, from, runs);
+    return add_bits(&digit[4], first, add_8_runs(digit, from, runs + 4));
 }
 
 /* Sets the counters to the sum over `count` runs, in two's complement. */
-IRB_RULE void sum_runs(uint4 *digit, const __global uint4 *planes, const __global uint4 *runs,
-                       int count) {
+IRB_RULE void sum_runs(uint4 *digit, place from, const __global uint4 *runs, int count) {
 #pragma unroll
     for (int i = 0; i < DIGITS; i++) digit[i] = -(-count >> i & 1);
     while (count > 0) {
@@ -182,7 +170,7 @@ IRB_RULE void sum_runs(uint4 *digit, const __global uint4 *planes, const __globa
         uint4 carry = 0;
 #pragma unroll 1
         for (; count > rest; count -= IRB_CL_RUN_BLOCK, runs += IRB_CL_RUN_BLOCK / 2)
-            carry |= ripple(digit, TREE_DIGITS, NEAR_DIGITS, add_16_runs(digit, planes, runs));
+            carry |= ripple(digit, TREE_DIGITS, NEAR_DIGITS, add_16_runs(digit, from, runs));
         ripple(digit, NEAR_DIGITS, DIGITS, carry);
     }
 }
@@ -216,16 +204,13 @@ __kernel void count_changes(irb_cl_layout layout, irb_cl_batch batch, int first_
     uint offset = item % (2 * shifts), task = item / (2 * shifts);
     uint probe = task % a_count, list = task / a_count % IRB_CL_LISTS;
     uint slice = task / a_count / IRB_CL_LISTS, b_slice = batch.b_begin / IRB_CL_SLICE + slice;
-    if (b_slice * IRB_CL_SLICE >= batch.b_end) return;
-    if (batch.triangle &&
-        batch.a_origin + batch.a_begin + probe >= batch.b_origin + (b_slice + 1) * IRB_CL_SLICE)
-        return;
+    if (outside_batch(&batch, batch.a_begin + probe, b_slice * IRB_CL_SLICE, IRB_CL_SLICE)) return;
     uint probe_list = probe * IRB_CL_LISTS + list;
     int count = min(run_counts[probe_list] - first_run, (int)IRB_CL_PASS_RUNS);
     if (first_run > 0 && count <= 0) return;
 
     uint4 digit[DIGITS];
-    sum_runs(digit, planes + b_slice * IRB_CL_PLANES * layout.positions + offset,
+    sum_runs(digit, (place){planes, b_slice * IRB_CL_PLANES * layout.positions + offset},
              runs + (probe_list * layout.list_runs + first_run) / 2, count);
     transpose_counts(digit);
 
@@ -243,113 +228,113 @@ __kernel void count_changes(irb_cl_layout layout, irb_cl_batch batch, int first_
     }
 }
 
+/* ---- Shift 0 ---- */
+
+/* A count of bits. Where popcount is slow, full adders leave it one word in four. */
+typedef struct bit_count {
+    uint ones, twos, counted;
+} bit_count;
+
+IRB_RULE uint add_word(uint *digit, uint a, uint b) {
+    uint c = *digit;
+    *digit = c ^ a ^ b;
+    return (a & b) | (a & c) | (b & c);
+}
+
+IRB_RULE void count_words(bit_count *count, uint4 words) {
+#if SLOW_POPCOUNT
+    uint first = add_word(&count->ones, words.x, words.y);
+    uint second = add_word(&count->ones, words.z, words.w);
+    count->counted += 4 * popcount(add_word(&count->twos, first, second));
+#else
+    uint4 ones = popcount(words);
+    count->counted += ones.x + ones.y + ones.z + ones.w;
+#endif
+}
+
+IRB_RULE int total(bit_count count) {
+    return count.counted + 2 * popcount(count.twos) + popcount(count.ones);
+}
+
+/* The differing and the valid bits at shift 0, for probes from `a` on. They share each load of the
+ * template, and the whole work-group shares theirs. */
+IRB_RULE void count_unshifted(int2 *counts, irb_cl_layout layout, const __global uint4 *probes,
+                              int a, int last_a, const __global uint4 *template) {
+    bit_count differing[PROBES] = {0}, valid[PROBES] = {0};
+    for (uint at = 0; at < layout.chunks * IRB_CL_SLICE; at += 2 * IRB_CL_SLICE) {
+        uint8 y = (uint8)(template[at], template[at + IRB_CL_SLICE]);
+#pragma unroll
+        for (int i = 0; i < PROBES; i++) {
+            const __global uint4 *probe = first_chunk(probes, layout, min(a + i, last_a));
+            uint8 x = (uint8)(probe[at], probe[at + IRB_CL_SLICE]);
+            uint4 both = x.s2367 & y.s2367;
+            count_words(&differing[i], (x.s0145 ^ y.s0145) & both);
+            count_words(&valid[i], both);
+        }
+    }
+#pragma unroll
+    for (int i = 0; i < PROBES; i++) counts[i] = (int2)(total(differing[i]), total(valid[i]));
+}
+
 /* ---- Scoring ---- */
 
-/* The differing and the valid bits at shift 0. */
-IRB_RULE int2 count_unshifted(const __global uint4 *a, const __global uint4 *b, int chunks) {
-    uint differing = 0, valid = 0;
-    for (int i = 0; i < chunks; i++, a += IRB_CL_SLICE, b += IRB_CL_SLICE) {
-        uint4 x = *a, y = *b;
-        uint2 both = x.hi & y.hi, unlike = (x.lo ^ y.lo) & both;
-        differing += popcount(unlike.x) + popcount(unlike.y);
-        valid += popcount(both.x) + popcount(both.y);
-    }
-    return (int2)(differing, valid);
-}
-
-/* Both pointers are to shift 0. `counts` may be `changes` itself. */
+/* Both arrays start at shift -K. `counts` may be `changes` itself. */
 IRB_RULE void add_up(IRB_COUNTS int *counts, int stride, const __global change *changes, int shifts,
                      int unshifted) {
-    IRB_COUNTS int *up = counts, *down = counts;
-    int above = *counts = unshifted, below = unshifted;
-    for (long at = 8; at <= shifts * 8; at += 8) {
-        *(up += stride) = above += changes[at];
-        *(down -= stride) = below -= changes[-at];
+    int above = counts[shifts * stride] = unshifted, below = unshifted;
+    IRB_UNROLL_FIXED for (int shift = 1; shift <= shifts; shift++) {
+        counts[(shifts + shift) * stride] = above += changes[(shifts + shift) * 8];
+        counts[(shifts - shift) * stride] = below -= changes[(shifts - shift) * 8];
     }
 }
 
-/* Arrays by comparator constant stay in registers, as every index is known when compiling. */
-#define SCORE_IF_USED(constant, name, rule, needs) \
-    score[constant] = batch.place[constant] >= 0 ? rule(&profile) : 0;
-
-IRB_RULE bool below_a_gate(const irb_cl_batch *batch, const int *score, int member_gate) {
-    bool below = false;
-#pragma unroll
-    for (int c = 0; c < IRB_COMPARATORS; c++)
-        below |= grid_step(score[c]) < max(batch->gate[c], batch->place[c] == 0 ? member_gate : 0);
-    return below;
-}
-
-IRB_RULE void tally(const irb_profile *p, const irb_cl_batch *batch, const int *score,
-                    __global uint *bins) {
-#pragma unroll
-    for (int c = 0; c < IRB_COMPARATORS; c++)
-        if (batch->place[c] >= 0)
-            atomic_inc(&bins[batch->place[c] * IRB_BINS + grid_step(score[c])]);
-    atomic_inc(&bins[p->rules->comparator_count * IRB_BINS + profile_unshifted_step(p)]);
-}
-
-IRB_RULE void record(const irb_profile *p, const irb_cl_batch *batch, const int *score, int a,
-                     int b, __global irb_scored_pair *pair) {
-    pair->a = batch->a_origin + a;
-    pair->b = batch->b_origin + b;
-    pair->shift = p->best_shift;
-    pair->differing = p->best_differing;
-    pair->valid = p->best_valid;
-    pair->unshifted_step = profile_unshifted_step(p);
-#pragma unroll
-    for (int c = 0; c < IRB_COMPARATORS; c++)
-        if (batch->place[c] >= 0) pair->score[batch->place[c]] = score[c];
-}
-
-/* A work-item takes one pair; a group takes a few probes against the same 32 templates. Notable
- * pairs past `record_room` are only counted, and the host then comes back for them with `tallying`
- * off, a range of items at a time. */
-__kernel void score_pairs(irb_cl_layout layout, irb_cl_batch batch, irb_rules rules,
-                          const __global int *tables, uint first_item, uint end_item, int tallying,
-                          const __global uint4 *a_templates, const __global uint4 *b_templates,
-                          const __global irb_tags *a_tags, const __global irb_tags *b_tags,
-                          const __global int *a_gates, const __global int *b_gates,
-                          __global change *changes, __local int *profiles, __global uint *bins,
-                          __global irb_scored_pair *records, __global uint *record_count,
-                          uint record_room) {
-    uint item = first_item + get_global_id(0), a_count = batch.a_count;
-    uint probe = item / 32 % a_count, column = item / 32 / a_count * 32 + item % 32;
-    int a = batch.a_begin + probe, b = batch.b_begin / IRB_CL_SLICE * IRB_CL_SLICE + column;
-    if (item >= end_item || b < batch.b_begin || b >= batch.b_end) return;
-    if (batch.triangle && batch.a_origin + a >= batch.b_origin + b) return;
-    irb_tags a_tag = a_tags[a], b_tag = b_tags[b];
-    if (!tags_compared(a_tag, b_tag.side, b_tag.session)) return;
-
-    int shifts = layout.shifts, width = 2 * shifts + 1;
-    changes += column % IRB_CL_SLICE / 8 * width * 8 + column % 8;
+IRB_RULE void score_changes(const scoring *s, irb_cl_layout layout, int a, int b,
+                            __global change *changes, int2 unshifted) {
+    const irb_cl_batch *batch = s->batch;
+    uint probe = a - batch->a_begin, slice = (uint)b / IRB_CL_SLICE - batch->b_begin / IRB_CL_SLICE;
+    int shifts = IRB_SHIFTS(&layout);
+    changes += (uint)b % IRB_CL_SLICE / 8 * (2 * shifts + 1) * 8 + (uint)b % 8;
     __global change *differing_changes =
-        changes + changes_at(layout, a_count, column / IRB_CL_SLICE, DIFFERING_LIST, probe);
+        changes + changes_at(layout, batch->a_count, slice, DIFFERING_LIST, probe);
     __global change *valid_changes =
-        changes + changes_at(layout, a_count, column / IRB_CL_SLICE, VALID_LIST, probe);
+        changes + changes_at(layout, batch->a_count, slice, VALID_LIST, probe);
 #if LARGE
-    int stride = 8;
     __global int *differing = differing_changes, *valid = valid_changes;
+    int stride = 8, narrow = false;
 #else
-    int stride = get_local_size(0);
-    __local int *differing = profiles + get_local_id(0), *valid = differing + width * stride;
+    int differing[2 * IRB_CL_RUNS_SHIFTS + 1], valid[2 * IRB_CL_RUNS_SHIFTS + 1];
+    int stride = 1, narrow = true;
 #endif
-    int2 unshifted = count_unshifted(first_chunk(a_templates, layout, a),
-                                     first_chunk(b_templates, layout, b), layout.chunks);
-    add_up(differing + shifts * stride, stride, differing_changes + shifts * 8, shifts,
-           unshifted.x);
-    add_up(valid + shifts * stride, stride, valid_changes + shifts * 8, shifts, unshifted.y);
+    add_up(differing, stride, differing_changes, shifts, unshifted.x);
+    add_up(valid, stride, valid_changes, shifts, unshifted.y);
+    irb_profile profile = {s->rules, s->tables, differing, valid, stride};
+    profile_search(&profile, narrow);
+    score_pair(s, a, b, &profile);
+}
 
-    irb_profile profile = {&rules, tables, differing, valid, stride};
-    profile_align(&profile);
-    int score[IRB_COMPARATORS];
-    IRB_COMPARATOR_TABLE(SCORE_IF_USED)
-    int member_gate = max(batch.a_gated ? a_gates[a] : 0, batch.b_gated ? b_gates[b] : 0);
-    if (profile_failed(&profile) || tags_genuine(a_tag, b_tag.eye) ||
-        below_a_gate(&batch, score, member_gate)) {
-        uint slot = atomic_inc(record_count);
-        if (slot < record_room) record(&profile, &batch, score, a, b, &records[slot]);
-    } else if (tallying) {
-        tally(&profile, &batch, score, bins);
+/* A work-group keeps its few probes, and in each round every work-item takes one template.
+ * Neighbouring groups take other probes against the same templates. */
+__kernel void score_pairs(SCORING_PARAMETERS, const __global uint4 *restrict a_templates,
+                          const __global uint4 *restrict b_templates, __global change *changes) {
+    const scoring s = {SCORING_ARGUMENTS};
+    uint items = get_local_size(0), group = get_group_id(0);
+    uint a_groups = (batch.a_count + PROBES - 1) / PROBES;
+    int a = batch.a_begin + group % a_groups * PROBES;
+    int b = batch.b_begin / IRB_CL_SLICE * IRB_CL_SLICE + group / a_groups * batch.rounds * items +
+            get_local_id(0);
+
+    clear_windows(&s);
+    for (int round = 0; round < batch.rounds; round++, b += items) {
+        if (outside_batch(&batch, a, b, 1)) continue;
+        int2 unshifted[PROBES];
+        count_unshifted(unshifted, layout, a_templates, a, batch.a_begin + batch.a_count - 1,
+                        first_chunk(b_templates, layout, b));
+#pragma unroll 1
+        for (int i = 0; i < PROBES; i++) {
+            if (is_compared(&s, a + i, b)) score_changes(&s, layout, a + i, b, changes, *unshifted);
+#pragma unroll
+            for (int j = 1; j < PROBES; j++) unshifted[j - 1] = unshifted[j]; /* in registers */
+        }
     }
+    flush_windows(&s);
 }

@@ -1,0 +1,81 @@
+#include "backends/opencl/match/program.h"
+
+#include <stdio.h>
+
+#include "base/util.h"
+
+enum { PORTIONS = 16, MOST_PORTION_BYTES = 512 << 20, PLAIN_GROUP = 128 };
+
+static irb_cl_layout lay_out(const irb_query *query) {
+    int bits = irb_shape_bits(query->shape), shifts = query->rules.shifts;
+    int ring_bits = query->rotation == IRB_ROTATE_WHOLE ? bits : query->shape.angles;
+    size_t strips = bits / ring_bits * irb_divide_up(ring_bits, IRB_CL_STRIP);
+    return (irb_cl_layout){.bits = bits,
+                           .ring_bits = ring_bits,
+                           .shifts = shifts,
+                           .chunks = (int)irb_round_up(irb_divide_up(bits, IRB_CL_CHUNK_BITS), 2),
+                           .positions = bits / ring_bits * (ring_bits + 2 * shifts),
+                           .list_runs = (int)irb_round_up(bits, IRB_CL_RUN_BLOCK),
+                           .slabs = (int)irb_divide_up(strips, IRB_CL_SLAB)};
+}
+
+static irb_status size_up(irb_cl_program *p, irb_error *error) {
+    const irb_cl *cl = p->cl;
+    p->method->size_up(p);
+    p->portion =
+        IRB_MIN(IRB_MIN(cl->about.memory / PORTIONS, MOST_PORTION_BYTES), cl->buffer_limit);
+    for (int size = 0; size < IRB_CL_SIZES; size++) p->sizes[size] = p->method->choices[size][0];
+    /* A driver on the CPU has few cores to fill, and its buffers come out of the host's memory. */
+    if (!cl->about.is_gpu) p->sizes[IRB_CL_BATCH_UNITS] = 1024;
+
+    size_t least = IRB_MAX(p->unit_bytes, p->slice_bytes);
+    if (least > cl->buffer_limit)
+        return IRB_FAIL(error, IRB_ERROR_DEVICE,
+                        "%d bits at %d shifts each way need a buffer of %zu MiB, and its largest "
+                        "has %zu MiB; use --device cpu",
+                        p->layout.bits, p->layout.shifts, irb_divide_up(least, 1 << 20),
+                        cl->buffer_limit >> 20);
+    return IRB_OK;
+}
+
+static irb_status build(irb_cl_program *p, irb_error *error) {
+    if (!p->specialised)
+        return irb_cl_build(p->cl, p->method->source, p->options, &p->built, error);
+    unsigned comparators = 0;
+    for (int i = 0; i < p->rules.comparator_count; i++) comparators |= 1u << p->rules.comparator[i];
+    char options[sizeof p->options + 64];
+    snprintf(options, sizeof options, "%s -DIRB_FIXED_SHIFTS=%d -DFIXED_COMPARATORS=%u", p->options,
+             p->layout.shifts, comparators);
+    return irb_cl_build(p->cl, p->method->source, options, &p->built, error);
+}
+
+irb_status irb_cl_program_open(const irb_cl *cl, const irb_cl_method *method,
+                               const irb_query *query, irb_cl_program *program, irb_error *error) {
+    *program = (irb_cl_program){
+        .cl = cl, .method = method, .layout = lay_out(query), .rules = query->rules};
+    IRB_TRY(size_up(program, error));
+    IRB_TRY(build(program, error));
+    return irb_cl_buffer(cl, query->table_length * sizeof *query->tables, query->tables,
+                         &program->tables, error);
+}
+
+void irb_cl_program_close(irb_cl_program *program) {
+    irb_cl_release_buffer(program->tables);
+    irb_cl_release_program(program->built);
+}
+
+irb_status irb_cl_program_entry(const irb_cl_program *program, int kernel, irb_cl_entry *entry,
+                                irb_error *error) {
+    const char *name = program->method->kernels[kernel];
+    if (!name) return IRB_OK;
+    IRB_TRY(irb_cl_kernel(program->built, name, &entry->kernel, error));
+    return irb_cl_group_limit(program->cl, entry->kernel, &entry->group_limit, error);
+}
+
+irb_status irb_cl_launch_items(irb_cl_queue *queue, const irb_cl_entry *entry,
+                               const irb_cl_argument *arguments, size_t argument_count,
+                               size_t items, irb_error *error) {
+    size_t group = IRB_MIN(PLAIN_GROUP, entry->group_limit);
+    return irb_cl_launch(queue, entry->kernel, arguments, argument_count,
+                         irb_divide_up(items, group), group, error);
+}

@@ -1,0 +1,86 @@
+/* A matching program, as built for one query's shape and rules on one device. There are two
+ * methods, runs.c and tensor.c, each the host's side of the kernel file of its name. */
+#ifndef IRB_OPENCL_MATCH_PROGRAM_H
+#define IRB_OPENCL_MATCH_PROGRAM_H
+
+#include "backends/opencl/queue.h"
+#include "match/batch.h"
+#include "match/query.h"
+
+/* What is tuned. A unit of work is one probe against one slice. */
+enum {
+    IRB_CL_COUNT_GROUP, /* work-items */
+    IRB_CL_SCORE_GROUP,
+    IRB_CL_WINDOW_BYTES, /* of local memory, for all of a work-group's histograms */
+    IRB_CL_BATCH_UNITS,
+    IRB_CL_SIZES
+};
+
+enum {
+    IRB_CL_CHOICES = 3,
+    IRB_CL_PASSES = 12, /* over a pair's shifts, with every comparator in use */
+};
+
+/* Every method has these kernels, and runs them in this order; the third is optional. */
+enum { IRB_CL_PREPARE_B, IRB_CL_PREPARE_A, IRB_CL_COUNT, IRB_CL_SCORE, IRB_CL_KERNELS };
+
+typedef struct irb_cl_program irb_cl_program;
+struct irb_cl_scorer;
+
+typedef struct irb_cl_method {
+    const char *name, *source, *kernels[IRB_CL_KERNELS];
+    size_t choices[IRB_CL_SIZES][IRB_CL_CHOICES]; /* the first is a GPU's until it is tuned */
+    /* Fills in the program's second group of members. */
+    void (*size_up)(irb_cl_program *program);
+    /* Launches all but the first kernel, and does not wait. */
+    irb_status (*launch)(struct irb_cl_scorer *scorer, irb_cl_batch batch, irb_error *error);
+} irb_cl_method;
+
+extern const irb_cl_method irb_cl_runs, irb_cl_tensor;
+
+/* Whether the device has the instruction, and whether the job is within the kernel's limits. */
+bool irb_cl_has_tensor_cores(const irb_cl *cl);
+bool irb_cl_tensor_fits(const irb_query *query);
+
+/* Shared by a device's workers, and constant once they run. */
+struct irb_cl_program {
+    const irb_cl *cl;
+    const irb_cl_method *method;
+    irb_cl_layout layout;
+    irb_rules rules;
+
+    char options[48];   /* for the compiler */
+    bool specialised;   /* whether to compile for this K and these comparators alone */
+    size_t slice_items; /* work-items that prepare a slice of B; 0 if it needs no preparing */
+    size_t slice_bytes, probe_bytes; /* once prepared */
+    size_t unit_bytes;               /* of working memory */
+    size_t round_turns;              /* of the loops of a work-item that scores, in one round */
+
+    cl_program built;
+    cl_mem tables;
+    /* Device memory is shared out in portions of this many bytes, each fit for one buffer. */
+    size_t portion;
+    size_t sizes[IRB_CL_SIZES]; /* wishes, which each launch cuts down to what the device allows */
+};
+
+/* A kernel for one thread to launch. */
+typedef struct irb_cl_entry {
+    cl_kernel kernel;
+    size_t group_limit;
+} irb_cl_entry;
+
+/* `cl` must outlive the program. Closing is safe after a failure, and on zeros. */
+irb_status irb_cl_program_open(const irb_cl *cl, const irb_cl_method *method,
+                               const irb_query *query, irb_cl_program *program, irb_error *error);
+void irb_cl_program_close(irb_cl_program *program);
+
+/* `kernel` is IRB_CL_SCORE or the like. The entry stays empty if the method has none. */
+irb_status irb_cl_program_entry(const irb_cl_program *program, int kernel, irb_cl_entry *entry,
+                                irb_error *error);
+
+/* Launches a kernel that does not care how its `items` work-items are grouped. */
+irb_status irb_cl_launch_items(irb_cl_queue *queue, const irb_cl_entry *entry,
+                               const irb_cl_argument *arguments, size_t argument_count,
+                               size_t items, irb_error *error);
+
+#endif
