@@ -33,29 +33,32 @@ use_driver() {
     [[ -f $OCL_ICD_VENDORS ]] || fail "$OCL_ICD_VENDORS is missing; install $2"
 }
 
-# Against the bit-by-bit reference; then every comparator, and reconstruction, against the CPU.
+# The named kernels against the bit-by-bit reference; then every comparator, and reconstruction,
+# against the CPU.
 check_results() {
+    local targets=("${@/#/opencl:0-}")
     if $quick; then
-        quietly "$build/kernel_check" --cases 1 opencl:0
-        quietly "$build/kernel_check" --first 13 --cases 12 opencl:0
+        quietly "$build/kernel_check" --cases 1 "${targets[@]}"
+        quietly "$build/kernel_check" --first 13 --cases 12 "${targets[@]}"
     else
-        quietly "$build/kernel_check" opencl:0
         quietly "$build/test_opencl_match"
+        quietly "$build/kernel_check" "${targets[@]}"
     fi
-    quietly "$build/irisbatch-bench" --check --only opencl:0
+    grep -q '^[1-9][0-9]* ties between unequal' "$work/output" || fail "no case had a tie"
+    for target in "${targets[@]}"; do quietly "$build/irisbatch-bench" --check --only "$target"; done
 }
 
 check_pocl() {
     use_driver pocl pocl-opencl-icd
     export POCL_WORK_GROUP_SPECIALIZATION=0 # or each kernel is compiled for each size of group
-    check_results
+    check_results runs tensor
     echo "PoCL: identical results"
 }
 
 check_rusticl() {
     use_driver rusticl mesa-opencl-icd
     export RUSTICL_ENABLE=llvmpipe
-    check_results
+    check_results runs
     echo "Rusticl: identical results"
 }
 
@@ -66,9 +69,15 @@ simulate() {
 }
 
 check_oclgrind() {
+    if ! command -v oclgrind >/dev/null; then # Debian 13 has no package of it
+        [[ ${CI:-} != true ]] || fail "Oclgrind is missing, and CI may not skip it"
+        echo "Oclgrind: SKIPPED, as it is not installed"
+        return
+    fi
     local irisbatch=$build/irisbatch cases=12
     $quick && cases=2
-    simulate "$build/kernel_check" --small --cases $cases opencl:0
+    simulate "$build/kernel_check" --small --cases $cases opencl:0-runs
+    simulate "$build/kernel_check" --small --cases $((cases / 2)) opencl:0-tensor
     quietly "$irisbatch" synth --eyes 2 --samples 2 --out "$work/four.npz"
     simulate "$irisbatch" reconstruct "$work/four.npz" --snapshots 2 --interval 1000 \
         --device opencl:0 --out "$work/reconstructed.npz"
@@ -81,49 +90,101 @@ numpy.savez(sys.argv[1], codes=numpy.arange(3 * 128).reshape(3, 1, 128) % 11 < 5
     echo "Oclgrind: nothing to report"
 }
 
-# compile NAME PROGRAM [OPTION...] leaves NAME.gfx906 and, if the tools are there, NAME.sm_90.
-compile() {
-    local out=$work/$1 source=$build/kernels/$2.cl
-    local common=("$clang" -x cl -cl-std=CL1.2 -O3 -w -S "$source" "${@:3}")
-    "${common[@]}" -target amdgcn-mesa-mesa3d -mcpu=gfx906 -nogpulib -o "$out.gfx906" \
-        -Xclang -mlink-builtin-bitcode -Xclang /usr/lib/clc/gfx906-amdgcn-mesa-mesa3d.bc
-    grep -q 'ScratchSize: 0' "$out.gfx906" || fail "$1: no kernel was compiled for gfx906"
-    ! grep 'ScratchSize: [1-9]' "$out.gfx906" || fail "$1 spills on gfx906"
-    local most
-    most=$(sed -n 's/^; NumVgprs: //p' "$out.gfx906" | sort -n | tail -1)
-    echo "$1: no spills on gfx906, in up to $most registers"
+# NVIDIA's assembler and disassembler, from its own packages on PyPI. They need no GPU.
+install_nvidia_tools() {
+    local venv=$build/nvidia wanted=tests/gpu/requirements.txt
+    if ! cmp -s $wanted "$venv/installed"; then
+        quietly /usr/bin/python3 -m venv "$venv"
+        quietly "$venv/bin/pip" install --requirement $wanted
+        cp $wanted "$venv/installed"
+    fi
+    ptxas=$(find "$venv" -type f -name ptxas)
+    nvdisasm=$(find "$venv" -type f -name nvdisasm)
+    [[ -x $ptxas && -x $nvdisasm ]] || fail "$wanted did not bring ptxas and nvdisasm to $venv"
+}
 
-    "${common[@]}" -target nvptx64-nvidia-nvcl -march=sm_80 -D__OPENCL_VERSION__=120 \
-        -Xclang -target-feature -Xclang +ptx75 -o "$out.ptx" \
-        -Xclang -mlink-builtin-bitcode -Xclang /usr/lib/clc/nvptx64--nvidiacl.bc
-    command -v ptxas >/dev/null || return 0
-    quietly ptxas -v -arch=sm_90 "$out.ptx" -o "$out.cubin"
-    ! grep -E '\b[1-9][0-9]* bytes (stack|spill)' "$work/output" || fail "$1 spills on sm_90"
-    most=$(sed -n 's/.*Used \([0-9]*\) registers.*/\1/p' "$work/output" | sort -n | tail -1)
-    echo "$1: no spills on sm_90, in up to $most registers"
-    command -v nvdisasm >/dev/null || return 0
-    nvdisasm -c "$out.cubin" >"$out.sm_90"
+# to_assembly PROGRAM LIBCLC [OPTION...]
+to_assembly() {
+    quietly "$clang" -x cl -cl-std=CL1.2 -O3 -w -S "$build/kernels/$1.cl" \
+        -Xclang -mlink-builtin-bitcode -Xclang "/usr/lib/clc/$2.bc" "${@:3}"
+}
+
+# for_amd PROGRAM [OPTION...]
+for_amd() {
+    local out=$work/gfx906.s
+    to_assembly "$1" gfx906-amdgcn-mesa-mesa3d -target amdgcn-mesa-mesa3d -mcpu=gfx906 -nogpulib \
+        -o "$out" "${@:2}"
+    grep -q 'ScratchSize: 0' "$out" || fail "$*: no kernel was compiled for gfx906"
+    ! grep 'ScratchSize: [1-9]' "$out" || fail "$* spills on gfx906"
+    echo "$*: up to $(sed -n 's/^; NumVgprs: //p' "$out" | sort -n | tail -1) registers on gfx906"
+}
+
+# for_nvidia "TARGET..." PROGRAM [OPTION...] leaves program.ptx and each TARGET.cubin.
+for_nvidia() {
+    local targets=$1 target most
+    shift
+    to_assembly "$1" nvptx64--nvidiacl -target nvptx64-nvidia-nvcl -march=sm_80 \
+        -D__OPENCL_VERSION__=120 -Xclang -target-feature -Xclang +ptx75 \
+        -o "$work/program.ptx" "${@:2}"
+    for target in $targets; do
+        quietly "$ptxas" -v -arch="$target" "$work/program.ptx" -o "$work/$target.cubin"
+        grep -q ' 0 bytes spill stores' "$work/output" || fail "ptxas said nothing of spills"
+        ! grep -E '\b[1-9][0-9]* bytes (stack|spill)' "$work/output" || fail "$* spills on $target"
+        most=$(sed -n 's/.*Used \([0-9]*\) registers.*/\1/p' "$work/output" | sort -n | tail -1)
+        echo "$*: up to $most registers on $target"
+    done
+}
+
+# tensor K COMPARATORS, which has a bit for each. The products take two loops, each with one native
+# instruction for every shift and column of a strip.
+tensor() {
+    local target found wanted=$((2 * 8 * (2 * $1 + 1)))
+    for_nvidia "sm_80 sm_90" tensor -DTENSOR_CORES=1 -DIRB_FIXED_SHIFTS="$1" -DFIXED_COMPARATORS="$2"
+    for target in sm_80 sm_90; do
+        quietly "$nvdisasm" -c "$work/$target.cubin"
+        found=$(grep -c 'BMMA\.168256\.AND\.POPC' "$work/output" || true)
+        ((found == wanted)) || fail "tensor at K = $1 has $found BMMA on $target, not $wanted"
+    done
+}
+
+interpret() {
+    quietly env OPENBLAS_NUM_THREADS=1 /usr/bin/python3 -B tests/gpu/interpret_tensor.py \
+        "$work/program.ptx" "$@"
+    echo "Its PTX, interpreted: $(cat "$work/output")"
 }
 
 check_compile() {
-    PATH=$PATH:/usr/local/cuda/bin
     # Bitcode needs a clang that is no older than the one that made it.
     local version
     version=$(dpkg-query -S /usr/lib/clc/nvptx64--nvidiacl.bc | sed 's/^libclc-\([0-9]*\).*/\1/') ||
         fail "libclc is missing; install libclc-15 and clang-15, or a later pair"
     clang=clang-$version
     command -v "$clang" >/dev/null || fail "install $clang, to go with libclc-$version"
+    install_nvidia_tools
 
-    compile match match -DLARGE=0
-    compile match-large match -DLARGE=1
-    compile ising ising -DPHASES=2
-    compile ising-odd ising -DPHASES=4
-    if ! command -v ptxas >/dev/null; then
-        echo "NOT CHECKED: spills on sm_90, for want of ptxas (PyPI: nvidia-cuda-nvcc-cu12)"
-    elif ! command -v nvdisasm >/dev/null; then
-        echo "No prediction for sm_90, for want of nvdisasm (PyPI: nvidia-cuda-nvdisasm)"
+    local minhd=1 fusion=4 ssf=16 shifts phases
+    tensor 8 $minhd
+    interpret 8 minhd
+    tensor 16 $minhd
+    tensor 15 $((ssf | minhd))
+    interpret 15 ssf minhd
+    if ! $quick; then
+        for shifts in {0..16}; do
+            tensor "$shifts" $minhd
+            tensor "$shifts" $fusion
+        done
     fi
-    /usr/bin/python3 tests/predict_gpu_rates.py "$work" data/synthetic.npz
+
+    local fixed=(-DLARGE=0 -DIRB_FIXED_SHIFTS=8 "-DFIXED_COMPARATORS=$fusion")
+    for_amd runs "${fixed[@]}"
+    for_nvidia sm_90 runs "${fixed[@]}" -DSLOW_POPCOUNT=1
+    for_amd runs -DLARGE=1
+    for_nvidia sm_90 runs -DLARGE=1 -DSLOW_POPCOUNT=1
+    for phases in 2 4; do
+        for_amd ising -DPHASES=$phases
+        for_nvidia sm_90 ising -DPHASES=$phases
+    done
+    echo "Compiled: no spills, and the tensor kernel's products are native"
 }
 
 (($#)) || set -- pocl rusticl oclgrind compile
