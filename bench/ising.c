@@ -1,15 +1,12 @@
 /* The benchmark's reconstruction suite. */
 #include <math.h>
 #include <omp.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/util.h"
 #include "bench.h"
 #include "reconstruct/batch.h"
 #include "reconstruct/job.h"
-
-static const char *const methods[] = {"", NULL};
 
 /* The paper's lattice; odd rings that end within a word; and one too large for a work-group. */
 static const struct check {
@@ -34,29 +31,35 @@ static irb_gallery *patterned_template(irb_shape shape) {
     return gallery;
 }
 
-static irb_ising_job *job_on(const bench *b, const irb_gallery *gallery,
-                             const irb_ising_options *options, const bench_path *path) {
+/* NULL if the path fails. */
+static irb_ising_job *job_on(bench *b, const irb_gallery *gallery, const irb_ising_options *options,
+                             const bench_path *path) {
     irb_run_options run = bench_run_options(b, path);
     irb_ising_job *job;
     irb_error error;
-    bench_must(irb_ising_job_create(gallery, options, &run, &job, &error), &error);
-    return job;
+    irb_status status = irb_ising_job_create(gallery, options, &run, &job, &error);
+    return bench_succeeded(b, path, status, &error) ? job : NULL;
 }
 
-/* Consumes the job. */
-static irb_ising_batch *all_items(irb_ising_job *job) {
+/* NULL if the path fails. */
+static irb_ising_batch *all_items(bench *b, const irb_gallery *gallery,
+                                  const irb_ising_options *options, const bench_path *path) {
+    irb_ising_job *job = job_on(b, gallery, options, path);
+    if (!job) return NULL;
     irb_ising_batch *batch;
     irb_error error;
     size_t items = irb_ising_job_items(job);
     bench_must(irb_ising_batch_create(job, items, &batch, &error), &error);
-    bench_must(irb_ising_job_run(job, 0, items, batch, NULL, &error), &error);
+    irb_status status = irb_ising_job_run(job, 0, items, batch, NULL, &error);
     irb_ising_job_free(job);
-    return batch;
+    if (bench_succeeded(b, path, status, &error)) return batch;
+    irb_ising_batch_free(batch);
+    return NULL;
 }
 
 void bench_ising_check(bench *b) {
     bench_path paths[BENCH_MAX_PATHS];
-    int path_count = bench_paths(b, methods, paths);
+    int path_count = bench_paths(b, false, paths);
     for (const struct check *c = checks; c < checks + IRB_LENGTH(checks); c++) {
         char name[48];
         snprintf(name, sizeof name, "reconstruct " IRB_SHAPE_FORMAT, IRB_SHAPE_VALUES(c->shape));
@@ -68,9 +71,10 @@ void bench_ising_check(bench *b) {
                                            .snapshots = c->snapshots,
                                            .interval = c->interval,
                                            .marginals = true};
-        irb_ising_batch *first = all_items(job_on(b, gallery, &options, &paths[0]));
+        irb_ising_batch *first = all_items(b, gallery, &options, &paths[0]);
         for (int i = 1; i < path_count; i++) {
-            irb_ising_batch *batch = all_items(job_on(b, gallery, &options, &paths[i]));
+            irb_ising_batch *batch = all_items(b, gallery, &options, &paths[i]);
+            if (!batch) continue;
             size_t lattices = first->count * c->shape.planes;
             bench_check(b, name, &paths[i],
                         batch->count == first->count &&
@@ -82,37 +86,46 @@ void bench_ising_check(bench *b) {
     }
 }
 
-/* Returns the seconds taken. */
-static double time_pass(irb_ising_job *job, int repeats, irb_ising_tally *tally) {
+/* Returns the seconds taken, or 0 if the path fails. */
+static double time_pass(bench *b, irb_ising_job *job, const bench_path *path, int repeats,
+                        irb_ising_tally *tally) {
     irb_ising_options options = irb_ising_defaults();
     options.repeats = repeats;
     irb_error error;
     bench_must(irb_ising_job_replan(job, &options, &error), &error);
     double start = omp_get_wtime();
-    bench_must(irb_ising_job_pass(job, NULL, NULL, tally, &error), &error);
-    return omp_get_wtime() - start;
+    irb_status status = irb_ising_job_pass(job, NULL, NULL, tally, &error);
+    return bench_succeeded(b, path, status, &error) ? omp_get_wtime() - start : 0;
 }
 
 /* The paper's settings, repeated until the path is busy long enough. The time includes drawing the
- * seeds, transfers and statistics. A device's result at full size is checked as well. */
+ * seeds, transfers and statistics. */
 static void time_path(bench *b, const irb_gallery *gallery, const bench_path *path,
                       const bench_path *reference) {
     static const char name[] = "reconstruct ising";
     static irb_ising_tally tally, expected;
     const irb_ising_options options = irb_ising_defaults();
     irb_ising_job *job = job_on(b, gallery, &options, path);
-    int repeats = 1;
-    double seconds;
-    while ((seconds = time_pass(job, repeats, &tally)) < b->seconds && repeats < 1 << 27)
+    irb_ising_job *cpu = job_on(b, gallery, &options, reference);
+    for (int repeats = 1; job;) {
+        double seconds = time_pass(b, job, path, repeats, &tally);
+        if (seconds == 0) break;
+        double proposals = (double)tally.proposals;
+        if (path->index >= 0 && proposals < bench_checking_seconds * bench_cpu_rate(b, name)) {
+            time_pass(b, cpu, reference, repeats, &expected);
+            bool same = memcmp(&tally, &expected, sizeof tally) == 0;
+            bench_check(b, name, path, same);
+            if (!same) break;
+        }
+        if (seconds >= b->seconds || repeats >= 1 << 27) {
+            bench_add_row(b, BENCH_RESULTS, name, path, "proposal", proposals / seconds)->units =
+                proposals;
+            break;
+        }
         repeats = (int)ceil(repeats * fmin(8, 1.2 * b->seconds / seconds));
-    bench_rate(b, name, path, "proposals", (double)tally.proposals / seconds);
+    }
     irb_ising_job_free(job);
-    if (!path->is_device) return;
-
-    job = job_on(b, gallery, &options, reference);
-    time_pass(job, repeats, &expected);
-    bench_check(b, name, path, memcmp(&tally, &expected, sizeof tally) == 0);
-    irb_ising_job_free(job);
+    irb_ising_job_free(cpu);
 }
 
 void bench_ising_time(bench *b) {
@@ -120,7 +133,8 @@ void bench_ising_time(bench *b) {
     irb_error error;
     bench_must(irb_synth(&(irb_synth_options){"ising", 16, 1, 1}, NULL, &gallery, &error), &error);
     bench_path paths[BENCH_MAX_PATHS];
-    int path_count = bench_paths(b, methods, paths);
-    for (int i = 0; i < path_count; i++) time_path(b, gallery, &paths[i], &paths[0]);
+    int path_count = bench_paths(b, false, paths);
+    for (int i = 0; i < path_count; i++)
+        if (!paths[i].untimed) time_path(b, gallery, &paths[i], &paths[0]);
     irb_gallery_free(gallery);
 }

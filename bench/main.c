@@ -1,21 +1,25 @@
 /* irisbatch-bench: checks that every kernel and device gives the same results, then times them. */
+#include <errno.h>
 #include <getopt.h>
-#include <stdio.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "backends/cpu/isa.h"
+#include "base/parallel.h"
 #include "bench.h"
-#include "device/device.h"
 
 static const char usage[] =
     "Usage: irisbatch-bench [OPTION...]\n"
-    "Checks that all CPU kernels and OpenCL devices agree on synthetic data, then times them.\n\n"
-    "  --check        Only check\n"
-    "  --seconds S    Time each for at least this long (default: 0.3)\n"
-    "  --only NAME    cpu, opencl, or one path such as avx2 or opencl:0\n"
-    "  --threads N    CPU threads (default: one per core)\n"
-    "  --json         Print JSON\n";
+    "Checks that all CPU kernels and OpenCL devices agree on synthetic data. Then tunes each GPU,\n"
+    "times every kernel, and times the host's own share of a device's work.\n\n"
+    "  --out FILE.json  Write the results there too\n"
+    "  --json           Print JSON in place of the tables\n"
+    "  --check          Only check\n"
+    "  --only NAME      cpu, opencl, host, or one path such as avx2, opencl:0 or opencl:0-tensor\n"
+    "  --seconds S      Time each for at least this long (default: 0.3)\n"
+    "  --threads N      CPU threads (default: one per core)\n";
 
 void bench_must(irb_status status, const irb_error *error) {
     if (status == IRB_OK) return;
@@ -23,102 +27,77 @@ void bench_must(irb_status status, const irb_error *error) {
     exit(1);
 }
 
-/* The best CPU kernel is always kept, as what the others are checked against. */
-static bool wanted(const bench *b, const bench_path *path, int kept) {
-    if (!b->only || kept == 0) return true;
-    if (strcmp(b->only, "cpu") == 0) return !path->is_device;
-    size_t length = strlen(b->only);
-    return strncmp(path->name, b->only, length) == 0 && strchr("-:", path->name[length]);
+/* Whether `name` is `start`, or goes on from it with another part. */
+static bool extends(const char *name, const char *start) {
+    size_t length = strlen(start);
+    return strncmp(name, start, length) == 0 && strchr("-:", name[length]);
 }
 
-static int list_devices(const bench *b, irb_device devices[IRB_MAX_DEVICES]) {
+static bool is_wanted(const bench *b, const bench_path *path) {
+    if (!b->only) return true;
+    if (strcmp(b->only, "cpu") == 0) return path->index < 0;
+    return extends(path->name, b->only) || extends(b->only, path->name);
+}
+
+/* Returns how many paths there now are. The first is always kept, to check the others against. */
+static int add_path(const bench *b, bench_path path, bench_path *paths, int count) {
+    if (path.index < 0) {
+        snprintf(path.device, sizeof path.device, "cpu");
+        snprintf(path.name, sizeof path.name, "%s", path.kernel);
+    } else {
+        snprintf(path.device, sizeof path.device, "opencl:%d", path.index % IRB_MAX_DEVICES);
+        snprintf(path.name, sizeof path.name, "%s%s%.8s", path.device, *path.kernel ? "-" : "",
+                 path.kernel);
+    }
+    if (count > 0 && !is_wanted(b, &path)) return count;
+    paths[count] = path;
+    return count + 1;
+}
+
+static int add_cpu_paths(const bench *b, bool matching, bench_path *paths) {
     int count = 0;
-    irb_error error;
-    if (!b->only || strncmp(b->only, "opencl", 6) == 0)
-        bench_must(irb_device_list(devices, &count, &error), &error);
+    const char *isa;
+    for (int i = 0; (isa = irb_cpu_instruction_set(i)); i++) {
+        bench_path path = {.index = -1};
+        snprintf(path.kernel, sizeof path.kernel, matching ? "%s-runs" : "%s", isa);
+        count = add_path(b, path, paths, count);
+        if (!matching || (strcmp(isa, "avx512") == 0 && !irb_isa_has_avx512_popcount())) continue;
+        snprintf(path.kernel, sizeof path.kernel, "%s-direct", isa);
+        count = add_path(b, path, paths, count);
+    }
     return count;
 }
 
-int bench_paths(const bench *b, const char *const *methods, bench_path paths[BENCH_MAX_PATHS]) {
-    int count = 0;
-    const char *isa;
-    for (int i = 0; (isa = irb_cpu_instruction_set(i)); i++)
-        for (const char *const *method = methods; *method; method++) {
-            paths[count] = (bench_path){0};
-            snprintf(paths[count].name, sizeof paths->name, "%s%s", isa, *method);
-            if (strcmp(paths[count].name, "avx512-direct") != 0 || irb_isa_has_avx512_popcount())
-                count += wanted(b, &paths[count], count);
-        }
-    irb_device devices[IRB_MAX_DEVICES];
-    for (int i = 0, device_count = list_devices(b, devices); i < device_count; i++) {
-        paths[count] = (bench_path){.is_device = true};
-        snprintf(paths[count].name, sizeof paths->name, "opencl:%d", i);
-        count += wanted(b, &paths[count], count);
+/* Timing the second of two like GPUs, or a driver on the CPU beside a GPU, would only take time. */
+static bool is_redundant(const bench *b, int index) {
+    if (b->only && strchr(b->only, ':')) return false;
+    for (int i = 0; i < b->device_count; i++)
+        if ((i < index && strcmp(b->devices[i].name, b->devices[index].name) == 0) ||
+            (b->devices[i].is_gpu && !b->devices[index].is_gpu))
+            return true;
+    return false;
+}
+
+int bench_paths(const bench *b, bool matching, bench_path paths[BENCH_MAX_PATHS]) {
+    int count = add_cpu_paths(b, matching, paths);
+    for (int i = 0; i < b->device_count; i++) {
+        bench_path path = {.index = i, .untimed = is_redundant(b, i)};
+        if (matching) snprintf(path.kernel, sizeof path.kernel, "runs");
+        count = add_path(b, path, paths, count);
+#ifdef IRB_HAS_OPENCL
+        if (!matching) continue;
+        snprintf(path.kernel, sizeof path.kernel, "tensor");
+        path.untimed |= !bench_has_tensor_cores(i);
+        count = add_path(b, path, paths, count);
+#endif
     }
     return count;
 }
 
 irb_run_options bench_run_options(const bench *b, const bench_path *path) {
-    return (irb_run_options){.device = path->is_device ? path->name : "cpu",
-                             .kernel = path->is_device ? NULL : path->name,
+    return (irb_run_options){.device = path->device,
+                             .kernel = *path->kernel ? path->kernel : NULL,
                              .threads = b->threads};
-}
-
-void bench_check(bench *b, const char *workload, const bench_path *path, bool same) {
-    b->checks++;
-    b->differences += !same;
-    if (!same) fprintf(stderr, "irisbatch-bench: %s differs on %s\n", workload, path->name);
-}
-
-void bench_rate(bench *b, const char *workload, const bench_path *path, const char *unit,
-                double rate) {
-    if (b->row_count == BENCH_MAX_ROWS) return;
-    bench_row *row = &b->rows[b->row_count++];
-    *row = (bench_row){.unit = unit, .rate = rate, .is_device = path->is_device};
-    snprintf(row->workload, sizeof row->workload, "%s", workload);
-    snprintf(row->path, sizeof row->path, "%s", path->name);
-}
-
-/* The row's rate over that of the fastest CPU kernel on the same workload. */
-static double over_cpu(const bench *b, const bench_row *row) {
-    double fastest = 0;
-    for (const bench_row *other = b->rows; other < b->rows + b->row_count; other++)
-        if (!other->is_device && strcmp(other->workload, row->workload) == 0 &&
-            other->rate > fastest)
-            fastest = other->rate;
-    return row->rate / fastest;
-}
-
-static void print_text(const bench *b, const irb_device *devices, int device_count) {
-    printf("irisbatch %s, %d CPU threads\n", irb_version(), b->threads);
-    for (int i = 0; i < device_count; i++)
-        printf("opencl:%d is %s (%s)\n", i, devices[i].name,
-               devices[i].is_gpu ? "a GPU" : "not a GPU: its times say nothing of one");
-    if (b->row_count)
-        printf("\n%-30s %-16s %32s %10s\n", "synthetic workload", "path", "rate", "over CPU");
-    for (const bench_row *row = b->rows; row < b->rows + b->row_count; row++)
-        printf("%-30s %-16s %12.2f million %-9s/s %9.2fx\n", row->workload, row->path,
-               row->rate / 1e6, row->unit, over_cpu(b, row));
-    printf("\nequality: %d passed, %d failed\n", b->checks - b->differences, b->differences);
-}
-
-static void print_json(const bench *b, const irb_device *devices, int device_count) {
-    printf("{\"identical\": %s, \"checks\": %d, \"threads\": %d,\n \"devices\": [",
-           b->differences ? "false" : "true", b->checks, b->threads);
-    for (int i = 0; i < device_count; i++) {
-        printf("%s\n  {\"path\": \"opencl:%d\", \"gpu\": %s, \"name\": \"", i ? "," : "", i,
-               devices[i].is_gpu ? "true" : "false");
-        for (const char *c = devices[i].name; *c; c++)
-            printf(*c < ' ' || *c == '"' || *c == '\\' ? "\\u%04x" : "%c", (unsigned char)*c);
-        printf("\"}");
-    }
-    printf("],\n \"results\": [");
-    for (const bench_row *row = b->rows; row < b->rows + b->row_count; row++)
-        printf("%s\n  {\"workload\": \"%s\", \"path\": \"%s\", \"%s_per_second\": %.0f, "
-               "\"over_cpu\": %.4f}",
-               row > b->rows ? "," : "", row->workload, row->path, row->unit, row->rate,
-               over_cpu(b, row));
-    printf("]}\n");
 }
 
 static double number_up_to(double most, const char *text) {
@@ -129,56 +108,116 @@ static double number_up_to(double most, const char *text) {
     exit(2);
 }
 
-/* Returns whether JSON is wanted. */
-static bool parse_options(int argc, char **argv, bench *b) {
+typedef struct outputs {
+    bool json;
+    const char *file;
+} outputs;
+
+static outputs parse_options(int argc, char **argv, bench *b) {
     static const struct option options[] = {
-        {"check", no_argument, NULL, 'c'},
-        {"seconds", required_argument, NULL, 's'},
-        {"only", required_argument, NULL, 'o'},
-        {"threads", required_argument, NULL, 't'},
-        {"json", no_argument, NULL, 'j'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"check", no_argument, NULL, 'c'},      {"seconds", required_argument, NULL, 's'},
+        {"only", required_argument, NULL, 'o'}, {"threads", required_argument, NULL, 't'},
+        {"out", required_argument, NULL, 'f'},  {"json", no_argument, NULL, 'j'},
+        {"help", no_argument, NULL, 'h'},       {0},
     };
-    bool json = false;
+    outputs wanted = {0};
+    bool check = false;
     for (int option;
          (option = getopt_long(argc, argv, "h", options, NULL)) != -1 || optind < argc;) {
         switch (option) {
-        case 'c': b->seconds = 0; break;
+        case 'c': check = true; break;
         case 's': b->seconds = number_up_to(3600, optarg); break;
         case 'o': b->only = optarg; break;
         case 't': b->threads = (int)number_up_to(4096, optarg); break;
-        case 'j': json = true; break;
+        case 'f': wanted.file = optarg; break;
+        case 'j': wanted.json = true; break;
         default: fputs(usage, option == 'h' ? stdout : stderr); exit(option == 'h' ? 0 : 2);
         }
     }
-    return json;
+    if (check) b->seconds = 0;
+    const char *ending = wanted.file ? strrchr(wanted.file, '.') : ".json";
+    if (!ending || strcmp(ending, ".json") != 0) {
+        fprintf(stderr, "irisbatch-bench: --out writes JSON, so its name must end in .json\n");
+        exit(2);
+    }
+    return wanted;
 }
 
-/* A path that is asked for by name and absent is a failure, not an empty success. */
+static void cannot_write(const char *path) {
+    fprintf(stderr, "irisbatch-bench: cannot write %s: %s\n", path, strerror(errno));
+    exit(1);
+}
+
+/* Opening to append shows that the file can be written, and keeps an earlier one until the end. */
+static void check_writable(const char *path) {
+    bool existed = access(path, F_OK) == 0;
+    FILE *file = fopen(path, "a");
+    if (!file) cannot_write(path);
+    fclose(file);
+    if (!existed) remove(path);
+}
+
+static void write_file(const bench *b, const char *path) {
+    FILE *file = fopen(path, "w");
+    if (!file) cannot_write(path);
+    bench_write_json(b, file);
+    if (ferror(file) | fclose(file)) cannot_write(path);
+}
+
+static bool only_host(const bench *b) {
+    return b->only && strcmp(b->only, "host") == 0;
+}
+
+static void list_devices(bench *b, char **argv) {
+    if (b->only && !extends(b->only, "opencl") && !only_host(b)) return;
+#ifdef IRB_HAS_OPENCL
+    irb_error error;
+    bench_find_driver(b, argv);
+    bench_must(irb_device_list(b->devices, &b->device_count, &error), &error);
+    bench_explain_missing_gpu(b);
+#else
+    (void)argv;
+    bench_note(b, "no GPU: this build has no OpenCL; configure with -DIRB_OPENCL=ON");
+#endif
+}
+
+/* What is asked for by name and absent is a failure, not an empty success. */
 static bool asked_path_exists(const bench *b) {
+    if (only_host(b)) return b->device_count > 0 && b->seconds > 0;
     bench_path paths[BENCH_MAX_PATHS];
-    int count = bench_paths(b, (const char *const[]){"-runs", "-direct", NULL}, paths);
-    return wanted(b, &paths[count - 1], count);
+    return is_wanted(b, &paths[bench_paths(b, true, paths) - 1]);
+}
+
+static void run_suites(bench *b) {
+    if (!only_host(b)) {
+        bench_match_check(b);
+        bench_ising_check(b);
+    }
+    if (!only_host(b) && b->seconds > 0) {
+        bench_match_time(b);
+        bench_ising_time(b);
+    }
+#ifdef IRB_HAS_OPENCL
+    if (b->seconds > 0 && b->device_count > 0 && (!b->only || only_host(b))) bench_host_cost(b);
+#endif
 }
 
 int main(int argc, char **argv) {
     static bench b = {.seconds = 0.3};
-    bool json = parse_options(argc, argv, &b);
+    double start = omp_get_wtime();
+    outputs wanted = parse_options(argc, argv, &b);
+    if (wanted.file) check_writable(wanted.file);
     b.threads = irb_thread_count(&(irb_run_options){.threads = b.threads});
+    list_devices(&b, argv);
     if (!asked_path_exists(&b)) {
-        fprintf(stderr, "irisbatch-bench: this machine has no '%s'\n", b.only);
+        fprintf(stderr, "irisbatch-bench: this machine has no '%s' to %s\n", b.only,
+                b.seconds > 0 ? "time" : "check");
         return 1;
     }
 
-    bench_match_check(&b);
-    bench_ising_check(&b);
-    if (!b.differences && b.seconds > 0) {
-        bench_match_time(&b);
-        bench_ising_time(&b);
-    }
-
-    irb_device devices[IRB_MAX_DEVICES];
-    (json ? print_json : print_text)(&b, devices, list_devices(&b, devices));
+    run_suites(&b);
+    b.elapsed = omp_get_wtime() - start;
+    (wanted.json ? bench_write_json : bench_write_text)(&b, stdout);
+    if (wanted.file) write_file(&b, wanted.file);
     return b.differences || fflush(stdout) != 0;
 }

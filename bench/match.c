@@ -1,42 +1,32 @@
 /* The benchmark's matching suite. */
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/util.h"
 #include "bench.h"
-#include "match/tally.h"
+#include "stats/result.h"
 
-enum { SAMPLES = 5, MOST_EYES = 60000 };
+enum { MOST_EYES = 120000 };
 
-static const char *const methods[] = {"-runs", "-direct", NULL};
+/* Few enough eyes for an emulator, and more than one block where that is cheap. */
+static const struct check {
+    bench_workload workload;
+    size_t eyes;
+} checks[] = {{{"ising", NULL, 3}, 110}, {{"masek", NULL, 0}, 30}, {{"open-iris", NULL, 0}, 16}};
 
-static const struct workload {
-    const char *like, *comparator;
-    size_t
-        checked_eyes; /* few enough for an emulator, and more than one block where that is cheap */
-} workloads[] = {
-    {"ising", "minhd", 110},
-    {"masek", "minhd", 30},
-    {"open-iris", "minhd", 16},
-    {"masek", "minhd+gaussfit", 0},
+static const bench_workload timed[] = {
+    {"ising", "minhd", 0},          {"masek", "minhd", 0},  {"open-iris", "minhd", 0},
+    {"masek", "minhd+gaussfit", 0}, {"ising", "minhd", 10},
 };
 
-typedef struct {
-    char name[48];
-    irb_gallery *gallery;
-    irb_model model;
-    irb_match_options options;
-} job;
-
-static void set_up(job *j, const struct workload *w, size_t eyes, const char *const *comparators,
-                   size_t comparator_count) {
+void bench_job_init(bench_job *j, const bench *b, const bench_workload *w, size_t eyes) {
     irb_error error;
-    bench_must(
-        irb_synth(&(irb_synth_options){w->like, eyes, SAMPLES, 1}, NULL, &j->gallery, &error),
-        &error);
-    snprintf(j->name, sizeof j->name, "match %s %s", w->like,
-             comparator_count > 1 ? "all" : *comparators);
+    irb_synth_options synth = {.like = w->like, .eyes = eyes, .samples = BENCH_SAMPLES, .seed = 1};
+    bench_must(irb_synth(&synth, &(irb_run_options){.threads = b->threads}, &j->gallery, &error),
+               &error);
+    int length = snprintf(j->name, sizeof j->name, "match %s %s", w->like,
+                          w->comparator ? w->comparator : "all");
+    if (w->top) snprintf(j->name + length, sizeof j->name - length, " --top %d", w->top);
     /* Any plausible model will do: the arithmetic is the same. */
     j->model = (irb_model){.shape = irb_gallery_shape(j->gallery),
                            .shifts = irb_gallery_shifts(j->gallery),
@@ -47,38 +37,44 @@ static void set_up(job *j, const struct workload *w, size_t eyes, const char *co
                            .has_learned = true,
                            .bias = -20,
                            .weights = {70, -15, 9, -30, -2, 4}};
+    for (int c = 0; c < IRB_COMPARATORS; c++) j->comparators[c] = irb_comparator_name(c);
+    if (w->comparator) j->comparators[0] = w->comparator;
     j->options = irb_match_defaults();
-    j->options.comparators = comparators;
-    j->options.comparator_count = comparator_count;
+    j->options.comparators = j->comparators;
+    j->options.comparator_count = w->comparator ? 1 : IRB_COMPARATORS;
     j->options.model = &j->model;
+    j->options.top = w->top;
 }
 
-static irb_match_result *run_on(const bench *b, const job *j, const bench_path *path) {
+/* NULL if the path fails. */
+static irb_match_result *run_on(bench *b, const bench_job *j, const bench_path *path) {
     irb_run_options run = bench_run_options(b, path);
     irb_match_result *result;
     irb_error error;
-    bench_must(irb_match(j->gallery, NULL, &j->options, &run, &result, &error), &error);
-    return result;
+    irb_status status = irb_match(j->gallery, NULL, &j->options, &run, &result, &error);
+    return bench_succeeded(b, path, status, &error) ? result : NULL;
 }
 
-static bool same_counts(const irb_match_result *a, const irb_match_result *b) {
-    return memcmp(a->tally->counts, b->tally->counts, a->tally->length * sizeof(uint64_t)) == 0;
+static bool same_tally(const irb_match_result *a, const irb_match_result *b) {
+    irb_tally_array x[IRB_TALLY_ARRAYS], y[IRB_TALLY_ARRAYS];
+    irb_tally_arrays(irb_result_of(a)->tally, x);
+    irb_tally_arrays(irb_result_of(b)->tally, y);
+    for (int i = 0; i < IRB_TALLY_ARRAYS; i++)
+        if (x[i].count != y[i].count || memcmp(x[i].data, y[i].data, x[i].count * x[i].item_bytes))
+            return false;
+    return true;
 }
 
 void bench_match_check(bench *b) {
-    const char *comparators[IRB_COMPARATORS];
-    for (int c = 0; c < IRB_COMPARATORS; c++) comparators[c] = irb_comparator_name(c);
     bench_path paths[BENCH_MAX_PATHS];
-    int path_count = bench_paths(b, methods, paths);
-
-    for (const struct workload *w = workloads; w < workloads + IRB_LENGTH(workloads); w++) {
-        if (!w->checked_eyes) continue;
-        job j;
-        set_up(&j, w, w->checked_eyes, comparators, IRB_COMPARATORS);
+    int path_count = bench_paths(b, true, paths);
+    for (const struct check *c = checks; c < checks + IRB_LENGTH(checks); c++) {
+        bench_job j;
+        bench_job_init(&j, b, &c->workload, c->eyes);
         irb_match_result *first = run_on(b, &j, &paths[0]);
         for (int i = 1; i < path_count; i++) {
             irb_match_result *result = run_on(b, &j, &paths[i]);
-            bench_check(b, j.name, &paths[i], same_counts(first, result));
+            if (result) bench_check(b, j.name, &paths[i], same_tally(first, result));
             irb_match_result_free(result);
         }
         irb_match_result_free(first);
@@ -86,36 +82,60 @@ void bench_match_check(bench *b) {
     }
 }
 
+static double pairs_of(size_t eyes) {
+    double templates = (double)eyes * BENCH_SAMPLES;
+    return templates * (templates - 1) / 2;
+}
+
+/* Times one job, and checks it if the CPU can. Returns its seconds, or 0 if it went wrong. */
+static double time_job(bench *b, const bench_job *j, double pairs, const bench_path *path,
+                       const bench_path *reference) {
+    irb_match_result *result = run_on(b, j, path);
+    if (!result) return 0;
+    double seconds = result->run.seconds;
+    if (path->index >= 0 && pairs < bench_checking_seconds * bench_cpu_rate(b, j->name)) {
+        irb_match_result *expected = run_on(b, j, reference);
+        bool same = same_tally(expected, result);
+        bench_check(b, j->name, path, same);
+        if (!same) seconds = 0;
+        irb_match_result_free(expected);
+    }
+    irb_match_result_free(result);
+    return seconds;
+}
+
 /* Paths differ in speed a thousandfold, so each gets a gallery that keeps it busy long enough. The
- * time includes statistics and, for a device, its self-test; its first, smallest run builds the
- * kernels. A device's result at full size is checked as well. */
-static void time_path(bench *b, const struct workload *w, const bench_path *path,
+ * time includes statistics and, for a device, opening it and its self-test. The first, smallest run
+ * builds the kernels, and the second shows the start-up time that the last must outweigh. */
+static void time_path(bench *b, const bench_workload *w, const bench_path *path,
                       const bench_path *reference) {
-    double start_up = 0;
+    const double most_seconds = 3;
+    double wanted = b->seconds;
     for (size_t eyes = 16, round = 0;; round++) {
-        job j;
-        set_up(&j, w, eyes, &w->comparator, 1);
-        irb_match_result *result = run_on(b, &j, path);
-        double seconds = result->run.seconds, templates = eyes * SAMPLES;
-        if (round == 1) start_up = seconds;
-        double wanted = fmax(b->seconds, 10 * start_up);
-        bool done = round > 1 && (seconds >= wanted || eyes == MOST_EYES);
-        if (done) bench_rate(b, j.name, path, "pairs", templates * (templates - 1) / 2 / seconds);
-        if (done && path->is_device) {
-            irb_match_result *expected = run_on(b, &j, reference);
-            bench_check(b, j.name, path, same_counts(expected, result));
-            irb_match_result_free(expected);
-        }
-        irb_match_result_free(result);
+        bench_job j;
+        bench_job_init(&j, b, w, eyes);
+        double pairs = pairs_of(eyes), seconds = time_job(b, &j, pairs, path, reference);
         irb_gallery_free(j.gallery);
-        if (done) return;
-        if (round) eyes = (size_t)fmin(MOST_EYES, eyes * fmin(4, 1.2 * sqrt(wanted / seconds)));
+        if (seconds == 0) return;
+        if (round == 1) wanted = fmax(wanted, fmin(10 * seconds, most_seconds));
+        if (round > 1 && (seconds >= wanted || eyes == MOST_EYES)) {
+            bench_add_row(b, BENCH_RESULTS, j.name, path, "pair", pairs / seconds)->units = pairs;
+            return;
+        }
+        double growth = fmin(4, fmax(1.2 * sqrt(wanted / seconds), 1.1));
+        if (round) eyes = (size_t)fmin(MOST_EYES, (double)eyes * growth);
     }
 }
 
 void bench_match_time(bench *b) {
     bench_path paths[BENCH_MAX_PATHS];
-    int path_count = bench_paths(b, methods, paths);
-    for (size_t w = 0; w < IRB_LENGTH(workloads); w++)
-        for (int i = 0; i < path_count; i++) time_path(b, &workloads[w], &paths[i], &paths[0]);
+    int path_count = bench_paths(b, true, paths);
+    for (const bench_workload *w = timed; w < timed + IRB_LENGTH(timed); w++)
+        for (const bench_path *path = paths; path < paths + path_count; path++) {
+            if (path->untimed) continue;
+#ifdef IRB_HAS_OPENCL
+            if (path->index >= 0 && !w->top) bench_try_tunings(b, w, path);
+#endif
+            time_path(b, w, path, &paths[0]);
+        }
 }
