@@ -3,124 +3,175 @@
 #ifndef IRB_CPU_MATCH_COUNTER_H
 #define IRB_CPU_MATCH_COUNTER_H
 
-/* digit_of(gain, loss) is gain - loss.
- *
- * digits_add(place, x, y) is a carry-save step: it adds x + y to one binary place and returns what
- * carries to the next, which is again a digit.
- *
- * settle(place, carry) makes the compiler finish such a step before it starts the next. It would
- * otherwise reorder a whole tree of them until their values no longer fit the registers. */
-#ifdef bits_ternary
+#include "backends/cpu/match/transpose.h"
+
+/* A digit comes in two forms. In the first, `positive` means nothing where the digit is zero. */
+typedef struct {
+    irb_bits nonzero, positive;
+} signed_bit;
 
 typedef struct {
-    irb_bits gain, loss;
-} digit;
+    irb_bits gain, loss; /* it is gain - loss */
+} difference;
+
+/* The adders work in whichever form suits the instruction set, and call that `digit`. A carry-save
+ * step adds two digits to one binary place, and what carries to the next is again a digit:
+ *
+ *   digits_add(place, x, y)            adds x + y
+ *   signed_add(place, x, y, subtract)  adds x + y, or x - y; `subtract` is a constant
+ *
+ * A step can also be taken in two halves. The first leaves the place standing for its negative, and
+ * returns the carry's gain. The second turns the place back, and returns the carry's loss. */
+#ifdef bits_ternary
+
+typedef difference digit;
 
 INLINE digit digit_of(irb_bits gain, irb_bits loss) {
     return (digit){gain, loss};
 }
 
-/* Two full adders. The first leaves the place negated, so the second takes its digit reversed and
- * yields a borrow. Each carry is derived from the new sum, which spares a copy of the old. */
-INLINE digit digits_add(irb_bits *place, digit x, digit y) {
-    enum {
-        PARITY = TERNARY_A ^ TERNARY_B ^ TERNARY_C,
-        CARRY = ((TERNARY_A ^ TERNARY_C) & TERNARY_A) | (~(TERNARY_A ^ TERNARY_C) & TERNARY_B),
-    };
-    digit carry;
-    *place = bits_ternary(*place, x.gain, x.loss, PARITY);
-    carry.gain = bits_ternary(x.gain, *place, x.loss, CARRY);
-    *place = bits_ternary(*place, y.loss, y.gain, PARITY);
-    carry.loss = bits_ternary(y.loss, *place, y.gain, CARRY);
-    return carry;
+#define PICK(condition, yes, no) (((condition) & (yes)) | (~(condition) & (no)))
+enum { PARITY = TERNARY_A ^ TERNARY_B ^ TERNARY_C };
+
+/* Each half is a full adder. Its carry is derived from the new place, which spares a copy. */
+INLINE irb_bits add_first_half(irb_bits *place, digit x) {
+    bits_ternary(*place, x.gain, x.loss, PARITY);
+    bits_ternary(x.gain, *place, x.loss, PICK(TERNARY_A ^ TERNARY_C, TERNARY_A, TERNARY_B));
+    return x.gain;
 }
 
-INLINE void settle(irb_bits *place, digit *carry) {
-    COMPUTE_NOW(*place, carry->gain, carry->loss);
+INLINE irb_bits add_second_half(irb_bits *place, digit y) {
+    return add_first_half(place, (digit){y.loss, y.gain});
+}
+
+INLINE digit digits_add(irb_bits *place, digit x, digit y) {
+    irb_bits gain = add_first_half(place, x);
+    return (digit){gain, add_second_half(place, y)};
+}
+
+/* Here the new place takes one operation, so three do the work of four. */
+INLINE digit signed_add(irb_bits *place, signed_bit x, signed_bit y, bool subtract) {
+    bits_ternary(x.positive, *place, x.nonzero, PICK(TERNARY_C, TERNARY_A, TERNARY_B));
+    bits_ternary(*place, x.nonzero, y.nonzero, PARITY);
+    if (subtract)
+        bits_ternary(y.positive, *place, y.nonzero, PICK(TERNARY_C, TERNARY_A, TERNARY_B));
+    else
+        bits_ternary(y.positive, *place, y.nonzero, PICK(TERNARY_C, ~TERNARY_A, TERNARY_B));
+    return (digit){x.positive, y.positive};
 }
 
 #else
 
-/* With two-input logic this form takes eight operations, where two full adders take ten. */
-typedef struct {
-    irb_bits nonzero, positive; /* `positive` means nothing where the digit is zero */
-} digit;
+/* With two-input logic a step takes eight operations in this form, and ten in the other. */
+typedef signed_bit digit;
 
 INLINE digit digit_of(irb_bits gain, irb_bits loss) {
     return (digit){gain ^ loss, gain};
 }
 
-INLINE digit digits_add(irb_bits *place, digit x, digit y) {
-    irb_bits between = *place ^ x.nonzero;
-    irb_bits x_overflows = x.nonzero & (x.positive ^ between);
-    irb_bits y_overflows = y.nonzero & ~(y.positive ^ between);
-    *place = between ^ y.nonzero;
-    return (digit){x_overflows ^ y_overflows, x_overflows ^ between};
+INLINE irb_bits add_first_half(irb_bits *place, digit x) {
+    *place ^= x.nonzero;
+    return *place ^ (x.nonzero & (x.positive ^ *place));
 }
 
-INLINE void settle(irb_bits *place, digit *carry) {
-    COMPUTE_NOW(*place, carry->nonzero, carry->positive);
+INLINE irb_bits add_second_half(irb_bits *place, digit y) {
+    irb_bits loss = *place ^ (y.nonzero & ~(y.positive ^ *place));
+    *place ^= y.nonzero;
+    return loss;
+}
+
+INLINE digit signed_add(irb_bits *place, signed_bit x, signed_bit y, bool subtract) {
+    irb_bits between = *place ^ x.nonzero, y_differs = y.positive ^ between;
+    irb_bits x_overflows = x.nonzero & (x.positive ^ between);
+    irb_bits y_overflows = y.nonzero & (subtract ? y_differs : ~y_differs);
+    digit carry = {x_overflows ^ y_overflows, x_overflows ^ between};
+    *place = between ^ y.nonzero;
+    /* A compiler would otherwise reorder a whole tree of these until it overflows the registers. */
+    COMPUTE_NOW(*place, carry.nonzero, carry.positive);
+    return carry;
+}
+
+INLINE digit digits_add(irb_bits *place, digit x, digit y) {
+    return signed_add(place, x, y, false);
 }
 
 #endif
 
-/* Adds `count` digits, `stride` apart, to the places from `first` up. It overwrites the digits. */
-INLINE void counter_add(irb_bits *places, int first, int depth, digit *digits, int count,
-                        size_t stride) {
-    const digit zero = {0};
-    int place = first;
-    for (; count > 1 && place < depth; place++, count = (count + 1) / 2) {
-        irb_bits sum = places[place];
-        for (int i = 0; i < count / 2; i++)
-            digits[i * stride] =
-                digits_add(&sum, digits[2 * i * stride], digits[(2 * i + 1) * stride]);
-        if (count % 2)
-            digits[count / 2 * stride] = digits_add(&sum, digits[(count - 1) * stride], zero);
-        places[place] = sum;
-    }
-    for (digit carry = digits[0]; place < depth; place++)
-        carry = digits_add(&places[place], carry, zero);
+/* `count` counters of `depth` places, as [depth][count]. */
+typedef struct {
+    irb_bits *places;
+    size_t count;
+    int depth;
+} counter_bank;
+
+static void bank_clear(counter_bank bank) {
+    memset(bank.places, 0, bank.depth * bank.count * sizeof *bank.places);
 }
 
-/* Transposes every `size` x `size` square of bits: bit j of rows[i] trades with bit i of rows[j],
- * and so on along the vectors. `size` is a constant 8, 16 or 32. */
-INLINE void transpose_bits(irb_bits *rows, int size) {
-#pragma GCC unroll 5
-    for (int round = 0; round < 5; round++) {
-        int half = 1 << round;
-        uint32_t low = UINT32_MAX / ((1u << half) + 1); /* 0x55555555, 0x33333333, ... */
+/* Adds a bank's only counter to one of a bank that is at least as deep. */
+INLINE void counter_merge(counter_bank to, int counter, counter_bank from) {
+    irb_bits carry = {0}, *place = to.places + counter;
+    for (int i = 0; i < to.depth; i++, place += to.count) {
+        irb_bits addend = from.places[i < from.depth ? i : from.depth - 1];
+        irb_bits odd = *place ^ addend;
+        *place = odd ^ carry;
+        carry = (odd & carry) | (~odd & addend);
+    }
+}
+
+/* A counter of `depth` places is read as numbers of this many bits. */
+static int counter_width(int depth) {
+    return depth <= 8 ? 8 : depth <= 16 ? 16 : 32;
+}
+
+/* `width` is a constant. */
+INLINE void bank_transpose_as(int width, counter_bank bank, irb_bits *numbers) {
+    for (size_t counter = 0; counter < bank.count; counter++, numbers += width) {
+        const irb_bits *place = bank.places + counter;
+        irb_bits rows[32];
 #pragma GCC unroll 32
-        for (int i = 0; i < size; i++) {
-            if (half >= size || i & half) continue;
-            irb_bits change = (rows[i] >> half ^ rows[i + half]) & low;
-            rows[i] ^= change << half;
-            rows[i + half] ^= change;
+        for (int i = 0; i < width; i++) {
+            rows[i] = *place;
+            if (i + 1 < bank.depth) place += bank.count; /* the sign is repeated */
         }
+        transpose_bits(rows, width);
+#pragma GCC unroll 32
+        for (int i = 0; i < width; i++) numbers[i] = rows[i];
     }
 }
 
-/* sums[j * stride] = bases[j * stride] + the numbers at bit j of every lane, for j up to 32. */
-INLINE void counter_read_as(int width, const irb_bits *places, int depth, const irb_lanes *bases,
-                            irb_lanes *sums, size_t stride) {
-    irb_bits rows[32];
-#pragma GCC unroll 32
-    for (int i = 0; i < width; i++) rows[i] = places[i < depth ? i : depth - 1];
-    transpose_bits(rows, width);
-#pragma GCC unroll 32
-    for (int j = 0; j < 32; j++) {
-        irb_lanes on_top = (irb_lanes)(rows[j % width] << (32 - width - j / width * width));
-        sums[j * stride] = bases[j * stride] + (on_top >> (32 - width));
+/* A bank's counters as plain numbers, packed `width` bits apart: [count][width]. */
+typedef struct {
+    const irb_bits *numbers;
+    int width;
+} counter_numbers;
+
+/* Transposes a bank into *room, and moves that past it. */
+OUT_OF_LINE counter_numbers bank_transpose(counter_bank bank, irb_bits **room) {
+    counter_numbers read = {*room, counter_width(bank.depth)};
+    switch (read.width) {
+    case 8: bank_transpose_as(8, bank, *room); break;
+    case 16: bank_transpose_as(16, bank, *room); break;
+    default: bank_transpose_as(32, bank, *room);
     }
+    *room += bank.count * read.width;
+    return read;
 }
 
-static void counter_read(const irb_bits *places, int depth, const irb_lanes *bases, irb_lanes *sums,
-                         size_t stride) {
-    if (depth <= 8)
-        counter_read_as(8, places, depth, bases, sums, stride);
-    else if (depth <= 16)
-        counter_read_as(16, places, depth, bases, sums, stride);
-    else
-        counter_read_as(32, places, depth, bases, sums, stride);
+/* Where the transposed counter has the numbers that were at bit `bit` of every lane. Those of the
+ * next bits, up to a multiple of eight, are in the next rows. */
+typedef struct {
+    int row;
+    irb_lanes above, beside; /* the bits of a lane that are above the number, and not in it */
+} counter_field;
+
+INLINE counter_field counter_field_at(int width, int bit) {
+    return (counter_field){bit & (width - 1), lanes_all(32 - width - (bit & -width)),
+                           lanes_all(32 - width)};
+}
+
+INLINE irb_lanes counter_lanes(const irb_bits *numbers, counter_field field) {
+    return (irb_lanes)(numbers[field.row] << (irb_bits)field.above) >> field.beside;
 }
 
 #endif

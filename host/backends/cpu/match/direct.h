@@ -8,6 +8,7 @@
 
 #include "backends/cpu/match/rotate.h"
 #include "backends/cpu/match/score.h"
+#include "backends/cpu/match/transpose.h"
 
 enum {
     TURNS_AT_ONCE = VECTOR_REGISTERS / 4, /* two sums each, kept in registers */
@@ -21,51 +22,57 @@ typedef struct {
     int turns_held;    /* all 2K + 1, unless that would take too much memory */
     size_t panel_groups;
 
-    irb_bits *panel;    /* [panel_groups][words][code, mask] */
+    irb_bits *panel;    /* [panel_groups][words][code, mask], and room for gathering to overrun */
     lane_group *groups; /* [panel_groups] */
     uint8_t *unrolled_code, *unrolled_mask;
     uint32_t *turned; /* [turns_held][code, mask][turn_words] */
+    size_t turned_member; /* whose turns those are, if all are held */
     irb_lanes *counts;
 } direct_scratch;
 
-static direct_scratch direct_carve(const irb_plan *plan, irb_carver *carver) {
-    size_t shifts = 2 * plan->rules.shifts + 1;
-    direct_scratch s = {.words = irb_divide_up(plan->b.gallery->template_bytes, 4)};
+static direct_scratch direct_scratch_in(const irb_query *query, irb_arena *arena) {
+    size_t shifts = 2 * query->rules.shifts + 1;
+    direct_scratch s = {.words = irb_divide_up(query->b.gallery->template_bytes, 4), .turned_member = SIZE_MAX};
     s.turn_words = s.words + IRB_ROTATE_SLACK / 4;
     s.turns_held = (int)IRB_MIN(shifts, IRB_MAX(1, TURNED_BYTES / (8 * s.turn_words)));
     s.panel_groups = IRB_MAX(1, PANEL_BYTES / (2 * s.words * VECTOR_BYTES + sizeof(lane_group)));
-    s.panel = irb_carve(carver, s.panel_groups * s.words * 2, VECTOR_BYTES);
-    s.groups = irb_carve(carver, s.panel_groups, sizeof(lane_group));
-    s.unrolled_code = irb_carve(carver, irb_unrolled_bytes(plan), 1);
-    s.unrolled_mask = irb_carve(carver, irb_unrolled_bytes(plan), 1);
-    s.turned = irb_carve(carver, s.turns_held * 2 * s.turn_words, sizeof *s.turned);
-    s.counts = irb_carve(carver, shifts * 2, VECTOR_BYTES);
+    s.panel = irb_arena_take(arena, (s.panel_groups * s.words + LANES) * 2, VECTOR_BYTES);
+    s.groups = irb_arena_take(arena, s.panel_groups, sizeof(lane_group));
+    s.unrolled_code = irb_arena_take(arena, irb_unrolled_bytes(query), 1);
+    s.unrolled_mask = irb_arena_take(arena, irb_unrolled_bytes(query), 1);
+    s.turned = irb_arena_take(arena, s.turns_held * 2 * s.turn_words, sizeof *s.turned);
+    s.counts = irb_arena_take(arena, shifts * 2, VECTOR_BYTES);
     return s;
 }
 
-static size_t direct_scratch_bytes(const irb_plan *plan) {
-    irb_carver carver = {0};
-    direct_carve(plan, &carver);
-    return carver.used;
+static size_t direct_scratch_bytes(const irb_query *query) {
+    irb_arena arena = {0};
+    direct_scratch_in(query, &arena);
+    return arena.used;
 }
 
 static void fill_panel(const irb_cpu_task *task, const direct_scratch *s, size_t first,
                        size_t groups) {
-    const irb_set *b = &task->plan->b;
+    const irb_set *b = &task->query->b;
     describe_groups(task, first, task->tile->b_end, groups, s->groups);
-    for (size_t i = 0; i < groups * LANES; i++) {
-        size_t member = s->groups[i / LANES].member[i % LANES], bytes = b->gallery->template_bytes;
-        irb_bits *words = s->panel + i / LANES * s->words * 2;
-        fill_lane(words, 2, i % LANES, irb_set_code(b, member), bytes);
-        fill_lane(words + 1, 2, i % LANES, irb_set_mask(b, member), bytes);
+    size_t bytes = b->gallery->template_bytes;
+    for (size_t g = 0; g < groups; g++) {
+        const uint8_t *codes[LANES], *masks[LANES];
+        locate_templates(b, first + g * LANES, task->tile->b_end, LANES, codes, masks);
+        irb_bits *words = s->panel + g * s->words * 2;
+        for (size_t offset = 0; offset < bytes; offset += VECTOR_BYTES, words += 2 * LANES) {
+            gather_words(codes, offset, bytes, words, 2);
+            gather_words(masks, offset, bytes, words + 1, 2);
+        }
     }
 }
 
-static void turn_probe(const irb_plan *plan, const direct_scratch *s, int first_shift, int turns) {
+static void turn_probe(const irb_query *query, const direct_scratch *s, int first_shift,
+                       int turns) {
     for (int turn = 0; turn < turns; turn++) {
         uint32_t *code = s->turned + turn * 2 * s->turn_words, *mask = code + s->turn_words;
-        irb_rotate(plan, s->unrolled_code, first_shift + turn, (uint8_t *)code);
-        irb_rotate(plan, s->unrolled_mask, first_shift + turn, (uint8_t *)mask);
+        irb_rotate(query, s->unrolled_code, first_shift + turn, (uint8_t *)code);
+        irb_rotate(query, s->unrolled_mask, first_shift + turn, (uint8_t *)mask);
     }
 }
 
@@ -103,28 +110,33 @@ static void count_held_turns(const direct_scratch *s, const irb_bits *group, int
         count_turns(s, group, s->turned + turn * 2 * s->turn_words, 1, counts + 2 * turn);
 }
 
-static void match_panel(irb_cpu_task *task, const direct_scratch *s, size_t a, size_t groups) {
-    const irb_plan *plan = task->plan;
-    int limit = plan->rules.shifts, shifts = 2 * limit + 1;
+static void match_panel(irb_cpu_task *task, direct_scratch *s, size_t a, size_t groups) {
+    const irb_query *query = task->query;
+    int limit = query->rules.shifts, shifts = 2 * limit + 1;
     bool all_held = s->turns_held == shifts;
-    irb_unroll(plan, irb_set_code(&plan->a, a), s->unrolled_code);
-    irb_unroll(plan, irb_set_mask(&plan->a, a), s->unrolled_mask);
-    if (all_held) turn_probe(plan, s, -limit, shifts);
+    if (a != s->turned_member) {
+        irb_unroll(query, irb_set_code(&query->a, a), s->unrolled_code);
+        irb_unroll(query, irb_set_mask(&query->a, a), s->unrolled_mask);
+        if (all_held) turn_probe(query, s, -limit, shifts);
+        s->turned_member = a;
+    }
 
     for (size_t g = 0; g < groups; g++) {
         if (task->tile->triangle && (size_t)s->groups[g].member[LANES - 1] <= a) continue;
         for (int done = 0; done < shifts; done += s->turns_held) {
             int turns = IRB_MIN(s->turns_held, shifts - done);
-            if (!all_held) turn_probe(plan, s, done - limit, turns);
+            if (!all_held) turn_probe(query, s, done - limit, turns);
             count_held_turns(s, s->panel + g * s->words * 2, turns, s->counts + 2 * done);
         }
-        use_counts(task, a, &s->groups[g], 1, s->counts);
+        use_counts(task, a, &s->groups[g], s->counts);
     }
 }
 
 static void direct_run(irb_cpu_task *task) {
     const irb_tile *tile = task->tile;
-    direct_scratch s = direct_carve(task->plan, &(irb_carver){.memory = task->scratch});
+    direct_scratch s = direct_scratch_in(task->query, &(irb_arena){.memory = task->scratch});
+    /* A lone probe uses each group once, at best straight from the first-level cache. */
+    if (tile->a_end - tile->a_begin == 1) s.panel_groups = 1;
     for (size_t first = tile->b_begin; first < tile->b_end; first += s.panel_groups * LANES) {
         size_t groups = IRB_MIN(s.panel_groups, irb_divide_up(tile->b_end - first, LANES));
         fill_panel(task, &s, first, groups);
@@ -133,11 +145,11 @@ static void direct_run(irb_cpu_task *task) {
 }
 
 static double direct_cycles(const irb_workload *work) {
-    const double per_vector = VECTOR_BYTES == 64 ? 3 : 5.5; /* one shift of one word of a group */
+    const double per_vector = VECTOR_BYTES == 64 ? 1.8 : 5.5; /* one shift of one word of a group */
     double words = work->bits / 32, groups = irb_divide_up((size_t)work->width, LANES);
-    double turning = work->shifts * words * 2, interleaving = words * 3;
-    return work->height * (turning + groups * words * work->shifts * per_vector) +
-           work->width * interleaving;
+    double turning = work->shifts * words * 2, interleaving = words * 8;
+    double counting = work->shifts * words * per_vector, scoring = work->shifts * 16;
+    return work->height * (turning + groups * (counting + scoring)) + groups * interleaving;
 }
 
 #endif

@@ -7,19 +7,19 @@
 
 #include "backends/cpu/isa.h"
 #include "base/util.h"
-#include "match/old_names.h"
+#include "match/matcher.h"
 
-enum { IRB_NOTABLE_BATCH = 2048 };
+enum { IRB_RETURNED_BATCH = 2048 };
 
 typedef struct irb_cpu_task {
-    const irb_plan *plan;
+    const irb_query *query;
     const irb_tile *tile;
     void *scratch; /* of the size that the kernel asked for, aligned to a cache line */
 
-    /* Either pairs are scored into the sink, the notable ones by way of this buffer... */
+    /* Either pairs are scored into the sink, the returned ones by way of this buffer... */
     const irb_sink *sink;
-    size_t notable_count;
-    irb_scored_pair notable[IRB_NOTABLE_BATCH];
+    size_t returned_count;
+    irb_scored_pair returned[IRB_RETURNED_BATCH];
 
     /* ...or, with no sink, their counts are stored, as [tile's a][tile's b][2K + 1]. */
     int32_t *differing, *valid;
@@ -35,8 +35,8 @@ typedef struct irb_workload {
 typedef struct irb_cpu_kernel {
     irb_isa isa;
     const char *method;
-    size_t (*scratch_bytes)(const irb_plan *plan); /* 0 if it cannot run the plan */
-    double (*cycles)(const irb_workload *work);    /* a rough estimate, for choosing */
+    size_t (*scratch_bytes)(const irb_query *query); /* 0 if it cannot run the query */
+    double (*cycles)(const irb_workload *work);      /* a rough estimate, for choosing */
     void (*run)(irb_cpu_task *task);
 } irb_cpu_kernel;
 
@@ -44,21 +44,21 @@ extern const irb_cpu_kernel irb_avx512_direct, irb_avx512_runs, irb_avx2_direct,
     irb_neon_direct, irb_neon_runs, irb_portable_direct, irb_portable_runs;
 
 static inline void irb_task_flush(irb_cpu_task *task) {
-    if (task->notable_count)
-        task->sink->take(task->sink->context, task->notable, task->notable_count);
-    task->notable_count = 0;
+    if (task->returned_count)
+        task->sink->take(task->sink->context, task->returned, task->returned_count);
+    task->returned_count = 0;
 }
 
 /* Hands out consecutive pieces of a kernel's scratch memory. With no memory it only measures. */
-typedef struct irb_carver {
+typedef struct irb_arena {
     char *memory;
     size_t used;
-} irb_carver;
+} irb_arena;
 
-static inline void *irb_carve(irb_carver *carver, size_t count, size_t size) {
-    size_t start = carver->used;
-    carver->used += irb_round_up(count * size, IRB_CACHE_LINE);
-    return carver->memory ? carver->memory + start : NULL;
+static inline void *irb_arena_take(irb_arena *arena, size_t count, size_t size) {
+    size_t start = arena->used;
+    arena->used += irb_round_up(count * size, IRB_CACHE_LINE);
+    return arena->memory ? arena->memory + start : NULL;
 }
 
 #endif

@@ -6,12 +6,12 @@
 #include "backends/cpu/match/words.h"
 
 /* Three rows, and room to read a word and a byte from any bit of them. */
-static size_t unrolled_row_bytes(const irb_plan *plan) {
-    return 3 * plan->b.gallery->row_bytes + 9;
+static size_t unrolled_row_bytes(const irb_query *query) {
+    return 3 * query->b.gallery->row_bytes + 9;
 }
 
-size_t irb_unrolled_bytes(const irb_plan *plan) {
-    return irb_shape_rows(plan->shape) * unrolled_row_bytes(plan);
+size_t irb_unrolled_bytes(const irb_query *query) {
+    return irb_shape_rows(query->shape) * unrolled_row_bytes(query);
 }
 
 /* Writes a row from bit `at` of `bits`, which are zero from there on. */
@@ -27,20 +27,20 @@ static void append_row(uint8_t *bits, size_t at, const uint8_t *row, size_t byte
     }
 }
 
-void irb_unroll(const irb_plan *plan, const uint8_t *packed, uint8_t *unrolled) {
-    size_t bytes = plan->b.gallery->row_bytes, angles = plan->shape.angles;
-    memset(unrolled, 0, irb_unrolled_bytes(plan));
-    for (int row = 0; row < irb_shape_rows(plan->shape); row++) {
-        append_row(unrolled, 0, packed + irb_plan_next_row(plan, row, -1) * bytes, bytes);
+void irb_unroll(const irb_query *query, const uint8_t *packed, uint8_t *unrolled) {
+    size_t bytes = query->b.gallery->row_bytes, angles = query->shape.angles;
+    memset(unrolled, 0, irb_unrolled_bytes(query));
+    for (int row = 0; row < irb_shape_rows(query->shape); row++) {
+        append_row(unrolled, 0, packed + irb_query_next_row(query, row, -1) * bytes, bytes);
         append_row(unrolled, angles, packed + row * bytes, bytes);
-        append_row(unrolled, 2 * angles, packed + irb_plan_next_row(plan, row, 1) * bytes, bytes);
-        unrolled += unrolled_row_bytes(plan);
+        append_row(unrolled, 2 * angles, packed + irb_query_next_row(query, row, 1) * bytes, bytes);
+        unrolled += unrolled_row_bytes(query);
     }
 }
 
-void irb_rotate(const irb_plan *plan, const uint8_t *unrolled, int shift, uint8_t *packed) {
-    size_t bytes = plan->b.gallery->row_bytes, stride = unrolled_row_bytes(plan);
-    int start = plan->shape.angles + shift, skew = start % 8, rows = irb_shape_rows(plan->shape);
+void irb_rotate(const irb_query *query, const uint8_t *unrolled, int shift, uint8_t *packed) {
+    size_t bytes = query->b.gallery->row_bytes, stride = unrolled_row_bytes(query);
+    int start = query->shape.angles + shift, skew = start % 8, rows = irb_shape_rows(query->shape);
     unrolled += start / 8;
     for (int row = 0; row < rows; row++, unrolled += stride, packed += bytes)
         for (size_t i = 0; i < bytes; i += 8)

@@ -8,15 +8,13 @@
 #include "backends/cpu/match/kernel.h"
 #include "rules/comparators.h"
 
-enum { MOST_GROUPS_SCORED = 32 };
-
 /* LANES consecutive members of B. Lanes past the last have a side that matches none. */
 typedef struct {
-    irb_lanes member, eye, side, session, gate;
+    irb_lanes member, eye, side, session, cutoff;
 } lane_group;
 
-static int gate_of(const _Atomic int *gates, size_t member) {
-    return gates ? atomic_load_explicit(&gates[member], memory_order_relaxed) : 0;
+static int cutoff_of(const _Atomic int *cutoffs, size_t member) {
+    return cutoffs ? atomic_load_explicit(&cutoffs[member], memory_order_relaxed) : 0;
 }
 
 static void describe_groups(const irb_cpu_task *task, size_t first, size_t end, size_t count,
@@ -25,33 +23,28 @@ static void describe_groups(const irb_cpu_task *task, size_t first, size_t end, 
     for (size_t i = 0; i < count * LANES; i++) {
         lane_group *group = &groups[i / LANES];
         size_t member = IRB_MIN(first + i, end - 1), lane = i % LANES;
-        irb_tags tags = task->plan->b.tags[member];
+        irb_tags tags = task->query->b.tags[member];
         group->member[lane] = (int)member;
         group->eye[lane] = tags.eye;
         group->side[lane] = first + i < end ? tags.side : -1;
         group->session[lane] = tags.session;
-        group->gate[lane] = gate_of(tile->b_gates, member);
+        group->cutoff[lane] = cutoff_of(tile->b_cutoffs, member);
     }
 }
 
-/* Copies `bytes` of one template into one lane of words[0], words[stride], ..., padding with 0. */
-INLINE void fill_lane(irb_bits *words, size_t stride, size_t lane, const uint8_t *source,
-                      size_t bytes) {
-    uint32_t word;
-    for (; bytes >= sizeof word; bytes -= sizeof word, source += sizeof word, words += stride) {
-        memcpy(&word, source, sizeof word);
-        (*words)[lane] = word;
+/* Finds `count` members of a set from `first`, repeating the last one before `end`. */
+static void locate_templates(const irb_set *set, size_t first, size_t end, size_t count,
+                             const uint8_t **codes, const uint8_t **masks) {
+    for (size_t i = 0; i < count; i++) {
+        codes[i] = irb_set_code(set, IRB_MIN(first + i, end - 1));
+        masks[i] = irb_set_mask(set, IRB_MIN(first + i, end - 1));
     }
-    if (!bytes) return;
-    for (word = 0; bytes--;) word = word << 8 | source[bytes];
-    (*words)[lane] = word;
 }
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a word's first byte is its lowest");
 
 static void store_counts(const irb_cpu_task *task, size_t a, const lane_group *group,
                          const irb_lanes *counts) {
     const irb_tile *tile = task->tile;
-    size_t shifts = 2 * task->plan->rules.shifts + 1;
+    size_t shifts = 2 * task->query->rules.shifts + 1;
     for (int lane = 0; lane < LANES && group->side[lane] >= 0; lane++) {
         size_t pair = (a - tile->a_begin) * (tile->b_end - tile->b_begin) + group->member[lane] -
                       tile->b_begin;
@@ -66,19 +59,19 @@ typedef struct {
     irb_lanes shift, differing, valid, unshifted_step, score[IRB_COMPARATORS];
 } scored_lanes;
 
-static void report_notable(irb_cpu_task *task, size_t a, const lane_group *group,
-                           const scored_lanes *scored, unsigned lanes) {
-    if (task->notable_count + LANES > IRB_NOTABLE_BATCH) irb_task_flush(task);
+static void return_pairs(irb_cpu_task *task, size_t a, const lane_group *group,
+                         const scored_lanes *scored, unsigned lanes) {
+    if (task->returned_count + LANES > IRB_RETURNED_BATCH) irb_task_flush(task);
     for (; lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
-        irb_scored_pair *pair = &task->notable[task->notable_count++];
+        irb_scored_pair *pair = &task->returned[task->returned_count++];
         *pair = (irb_scored_pair){.a = (int)a,
                                   .b = group->member[lane],
                                   .shift = scored->shift[lane],
                                   .differing = scored->differing[lane],
                                   .valid = scored->valid[lane],
                                   .unshifted_step = scored->unshifted_step[lane]};
-        for (int c = 0; c < task->plan->rules.comparator_count; c++)
+        for (int c = 0; c < task->query->rules.comparator_count; c++)
             pair->score[c] = scored->score[c][lane];
     }
 }
@@ -87,8 +80,9 @@ static void report_notable(irb_cpu_task *task, size_t a, const lane_group *group
 enum { SPARE_BIN = IRB_NO_STEP };
 
 /* Apart from the scoring, so that many cache misses can be in flight at once. */
-static void count_bins(uint32_t *bins, const irb_lanes *indices, size_t count) {
-    uint32_t spare = bins[SPARE_BIN];
+static void count_bins(const irb_cpu_task *task, const irb_lanes *indices, size_t count) {
+    if (task->tile->uncounted) return;
+    uint32_t *bins = task->sink->bins, spare = bins[SPARE_BIN];
     for (size_t i = 0; i < count; i++) {
         const uint32_t *lanes = (const uint32_t *)&indices[i];
 #pragma GCC unroll 16
@@ -97,62 +91,80 @@ static void count_bins(uint32_t *bins, const irb_lanes *indices, size_t count) {
     bins[SPARE_BIN] = spare;
 }
 
-/* Scores member `a` of A against `count` groups, MOST_GROUPS_SCORED at most. `counts` is
- * [count][2K + 1][differing, valid]. */
-OUT_OF_LINE void score_groups(irb_cpu_task *task, size_t a, const lane_group *groups, size_t count,
-                              const irb_lanes *counts) {
-    const irb_rules rules = task->plan->rules; /* a copy, which no store can alias */
+/* What is the same for all of a probe's pairs, in every lane. */
+typedef struct {
+    irb_tags tags;
+    irb_lanes last_skipped; /* the last member of B that the triangle leaves out */
+    irb_lanes cutoff;       /* on the first comparator */
+} lane_probe;
+
+INLINE lane_probe describe_probe(const irb_cpu_task *task, size_t a) {
     const irb_tile *tile = task->tile;
-    irb_tags tags = task->plan->a.tags[a];
-    irb_lanes last_skipped = lanes_all(tile->triangle ? (int)a : -1);
-    irb_lanes a_gate = lanes_all(gate_of(tile->a_gates, a));
-    irb_lanes bins[MOST_GROUPS_SCORED * (IRB_COMPARATORS + 1)], *bin = bins;
+    int own_cutoff = cutoff_of(tile->a_cutoffs, a);
+    return (lane_probe){.tags = task->query->a.tags[a],
+                        .last_skipped = lanes_all(tile->triangle ? (int)a : -1),
+                        .cutoff = lanes_all(IRB_MAX(tile->cutoff[0], own_cutoff))};
+}
 
-    for (const lane_group *group = groups; group < groups + count;
-         group++, counts += 2 * (2 * rules.shifts + 1)) {
-        irb_truth compared = tags_compared(tags, group->side, group->session) &
-                             lanes_less(last_skipped, group->member);
-        if (!truth_bits(compared)) continue;
+INLINE irb_truth lanes_compared(const lane_probe *probe, const lane_group *group) {
+    return tags_compared(probe->tags, group->side, group->session) &
+           lanes_less(probe->last_skipped, group->member);
+}
 
-        irb_profile profile = {.rules = &rules,
-                               .tables = task->plan->tables,
-                               .differing = counts,
-                               .valid = counts + 1,
-                               .stride = 2};
-        profile_align(&profile);
-        scored_lanes scored;
-        scored.shift = profile.best_shift;
-        scored.differing = profile.best_differing;
-        scored.valid = profile.best_valid;
-        scored.unshifted_step = profile_unshifted_step(&profile);
+/* The pairs that are returned for any reason but a later comparator's score. */
+INLINE irb_truth lanes_returned(const lane_probe *probe, const lane_group *group,
+                                const irb_profile *profile, irb_lanes first_score) {
+    return tags_genuine(probe->tags, group->eye) | profile_failed(profile) |
+           lanes_less(grid_step(first_score), lanes_max(probe->cutoff, group->cutoff));
+}
 
-        irb_truth notable = tags_genuine(tags, group->eye) | profile_failed(&profile);
-        for (int c = 0; c < rules.comparator_count; c++) {
-            scored.score[c] = profile_score(&profile, rules.comparator[c]);
-            irb_lanes gate = lanes_all(tile->gate[c]);
-            if (c == 0) gate = lanes_max(gate, lanes_max(a_gate, group->gate));
-            notable |= lanes_less(grid_step(scored.score[c]), gate);
-        }
-        for (int c = 0; c <= rules.comparator_count; c++) {
-            irb_lanes step =
-                c < rules.comparator_count ? grid_step(scored.score[c]) : scored.unshifted_step;
-            *bin++ = lanes_pick(compared & ~notable, step + c * IRB_BINS, lanes_all(SPARE_BIN));
-        }
-        unsigned reported = truth_bits(compared & notable);
-        if (reported) report_notable(task, a, group, &scored, reported);
+INLINE irb_lanes bin_of(irb_truth counted, int histogram, irb_lanes step) {
+    return lanes_pick(counted, step + histogram * IRB_BINS, lanes_all(SPARE_BIN));
+}
+
+/* Scores member `a` of A against a group. `counts` is [2K + 1][differing, valid]. */
+OUT_OF_LINE void score_group(irb_cpu_task *task, size_t a, const lane_group *group,
+                             const irb_lanes *counts) {
+    const irb_rules rules = task->query->rules; /* a copy, which no store can alias */
+    const lane_probe probe = describe_probe(task, a);
+    irb_lanes bins[IRB_COMPARATORS + 1], *bin = bins;
+
+    irb_truth compared = lanes_compared(&probe, group);
+    if (!truth_bits(compared)) return;
+
+    irb_profile profile = {.rules = &rules,
+                           .tables = task->query->tables,
+                           .differing = counts,
+                           .valid = counts + 1,
+                           .stride = 2};
+    profile_align(&profile);
+    scored_lanes scored;
+    scored.shift = profile.best_shift;
+    scored.differing = profile.best_differing;
+    scored.valid = profile.best_valid;
+    scored.unshifted_step = profile_unshifted_step(&profile);
+
+    irb_truth returned = {0};
+    for (int c = 0; c < rules.comparator_count; c++) {
+        irb_lanes score = scored.score[c] = profile_score(&profile, rules.comparator[c]);
+        returned |= c == 0 ? lanes_returned(&probe, group, &profile, score)
+                           : lanes_less(grid_step(score), lanes_all(task->tile->cutoff[c]));
     }
-    count_bins(task->sink->bins, bins, bin - bins);
+    for (int c = 0; c < rules.comparator_count; c++)
+        *bin++ = bin_of(compared & ~returned, c, grid_step(scored.score[c]));
+    *bin++ = bin_of(compared & ~returned, rules.comparator_count, scored.unshifted_step);
+    unsigned lanes = truth_bits(compared & returned);
+    if (lanes) return_pairs(task, a, group, &scored, lanes);
+    count_bins(task, bins, bin - bins);
 }
 
 /* Scores the counts, or stores them if that is the task. */
-static void use_counts(irb_cpu_task *task, size_t a, const lane_group *groups, size_t count,
+static void use_counts(irb_cpu_task *task, size_t a, const lane_group *group,
                        const irb_lanes *counts) {
-    if (task->sink) {
-        score_groups(task, a, groups, count, counts);
-        return;
-    }
-    for (size_t g = 0; g < count; g++)
-        store_counts(task, a, &groups[g], counts + g * 2 * (2 * task->plan->rules.shifts + 1));
+    if (task->sink)
+        score_group(task, a, group, counts);
+    else
+        store_counts(task, a, group, counts);
 }
 
 #endif

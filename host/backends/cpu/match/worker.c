@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "backends/backends.h"
+#include "backends/cpu/match/bands.h"
 #include "backends/cpu/match/kernel.h"
-#include "backends/cpu/match/terms.h"
 #include "base/error.h"
 
 static const irb_cpu_kernel *const all_kernels[] = {
@@ -75,7 +75,7 @@ static void run_tile(const cpu_matcher *cpu, irb_cpu_task *task, const irb_tile 
     irb_query query = *cpu->query;
     if (tile->columns) query.b = *tile->columns;
     irb_workload work = workload_of(&query, tile);
-    task->plan = &query;
+    task->query = &query;
     task->tile = tile;
     cheapest(cpu->kernels, cpu->kernel_count, &work)->run(task);
 }

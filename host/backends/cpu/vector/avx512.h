@@ -6,10 +6,8 @@
 #include <simde/x86/avx512.h>
 #undef _mm512_madd_epi16 /* SIMDe 0.7 gives this alias the wrong arguments */
 #define _mm512_madd_epi16 simde_mm512_madd_epi16
-#define COMPUTE_NOW(a, b, c) ((void)(a), (void)(b), (void)(c))
 #else
 #include <immintrin.h>
-#define COMPUTE_NOW(a, b, c) __asm__ volatile("" : "+v"(a), "+v"(b), "+v"(c))
 #endif
 
 #define VECTOR_BYTES 64
@@ -18,9 +16,17 @@
 
 typedef uint16_t irb_truth; /* a mask register */
 
-/* Bit 4a + 2b + c of `table` is the result: write it as an expression in TERNARY_A, _B and _C. */
+/* Replaces a by a function of a, b and c. Bit 4a + 2b + c of `table` is its value: write that as an
+ * expression in TERNARY_A, _B and _C. Given the intrinsic, GCC loads operands twice and copies
+ * them, which costs the adders a third of their speed. */
+#ifdef IRB_EMULATE_AVX512
+#define bits_ternary(a, b, c, table)                                                     \
+    ((a) = (irb_bits)_mm512_ternarylogic_epi32((__m512i)(a), (__m512i)(b), (__m512i)(c), \
+                                               (table)&0xff))
+#else
 #define bits_ternary(a, b, c, table) \
-    ((irb_bits)_mm512_ternarylogic_epi32((__m512i)(a), (__m512i)(b), (__m512i)(c), (table)&0xff))
+    __asm__ volatile("vpternlogd %3, %2, %1, %0" : "+v"(a) : "v"(b), "v"(c), "i"((table)&0xff))
+#endif
 enum { TERNARY_A = 0xf0, TERNARY_B = 0xcc, TERNARY_C = 0xaa };
 
 INLINE irb_truth lanes_less(irb_lanes a, irb_lanes b) {
@@ -70,6 +76,21 @@ INLINE irb_lanes lanes_scale(irb_lanes a, irb_lanes b, int shift) {
         _mm512_mul_epi32(_mm512_srli_epi64((__m512i)a, 32), _mm512_srli_epi64((__m512i)b, 32));
     return lanes_pick(0xaaaa, (irb_lanes)_mm512_slli_epi64(odd, 32 - shift),
                       (irb_lanes)_mm512_srli_epi64(even, shift));
+}
+
+/* Each round interleaves the first half of the rows with the second. */
+INLINE void transpose_lanes(irb_bits *rows) {
+    const irb_lanes low = {0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23}, high = low + 8;
+#pragma GCC unroll 4
+    for (int round = 0; round < 4; round++) {
+        irb_bits mixed[LANES];
+#pragma GCC unroll 16
+        for (int i = 0; i < LANES; i++)
+            mixed[i] = (irb_bits)_mm512_permutex2var_epi32(
+                (__m512i)rows[i / 2], (__m512i)(i % 2 ? high : low), (__m512i)rows[i / 2 + 8]);
+#pragma GCC unroll 16
+        for (int i = 0; i < LANES; i++) rows[i] = mixed[i];
+    }
 }
 
 #if defined(__AVX512VPOPCNTDQ__) || defined(IRB_EMULATE_AVX512)

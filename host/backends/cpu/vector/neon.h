@@ -41,6 +41,13 @@ INLINE irb_lanes lanes_scale(irb_lanes a, irb_lanes b, int shift) {
     return vmovn_high_s64(vmovn_s64(low >> shift), high >> shift);
 }
 
+INLINE void transpose_lanes(irb_bits *rows) {
+    uint32x4x2_t even = vzipq_u32(rows[0], rows[2]), odd = vzipq_u32(rows[1], rows[3]);
+    uint32x4x2_t low = vzipq_u32(even.val[0], odd.val[0]),
+                 high = vzipq_u32(even.val[1], odd.val[1]);
+    rows[0] = low.val[0], rows[1] = low.val[1], rows[2] = high.val[0], rows[3] = high.val[1];
+}
+
 /* A count per byte. */
 INLINE irb_bits ones_partial(irb_bits bits) {
     return (irb_bits)vcntq_u8((uint8x16_t)bits);

@@ -42,6 +42,12 @@ INLINE irb_lanes lanes_scale(irb_lanes a, irb_lanes b, int shift) {
     return a;
 }
 
+INLINE void transpose_lanes(irb_bits *rows) {
+    irb_bits a = rows[0], b = rows[1], c = rows[2], d = rows[3];
+#pragma GCC unroll 4
+    for (int i = 0; i < LANES; i++) rows[i] = (irb_bits){a[i], b[i], c[i], d[i]};
+}
+
 /* A count per byte. */
 INLINE irb_bits ones_partial(irb_bits bits) {
     bits -= bits >> 1 & 0x55555555;

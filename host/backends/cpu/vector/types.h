@@ -4,21 +4,28 @@
  * of those supplies what the extensions lack or compile badly: the functions of rules/lanes.h, and
  *
  *   VECTOR_REGISTERS      how many there are
- *   COMPUTE_NOW(a, b, c)  has three vectors in registers at this point, at no cost
  *   truth_bits(t)         bit i is set where lane i is true
  *   lanes_product(a, b)   a b, for factors in 0..2^15 - 1
  *   ones_partial(bits)    a population count per lane, in a form that adds PARTIAL_SUMS times
  *   ones_finish(sum)      such a sum as plain lanes
- *   bits_ternary(a, b, c, table)   only where it is one instruction */
+ *   transpose_lanes(rows) lane j of rows[i] trades with lane i of rows[j]
+ *
+ * and one of these two, for the adders:
+ *
+ *   bits_ternary(a, b, c, table)   any logic of three inputs, where that is one instruction
+ *   COMPUTE_NOW(a, b, c)           has three vectors in registers at this point, at no cost */
 #ifndef IRB_CPU_VECTOR_TYPES_H
 #define IRB_CPU_VECTOR_TYPES_H
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "rules/types.h"
 
 #define INLINE static inline __attribute__((always_inline))
 #define OUT_OF_LINE static __attribute__((noinline)) /* to have the registers to itself */
+#define HIDE(value) __asm__("" : "+r"(value))        /* from the optimiser, at no cost */
 
 enum { LANES = VECTOR_BYTES / 4, VECTOR_BITS = VECTOR_BYTES * 8, PARTIAL_SUMS = 31 };
 

@@ -1,0 +1,46 @@
+#include "backends/cpu/match/bands.h"
+
+#include "backends/cpu/match/words.h"
+#include "base/util.h"
+
+_Static_assert(IRB_PIECE_ANGLES + 4 * IRB_RUNS_MAX_SHIFTS < IRB_BAND_POSITIONS,
+               "a band has room for its blanks and one piece");
+
+irb_bands irb_bands_of(const irb_query *query) {
+    int angles = query->shape.angles, steps = 2 * query->rules.shifts;
+    irb_bands bands = {.pieces_per_row = (int)irb_divide_up(angles, IRB_PIECE_ANGLES),
+                       .blanks = steps + 1,
+                       .piece_positions = IRB_MIN(angles, IRB_PIECE_ANGLES) + steps};
+    int fitting = (IRB_BAND_POSITIONS - bands.blanks) / bands.piece_positions;
+    bands.pieces = irb_shape_rows(query->shape) * bands.pieces_per_row;
+    bands.count = (int)irb_divide_up(bands.pieces, fitting);
+    bands.pieces_per_band = (int)irb_divide_up(bands.pieces, bands.count);
+    return bands;
+}
+
+bool irb_band_piece(const irb_query *query, const irb_bands *bands, int band, int index,
+                    irb_piece *piece) {
+    int number = band * bands->pieces_per_band + index;
+    if (index >= bands->pieces_per_band || number >= bands->pieces) return false;
+    piece->row = number / bands->pieces_per_row;
+    piece->first_angle = number % bands->pieces_per_row * IRB_PIECE_ANGLES;
+    piece->angles = IRB_MIN(IRB_PIECE_ANGLES, query->shape.angles - piece->first_angle);
+    piece->position = bands->blanks + index * bands->piece_positions;
+    piece->ring = query->rotation == IRB_ROTATE_RINGS && bands->pieces_per_row == 1;
+    return true;
+}
+
+size_t irb_count_runs(const irb_query *query, size_t a) {
+    const uint8_t *codes = irb_set_code(&query->a, a), *masks = irb_set_mask(&query->a, a);
+    size_t bytes = query->a.gallery->template_bytes, runs = 0;
+    uint64_t last_code = 0, last_mask = 0;
+    for (size_t i = 0; i < bytes; i += 8) {
+        uint64_t code = load_short_word(codes + i, bytes - i);
+        uint64_t mask = load_short_word(masks + i, bytes - i);
+        uint64_t opens = ~(mask >> 1 | last_mask << 63),
+                 flips = code ^ (code >> 1 | last_code << 63);
+        runs += __builtin_popcountll(mask & opens) + __builtin_popcountll(mask & (opens | flips));
+        last_code = code, last_mask = mask;
+    }
+    return runs;
+}

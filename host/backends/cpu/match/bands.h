@@ -1,0 +1,45 @@
+/* Where the run method keeps a sliced block of B. Nothing here depends on the instruction set.
+ *
+ * A slice is a vector that holds one bit position of many templates. There are three planes of
+ * them: VALID, ONE (valid and 1) and ZERO (valid and 0). Only one band of the positions is held at
+ * a time, so that it stays in the second-level cache. In each plane a band is laid out as
+ *
+ *   | 2K + 1 blanks | K | a piece of a row | K | K | the next piece | K | ...
+ *
+ * where each K is a margin of the neighbouring angles, which makes a shift a plain offset. Most
+ * rows are a single piece. */
+#ifndef IRB_CPU_MATCH_BANDS_H
+#define IRB_CPU_MATCH_BANDS_H
+
+#include "match/query.h"
+
+enum { IRB_PLANE_VALID, IRB_PLANE_ONE, IRB_PLANE_ZERO, IRB_PLANES };
+
+enum {
+    IRB_RUNS_MAX_SHIFTS = 256,
+    IRB_PIECE_ANGLES = 1024,
+    IRB_BAND_POSITIONS = 2730, /* the most that 16-bit terms can address */
+};
+
+typedef struct irb_bands {
+    int count;
+    int pieces_per_row, pieces_per_band, pieces;
+    int blanks, piece_positions; /* the latter of a full piece and its two margins */
+} irb_bands;
+
+typedef struct irb_piece {
+    int row, first_angle, angles;
+    int position; /* where its first margin starts, within its band */
+    bool ring;    /* it is a whole row whose two ends meet */
+} irb_piece;
+
+irb_bands irb_bands_of(const irb_query *query);
+
+/* Gives the band's index-th piece, or false past its last. */
+bool irb_band_piece(const irb_query *query, const irb_bands *bands, int band, int index,
+                    irb_piece *piece);
+
+/* The runs of valid zeros, of valid ones and of valid bits in member `a` of A. */
+size_t irb_count_runs(const irb_query *query, size_t a);
+
+#endif

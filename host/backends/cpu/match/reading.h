@@ -1,0 +1,126 @@
+/* The run method's last stage: from one probe's counters to its pairs' counts and scores. */
+#ifndef IRB_CPU_MATCH_READING_H
+#define IRB_CPU_MATCH_READING_H
+
+#include "backends/cpu/match/counter.h"
+#include "backends/cpu/match/slice.h"
+
+/* One probe's counts against a block. Step i leads from shift K - i to the one below it. */
+typedef struct {
+    irb_lanes first_differing[BLOCK_GROUPS], first_valid[BLOCK_GROUPS]; /* at shift K */
+    counter_numbers steps_differing, steps_valid;
+} block_counts;
+
+INLINE irb_lanes read_group(counter_numbers read, int counter, int group) {
+    return counter_lanes(read.numbers + counter * read.width, counter_field_at(read.width, group));
+}
+
+/* Gives a group's counts at every shift, as [2K + 1][differing, valid]. */
+static void read_profile(const block_counts *from, int group, int steps, irb_lanes *counts) {
+    const counter_numbers differing_steps = from->steps_differing, valid_steps = from->steps_valid;
+    irb_lanes differing = from->first_differing[group], valid = from->first_valid[group];
+    for (int step = 0; step < steps; step++) {
+        counts[2 * (steps - step)] = differing, counts[2 * (steps - step) + 1] = valid;
+        differing += read_group(differing_steps, step, group);
+        valid += read_group(valid_steps, step, group);
+    }
+    counts[0] = differing, counts[1] = valid;
+}
+
+/* The search for the least fraction is one long chain, so several groups take turns at it. */
+enum { GROUPS_AT_ONCE = VECTOR_REGISTERS / 8 };
+
+typedef struct {
+    irb_lanes differing, valid;
+} lane_counts;
+
+/* Finds the counts at the least fraction and at shift 0, for GROUPS_AT_ONCE groups from `group`,
+ * without storing any others. Of shifts that tie it may take any. */
+INLINE void find_least(const block_counts *from, int group, const irb_rules *rules,
+                       lane_counts *least, lane_counts *unshifted) {
+    const counter_numbers differing_steps = from->steps_differing, valid_steps = from->steps_valid;
+    const counter_field differing_field = counter_field_at(differing_steps.width, group);
+    const counter_field valid_field = counter_field_at(valid_steps.width, group);
+    const irb_bits *differing = differing_steps.numbers, *valid = valid_steps.numbers;
+    lane_counts now[GROUPS_AT_ONCE];
+    irb_profile profiles[GROUPS_AT_ONCE]; /* with a stride of 0, each sees `now` at any shift */
+#pragma GCC unroll 4
+    for (int i = 0; i < GROUPS_AT_ONCE; i++) {
+        now[i] = (lane_counts){from->first_differing[group + i], from->first_valid[group + i]};
+        profiles[i] = (irb_profile){.rules = rules,
+                                    .differing = &now[i].differing,
+                                    .valid = &now[i].valid,
+                                    .best_differing = lanes_all(1)};
+    }
+    for (int shift = rules->shifts;; shift--) {
+#pragma GCC unroll 4
+        for (int i = 0; i < GROUPS_AT_ONCE; i++) {
+            profile_consider(&profiles[i], 0, lanes_all(0), 1);
+            if (shift == 0) unshifted[i] = now[i];
+        }
+        if (shift == -rules->shifts) break;
+#pragma GCC unroll 4
+        for (int i = 0; i < GROUPS_AT_ONCE; i++) {
+            now[i].differing += counter_lanes(differing + i, differing_field);
+            now[i].valid += counter_lanes(valid + i, valid_field);
+        }
+        differing += differing_steps.width, valid += valid_steps.width;
+    }
+#pragma GCC unroll 4
+    for (int i = 0; i < GROUPS_AT_ONCE; i++)
+        least[i] = (lane_counts){profiles[i].best_differing, profiles[i].best_valid};
+}
+
+/* Whether count_ordinary serves the task, and is likely to save it work. */
+static bool minhd_is_enough(const irb_cpu_task *task) {
+    const irb_rules *rules = &task->query->rules;
+    return task->sink && rules->narrow && rules->comparator_count == 1 &&
+           rules->comparator[0] == IRB_MINHD && task->tile->cutoff[0] < IRB_CUTOFF_ALL;
+}
+
+/* The short way for MinHD. An ordinary pair is only counted, and that needs neither its best shift
+ * nor its whole profile. Counts each group that has no other pairs, and returns a bit for each of
+ * the rest. */
+OUT_OF_LINE uint32_t count_ordinary(const irb_cpu_task *task, size_t a, const sliced_block *block,
+                                    const block_counts *from) {
+    const irb_rules rules = {.shifts = task->query->rules.shifts,
+                             .min_bits = task->query->rules.min_bits};
+    lane_counts least[BLOCK_GROUPS], unshifted[BLOCK_GROUPS];
+    for (int group = 0; group < block->group_count; group += GROUPS_AT_ONCE)
+        find_least(from, group, &rules, least + group, unshifted + group);
+
+    const lane_probe probe = describe_probe(task, a);
+    irb_lanes bins[2 * BLOCK_GROUPS], *bin = bins;
+    uint32_t left = 0;
+    for (int i = 0; i < block->group_count; i++) {
+        irb_profile profile = {.rules = &rules,
+                               .differing = &unshifted[i].differing,
+                               .valid = &unshifted[i].valid,
+                               .best_differing = least[i].differing,
+                               .best_valid = least[i].valid};
+        irb_lanes score = score_minhd(&profile);
+        irb_truth compared = lanes_compared(&probe, &block->groups[i]);
+        if (truth_bits(compared & lanes_returned(&probe, &block->groups[i], &profile, score))) {
+            left |= 1u << i;
+        } else if (truth_bits(compared)) {
+            *bin++ = bin_of(compared, 0, grid_step(score));
+            *bin++ = bin_of(compared, 1, profile_unshifted_step(&profile));
+        }
+    }
+    count_bins(task, bins, bin - bins);
+    return left;
+}
+
+/* Scores member `a` of A against the block. `counts` is scratch for one group's profile. */
+static void score_block(irb_cpu_task *task, size_t a, const sliced_block *block,
+                        const block_counts *from, irb_lanes *counts) {
+    uint32_t left = minhd_is_enough(task) ? count_ordinary(task, a, block, from)
+                                          : UINT32_MAX >> (BLOCK_GROUPS - block->group_count);
+    for (; left; left &= left - 1) {
+        int group = __builtin_ctz(left);
+        read_profile(from, group, 2 * task->query->rules.shifts, counts);
+        use_counts(task, a, &block->groups[group], counts);
+    }
+}
+
+#endif
