@@ -297,8 +297,9 @@ def test_other_endings(encode):
 @pytest.mark.parametrize(
     ("images", "words"),
     [
-        ({"eye.png": EYE_IMAGE}, ["eye.png", "320 x 280", "unwrap"]),
-        ({"tall.png": texture(1).T}, ["tall.png", "64 x 512"]),
+        ({"a.png": texture(1), "eye.png": EYE_IMAGE}, ["eye.png", "320 x 280", "apart"]),
+        ({"tall.png": texture(1).T}, ["every image was refused"]),
+        ({"a.png": texture(1), "a_noise.jpg": grey(255 * eyelid())}, ["a_noise.jpg", "mask"]),
         ({"code.png": texture(1)[:1]}, ["code.png", "too few"]),
         ({"a.png": texture(1), "a_mask.png": EYE_IMAGE}, ["a_mask.png", "320 x 280", "512 x 64"]),
         ({"a.png": texture(1), "a_noise.png": eyelid()}, ["a_noise.png", "--mask-suffix"]),
@@ -354,6 +355,5 @@ def test_no_pixel_of_a_jpeg_is_made_up(irisbatch, tmp_path, damage):
 
 def test_wrong_usage(irisbatch, tmp_path):
     save(tmp_path / "in" / "a.png", texture(1))
-    assert "--encoder" in irisbatch.error("encode", "in", "--out", "o.npz", status=2)
     assert "--out" in irisbatch.error("encode", "in", "--encoder", "ma", status=2)
     assert "'lg'" in irisbatch.error("encode", "in", "--encoder", "lg", "--out", "o.npz", status=2)

@@ -1,21 +1,18 @@
 /* The encoders. Each averages bands of rows into circular signals, one a ring, and filters them. */
 #include "eyes/encode.h"
 
-#include <stdio.h>
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/util.h"
-#include "device/device.h"
 #include "eyes/filters.h"
 #include "gallery/gallery.h"
 
-enum {
-    ANGLES = IRB_TEXTURE_ANGLES,
-    MAX_BITS = 2 * 10 * ANGLES,
-    BATCH_PER_THREAD = 64, /* textures between reports of progress */
-};
+enum { ANGLES = IRB_TEXTURE_ANGLES };
+#define ORIGIN_PREFIX "encoder "
 
 struct irb_encoder {
     const char *name;
@@ -35,14 +32,30 @@ const char *irb_encoder_name(int index) {
 }
 
 irb_status irb_encoder_find(const char *name, const irb_encoder **encoder, irb_error *error) {
-    for (*encoder = encoders; name && *encoder < encoders + IRB_LENGTH(encoders); ++*encoder)
-        if (strcmp(name, (*encoder)->name) == 0) return IRB_OK;
-    return IRB_FAIL(error, IRB_ERROR_USAGE, "unknown encoder '%s'; use masek, ma or ising",
-                    name ? name : "");
+    for (*encoder = encoders; *encoder < encoders + IRB_LENGTH(encoders); ++*encoder)
+        if (!name || strcmp(name, (*encoder)->name) == 0) return IRB_OK;
+    return IRB_FAIL(error, IRB_ERROR_USAGE, "unknown encoder '%s'; use masek, ma or ising", name);
 }
 
 irb_shape irb_encoder_shape(const irb_encoder *encoder) {
     return encoder->shape;
+}
+
+const char *irb_encoder_of(const irb_gallery *gallery) {
+    const char *origin = irb_gallery_origin(gallery);
+    return origin && g_str_has_prefix(origin, ORIGIN_PREFIX) ? origin + strlen(ORIGIN_PREFIX)
+                                                             : NULL;
+}
+
+static const irb_log_gabor *filter_of(const irb_encoder *encoder) {
+    static irb_log_gabor filters[IRB_LENGTH(encoders)];
+    static gsize designed[IRB_LENGTH(encoders)];
+    size_t index = encoder - encoders;
+    if (g_once_init_enter(&designed[index])) {
+        irb_log_gabor_design(&filters[index], encoder->wavelength);
+        g_once_init_leave(&designed[index], 1);
+    }
+    return &filters[index];
 }
 
 /* An angle is valid where most of the band's rows are. A band without any detail is masked whole,
@@ -61,26 +74,17 @@ static void average_band(const irb_texture *texture, int first, int rows, float 
     for (int i = 0; i < ANGLES; i++) valid[i] = detailed && 2 * valid_rows[i] > rows;
 }
 
-typedef struct job {
-    const irb_encoder *encoder;
-    irb_log_gabor filter;
-    irb_texture_source *source;
-    const void *context;
-    irb_gallery *gallery;
-} job;
-
-static void encode_texture(const job *work, const irb_texture *texture, size_t index) {
-    const irb_encoder *encoder = work->encoder;
+void irb_encode_texture(const irb_encoder *encoder, const irb_texture *texture, uint8_t *code,
+                        uint8_t *mask) {
     irb_shape shape = encoder->shape;
     int stride = ANGLES / shape.angles;
-    uint8_t code[MAX_BITS], mask[MAX_BITS];
     for (int ring = 0; ring < shape.rings; ring++) {
         float signal[ANGLES];
         uint8_t valid[ANGLES];
         irb_signal_bits bits;
         average_band(texture, ring * encoder->band_rows, encoder->band_rows, signal, valid);
         if (encoder->wavelength)
-            irb_log_gabor_signs(&work->filter, signal, bits);
+            irb_log_gabor_signs(filter_of(encoder), signal, bits);
         else
             irb_wavelet_extrema(signal, valid, bits);
 
@@ -91,51 +95,35 @@ static void encode_texture(const job *work, const irb_texture *texture, size_t i
                 mask[at + i] = valid[i * stride];
             }
     }
+}
+
+typedef struct encoding {
+    const irb_encoder *encoder;
+    irb_texture_source *source;
+    const void *context;
+    irb_gallery *gallery;
+} encoding;
+
+static irb_status encode_one(void *context, size_t index, int thread, irb_error *error) {
+    (void)thread;
+    const encoding *work = context;
+    g_autofree irb_texture *texture = g_new(irb_texture, 1); /* too large for a thread's stack */
+    IRB_TRY(work->source(work->context, index, texture, error));
+    uint8_t code[IRB_MAX_CODE_BITS], mask[IRB_MAX_CODE_BITS];
+    irb_encode_texture(work->encoder, texture, code, mask);
     irb_gallery_set_bits(work->gallery, index, code, mask);
-}
-
-static irb_status encode_one(const job *work, size_t index, irb_error *error) {
-    irb_texture *texture = malloc(sizeof *texture); /* too large for a thread's stack */
-    if (!texture) return IRB_OUT_OF_MEMORY(error);
-    irb_status status = work->source(work->context, index, texture, error);
-    if (status == IRB_OK) encode_texture(work, texture, index);
-    free(texture);
-    return status;
-}
-
-static irb_status encode_batch(const job *work, size_t first, size_t end, int threads,
-                               irb_error *error) {
-    irb_status status = IRB_OK;
-    size_t first_failure = end;
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
-    for (size_t i = first; i < end; i++) {
-        irb_error why;
-        irb_status outcome = encode_one(work, i, &why);
-        if (outcome == IRB_OK) continue;
-#pragma omp critical(irb_encode_failure)
-        if (i < first_failure) {
-            first_failure = i;
-            status = IRB_FAIL(error, outcome, "%s", why.message);
-        }
-    }
-    return status;
+    return IRB_OK;
 }
 
 irb_status irb_encode_all(const irb_encoder *encoder, irb_texture_source *source,
                           const void *context, const irb_run_options *run, irb_gallery *gallery,
                           irb_error *error) {
-    job work = {.encoder = encoder, .source = source, .context = context, .gallery = gallery};
-    if (encoder->wavelength) irb_log_gabor_design(&work.filter, encoder->wavelength);
-    char origin[64];
-    snprintf(origin, sizeof origin, "encoder %s", encoder->name);
+    g_autofree char *origin = g_strconcat(ORIGIN_PREFIX, encoder->name, NULL);
     IRB_TRY(irb_gallery_set_origin(gallery, origin, error));
-    int threads = irb_thread_count(run);
-    for (size_t first = 0, end; first < gallery->count; first = end) {
-        end = IRB_MIN(first + (size_t)threads * BATCH_PER_THREAD, gallery->count);
-        IRB_TRY(encode_batch(&work, first, end, threads, error));
-        IRB_TRY(irb_progress(&run->observer, end, gallery->count, error));
-    }
-    return IRB_OK;
+    IRB_TRY(irb_threads_check(run, error));
+    encoding work = {encoder, source, context, gallery};
+    return irb_parallel_for(gallery->count, irb_thread_count(run), encode_one, &work,
+                            &run->observer, error);
 }
 
 static irb_status texture_in_memory(const void *context, size_t index, irb_texture *texture,

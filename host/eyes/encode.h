@@ -1,18 +1,27 @@
 /* Encoding a batch of textures, wherever they come from. */
-#ifndef IRB_ENCODE_ENCODE_H
-#define IRB_ENCODE_ENCODE_H
+#ifndef IRB_EYES_ENCODE_H
+#define IRB_EYES_ENCODE_H
 
 #include "eyes/texture.h"
 #include "irisbatch/encode.h"
 
 typedef struct irb_encoder irb_encoder;
 
+/* NULL names the default. */
 irb_status irb_encoder_find(const char *name, const irb_encoder **encoder, irb_error *error);
 irb_shape irb_encoder_shape(const irb_encoder *encoder);
+
+/* The encoder that made a gallery; NULL if none of ours did. */
+const char *irb_encoder_of(const irb_gallery *gallery);
 
 /* Supplies the index-th texture. Several threads call it at once. */
 typedef irb_status irb_texture_source(const void *context, size_t index, irb_texture *texture,
                                       irb_error *error);
+
+/* One texture's code and mask, a byte a bit: [planes][rings][angles]. */
+enum { IRB_MAX_CODE_BITS = 2 * 10 * IRB_TEXTURE_ANGLES };
+void irb_encode_texture(const irb_encoder *encoder, const irb_texture *texture, uint8_t *code,
+                        uint8_t *mask);
 
 /* Sets the bits of every template in `gallery`, which has the encoder's shape. Of several failures,
  * the earliest texture's is reported. */

@@ -1,7 +1,7 @@
 /* From one circular signal to two rows of bits. Every angle is computed by the same operations in
  * the same order, which an FFT would not do, so turning a signal turns its bits exactly. */
-#ifndef IRB_ENCODE_FILTERS_H
-#define IRB_ENCODE_FILTERS_H
+#ifndef IRB_EYES_FILTERS_H
+#define IRB_EYES_FILTERS_H
 
 #include "eyes/texture.h"
 

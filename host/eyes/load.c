@@ -1,17 +1,51 @@
 /* Loading galleries. It lives here because a source may be images, which must first be encoded. */
 #include "base/error.h"
+#include "eyes/images.h"
 #include "import/import.h"
 
-static irb_status read_source(irb_input *input, const irb_load_options *options, irb_error *error) {
-    if (options->encoder || options->circles)
-        return IRB_FAIL(error, IRB_ERROR_USAGE, "images must first be encoded; see 'encode'");
-    return irb_import_read(input, options, error);
+/* Leaves the input without a gallery if it is images. */
+static irb_status read_templates(irb_input *input, const irb_load_options *options,
+                                 irb_contents *contents, irb_error *error) {
+    *contents = irb_contents_of(input->path, options);
+    bool asked_for_images = options->encoder || options->circles;
+    if (contents->images && (asked_for_images || !contents->templates)) return IRB_OK;
+    irb_status status = irb_import_read(input, options, error);
+    if (status == IRB_ERROR_INPUT && contents->images && error) {
+        irb_error cause = *error;
+        irb_error_set(error, "%s. To read the images there instead, add --encoder", cause.message);
+    }
+    return status;
+}
+
+/* Unless told otherwise, images are encoded as the templates that they are to be matched with were.
+ */
+static const char *encoder_for(const irb_input *inputs, size_t count,
+                               const irb_load_options *options) {
+    const char *encoder = options->encoder;
+    for (size_t i = 0; i < count && !encoder; i++)
+        if (inputs[i].gallery) encoder = irb_encoder_of(inputs[i].gallery);
+    return encoder;
 }
 
 static irb_status read_and_join(irb_input *inputs, size_t count, const irb_load_options *options,
                                 irb_error *error) {
     IRB_TRY(irb_import_check_options(options, error));
-    for (size_t i = 0; i < count; i++) IRB_TRY(read_source(&inputs[i], options, error));
+    g_autofree irb_contents *contents = g_new0(irb_contents, count);
+    size_t unread = 0;
+    for (size_t i = 0; i < count; i++) {
+        IRB_TRY(read_templates(&inputs[i], options, &contents[i], error));
+        unread += !inputs[i].gallery;
+    }
+    if (!unread && (options->encoder || options->circles))
+        return IRB_FAIL(error, IRB_ERROR_USAGE, "--%s is for images, but %s holds templates",
+                        options->circles ? "circles" : "encoder", inputs[0].path);
+
+    const char *encoder = encoder_for(inputs, count, options);
+    g_autoptr(GHashTable) taken = irb_taken_new();
+    for (size_t i = 0; i < count; i++)
+        if (!inputs[i].gallery)
+            IRB_TRY(irb_images_encode(inputs[i].path, contents[i].images, encoder, options, taken,
+                                      &inputs[i].gallery, error));
     return irb_import_join(inputs, count, options, error);
 }
 
@@ -44,4 +78,26 @@ irb_status irb_gallery_load_both(const char *path, const char *probes_path,
 irb_status irb_gallery_load(const char *path, const irb_load_options *options,
                             irb_gallery **gallery, irb_error *error) {
     return irb_gallery_load_all(&path, 1, options, gallery, error);
+}
+
+irb_status irb_encode_folder(const char *folder, const char *encoder,
+                             const irb_load_options *options, const irb_run_options *run,
+                             irb_gallery **gallery, irb_error *error) {
+    irb_load_options all = options ? *options : (irb_load_options){0};
+    all.encoder = encoder ? encoder : irb_encoder_name(0);
+    if (run) {
+        all.threads = run->threads;
+        all.observer = run->observer;
+    }
+    *gallery = NULL;
+    IRB_TRY(irb_import_check_options(&all, error));
+    /* If it holds no images, the reader of textures says what it looked for. */
+    irb_image_kind kind = irb_contents_of(folder, &all).images;
+    irb_input input = {.path = folder};
+    irb_status status = irb_images_encode(folder, kind ? kind : IRB_TEXTURES, all.encoder, &all,
+                                          NULL, &input.gallery, error);
+    if (status == IRB_OK) status = irb_import_join(&input, 1, &all, error);
+    if (status == IRB_OK) *gallery = g_steal_pointer(&input.gallery);
+    irb_input_clear(&input);
+    return status;
 }

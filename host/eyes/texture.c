@@ -13,7 +13,6 @@ enum {
     ANGLES = IRB_TEXTURE_ANGLES,
     LEAST_HEIGHT = 8,
     LEAST_WIDTH = 32,
-    LEAST_ASPECT = 3,  /* width over height; eye images, even cropped, are squarer */
     GREY_STEPS = 256,  /* to a grey level: whole numbers make sums alike wherever they start */
     LIGHT_RADIUS = 32, /* angles; longer than the details that the encoders look for */
 };
@@ -112,15 +111,19 @@ static void even_out(const int32_t *grey, const uint8_t *valid, float *contrast)
         contrast[i] = (float)(valid[i] * (grey[i] * count[i] - light[i])) / IRB_MAX(light[i], 1);
 }
 
+bool irb_is_texture_shape(int width, int height) {
+    return width >= 2.5 * height;
+}
+
 static irb_status check_size(int height, int width, irb_error *error) {
     if (height < LEAST_HEIGHT || width < LEAST_WIDTH)
         return IRB_FAIL(error, IRB_ERROR_INPUT,
                         "%d x %d pixels are too few for a normalised texture; the least is %d x %d",
                         width, height, LEAST_WIDTH, LEAST_HEIGHT);
-    if (width < LEAST_ASPECT * height)
+    if (!irb_is_texture_shape(width, height))
         return IRB_FAIL(error, IRB_ERROR_INPUT,
                         "%d x %d pixels is not the shape of a normalised texture, such as 512 x 64 "
-                        "with the angles from left to right; unwrap an eye image first",
+                        "with the angles from left to right; keep eye images apart from textures",
                         width, height);
     return IRB_OK;
 }

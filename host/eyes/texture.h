@@ -1,10 +1,8 @@
 /* A texture made ready for the encoders: of one size, and evenly lit. */
-#ifndef IRB_ENCODE_TEXTURE_H
-#define IRB_ENCODE_TEXTURE_H
+#ifndef IRB_EYES_TEXTURE_H
+#define IRB_EYES_TEXTURE_H
 
-#include "irisbatch/base.h"
-
-enum { IRB_TEXTURE_ROWS = 64, IRB_TEXTURE_ANGLES = 512 };
+#include "irisbatch/encode.h"
 
 typedef struct irb_texture {
     /* A pixel's brightness over that of its surroundings, less 1. It is 0 where not valid, and

@@ -3,9 +3,16 @@
 #ifndef IRISBATCH_ENCODE_H
 #define IRISBATCH_ENCODE_H
 
-#include "files.h"
+#include "segment.h"
 
-/* The index-th encoder's name ("masek", "ma", "ising"); NULL past the last. */
+enum { IRB_TEXTURE_ROWS = 64, IRB_TEXTURE_ANGLES = 512 };
+
+/* Whether an image is at least 2.5 times as wide as it is high, as textures are and eye images,
+ * even cropped, are not. */
+IRB_API bool irb_is_texture_shape(int width, int height);
+
+/* The index-th encoder's name ("masek", "ma", "ising"); NULL past the last. The first is the
+ * default. */
 IRB_API const char *irb_encoder_name(int index);
 
 /* Grey textures of one size. */
@@ -21,10 +28,9 @@ typedef struct irb_textures {
 IRB_API irb_status irb_encode(const irb_textures *textures, const char *encoder,
                               const irb_run_options *run, irb_gallery **gallery, irb_error *error);
 
-/* The same for the images under a folder, in sorted order. NAME, NAME_texture and NAME_imno are
- * textures, and NAME_mask (for the last, NAME_mano) their optional masks, white where valid.
- * `options` gives labels and other places or endings for the files, as it does for templates: its
- * `code_suffix` is the textures'. It may be NULL. */
+/* The same for the eye images or textures under a folder, in sorted order: irb_gallery_load() for
+ * a folder that is known to hold images. `encoder` and `run` take the place of the encoder, threads
+ * and observer in `options`, which may be NULL. */
 IRB_API irb_status irb_encode_folder(const char *folder, const char *encoder,
                                      const irb_load_options *options, const irb_run_options *run,
                                      irb_gallery **gallery, irb_error *error);

@@ -13,11 +13,11 @@ enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
 
 cli cli_invocation = {.work_unit = "templates"};
 
-extern const cli_command cli_match, cli_merge, cli_train, cli_reconstruct, cli_study, cli_encode,
-    cli_import, cli_info, cli_synth, cli_devices;
+extern const cli_command cli_match, cli_merge, cli_train, cli_reconstruct, cli_study, cli_segment,
+    cli_encode, cli_import, cli_info, cli_synth, cli_devices;
 
 static const cli_command *const commands[] = {
-    &cli_match,  &cli_merge,  &cli_train, &cli_reconstruct, &cli_study,
+    &cli_match,  &cli_merge,  &cli_train, &cli_reconstruct, &cli_study,   &cli_segment,
     &cli_encode, &cli_import, &cli_info,  &cli_synth,       &cli_devices,
 };
 
@@ -58,6 +58,7 @@ static void prepare(cli *invocation) {
     invocation->run.observer = cli_observer(invocation);
     if (invocation->team->take_place) invocation->team->take_place(invocation);
     invocation->load.observer = invocation->run.observer;
+    invocation->load.threads = invocation->run.threads;
     invocation->load.trust_input = invocation->trust_input;
     if (invocation->run.memory || invocation->run.processes > 1)
         invocation->load.memory = irb_memory_cap(&invocation->run);

@@ -1,23 +1,26 @@
-/* irisbatch encode: makes a gallery from a folder of normalised textures. */
+/* irisbatch encode: makes a gallery from eye images or normalised textures. */
 #include "apps/cli/cli.h"
 
-static const char *encoder, *out;
+static const char *out;
 
 static const cli_option own[] = {
-    {"encoder", "NAME", "masek or ma (2x10x512), or ising (2x8x128)", .text = &encoder,
-     .required = true},
+    {"encoder", "NAME", "For eye images and textures (default: masek)",
+     .text = &cli_invocation.load.encoder, .names = irb_encoder_name},
+    {"circles", "TABLE.csv", "Each eye image's pupil and iris, as 'segment' writes them",
+     .text = &cli_invocation.load.circles},
     {"out", "FILE.npz", "The gallery to write", .text = &out, .letter = 'o', .required = true},
     {0},
 };
 
 static irb_status run(cli *invocation, irb_error *error) {
-    const char *folder = invocation->arguments[0];
-    CLI_TRY(irb_outputs_check(&out, 1, &folder, 1, &invocation->load, error));
+    const char *inputs[] = {invocation->arguments[0], invocation->load.circles};
+    CLI_TRY(irb_outputs_prepare(&(irb_output_path){out, IRB_OUTPUT_GALLERY}, 1, inputs,
+                                G_N_ELEMENTS(inputs), &invocation->load, NULL, error));
 
-    invocation->work_unit = "textures";
+    invocation->work_unit = "images";
     g_autoptr(irb_gallery) gallery = NULL;
-    CLI_TRY(
-        irb_encode_folder(folder, encoder, &invocation->load, &invocation->run, &gallery, error));
+    CLI_TRY(irb_encode_folder(inputs[0], invocation->load.encoder, &invocation->load,
+                              &invocation->run, &gallery, error));
     CLI_TRY(irb_gallery_save(gallery, out, error));
     cli_note("wrote %zu templates to %s", irb_gallery_count(gallery), out);
     return IRB_OK;
@@ -25,14 +28,16 @@ static irb_status run(cli *invocation, irb_error *error) {
 
 const cli_command cli_encode = {
     .name = "encode",
-    .usage = "TEXTURES --encoder NAME --out FILE.npz",
-    .summary = "Encode a folder of normalised iris textures as a gallery",
-    .examples =
-        "Textures are images named NAME, NAME_texture (USIT) or NAME_imno (OSIRIS), with the "
-        "pupil\n"
-        "at the top. Their optional masks, NAME_mask or NAME_mano, are white on the iris.\n\n"
-        "Example:\n"
-        "  irisbatch encode textures --encoder masek --naming casia-interval --out masek.npz\n",
+    .usage = "IMAGES --out FILE.npz",
+    .summary = "Encode eye images or normalised iris textures as a gallery",
+    .examples = "Eye images are segmented first, unless --circles and --masks give another "
+                "segmenter's work.\n"
+                "Textures are named NAME, NAME_texture (USIT) or NAME_imno (OSIRIS), with the "
+                "pupil at the\n"
+                "top. Their optional masks, NAME_mask or NAME_mano, are white on the iris.\n\n"
+                "Examples:\n"
+                "  irisbatch encode CASIA-Iris-Interval --naming casia-interval --out masek.npz\n"
+                "  irisbatch encode textures --encoder ma --labels labels.csv --out ma.npz\n",
     .least_arguments = 1,
     .most_arguments = 1,
     .sections =

@@ -1,5 +1,6 @@
 #include <stb_image_write.h>
 
+#include "base/util.h"
 #include "files/folder.h"
 #include "files/image/decoders.h"
 
@@ -47,15 +48,59 @@ void irb_image_clear(irb_image *image) {
     *image = (irb_image){0};
 }
 
+static size_t pixel_count(const irb_image *image) {
+    return (size_t)image->width * image->height;
+}
+
+static uint8_t brightest(const irb_image *image) {
+    uint8_t most = 0;
+    for (size_t i = 0; i < pixel_count(image); i++) most = IRB_MAX(most, image->pixels[i]);
+    return most;
+}
+
+bool irb_image_is_black_and_white(const irb_image *image) {
+    size_t black = 0, white = 0, edges = image->lossy ? pixel_count(image) / 20 : 0;
+    int most = brightest(image), blur = image->lossy ? 24 : 0;
+    for (size_t i = 0; i < pixel_count(image); i++) {
+        black += image->pixels[i] <= blur;
+        white += image->pixels[i] >= most - blur;
+    }
+    return (most == 1 || most == 255) && black && white > edges &&
+           black + white + edges >= pixel_count(image);
+}
+
+void irb_image_make_mask(irb_image *image, bool inverted) {
+    uint8_t least_white = brightest(image) == 1 && !image->lossy ? 1 : 128, *pixels = image->pixels;
+    for (size_t i = 0, count = pixel_count(image); i < count; i++)
+        pixels[i] = (pixels[i] >= least_white) != inverted;
+}
+
 static void append_bytes(void *array, void *bytes, int size) {
     g_byte_array_append(array, bytes, size);
 }
 
-GByteArray *irb_image_to_png(const irb_image *image) {
+static GByteArray *to_png(int width, int height, int channels, const void *pixels) {
     g_autoptr(GByteArray) png = g_byte_array_new();
-    bool made =
-        stbi_write_png_to_func(append_bytes, png, image->width, image->height, 1, image->pixels, 0);
+    bool made = stbi_write_png_to_func(append_bytes, png, width, height, channels, pixels, 0);
     return made ? g_steal_pointer(&png) : NULL;
+}
+
+GByteArray *irb_image_to_png(const irb_image *image) {
+    return to_png(image->width, image->height, 1, image->pixels);
+}
+
+GByteArray *irb_picture_to_png(const irb_picture *picture) {
+    return to_png(picture->width, picture->height, 3, picture->pixels);
+}
+
+GByteArray *irb_picture_to_jpeg(const irb_picture *picture) {
+    enum {
+        QUALITY = 91
+    }; /* the least at which stb keeps colour at full size, as thin lines need */
+    g_autoptr(GByteArray) jpeg = g_byte_array_new();
+    bool made = stbi_write_jpg_to_func(append_bytes, jpeg, picture->width, picture->height, 3,
+                                       picture->pixels, QUALITY);
+    return made ? g_steal_pointer(&jpeg) : NULL;
 }
 
 irb_status irb_image_save_png(const irb_image *image, const char *path, irb_access access,

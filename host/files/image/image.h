@@ -1,6 +1,6 @@
 /* Grey images. */
-#ifndef IRB_IO_IMAGE_H
-#define IRB_IO_IMAGE_H
+#ifndef IRB_FILES_IMAGE_H
+#define IRB_FILES_IMAGE_H
 
 #include "files/output.h"
 
@@ -20,6 +20,28 @@ typedef struct irb_image {
 irb_status irb_image_read(irb_image *image, const char *path, irb_error *error);
 void irb_image_clear(irb_image *image);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(irb_image, irb_image_clear)
+
+/* Whether it holds both black and white, and no grey but what JPEG leaves along their edges. White
+ * is 1 in a mask saved from booleans. */
+bool irb_image_is_black_and_white(const irb_image *image);
+
+/* Makes each pixel 1 if it is white and 0 if not, or the reverse if `inverted`. */
+void irb_image_make_mask(irb_image *image, bool inverted);
+
+/* A picture in colour, which is only ever written. */
+typedef struct irb_picture {
+    int width, height;
+    uint8_t (*pixels)[3]; /* red, green and blue */
+} irb_picture;
+
+static inline void irb_picture_clear(irb_picture *picture) {
+    g_clear_pointer(&picture->pixels, g_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(irb_picture, irb_picture_clear)
+
+/* The bytes of a file; NULL if out of memory. */
+GByteArray *irb_picture_to_png(const irb_picture *picture);
+GByteArray *irb_picture_to_jpeg(const irb_picture *picture);
 
 /* The bytes of a PNG file; NULL if out of memory. */
 GByteArray *irb_image_to_png(const irb_image *image);

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include "base/util.h"
+#include "files/image/bmp_runs.h"
 #include "files/image/decoders.h"
 
 /* stb makes up whatever a file lacks. Feeding it by callback shows when it had to. */
@@ -83,6 +84,7 @@ irb_status irb_decode_png(irb_image *image, const char *bytes, size_t size, irb_
 }
 
 irb_status irb_decode_bmp(irb_image *image, const char *bytes, size_t size, irb_error *error) {
+    if (irb_bmp_has_runs(bytes, size)) return irb_decode_bmp_runs(image, bytes, size, error);
     return decode_with_stb(image, bytes, size, error);
 }
 

@@ -6,7 +6,8 @@ left out, or None, takes the command line's default.
 
 from ._c import library as _library
 from ._errors import DeviceError, Error, InputError, OutputError, UsageError
-from ._gallery import Gallery, encode, encode_folder, load, synth
+from ._gallery import Gallery, encode_folder, load, synth
+from ._images import Segmentation, encode, segment, segment_folder
 from ._ising import Reconstruction, reconstruct, reconstruct_to_files
 from ._job import devices
 from ._match import match, match_shard, merge
@@ -42,6 +43,7 @@ __all__ = [
     "Report",
     "Result",
     "SeedsStudy",
+    "Segmentation",
     "ShiftCounts",
     "UsageError",
     "devices",
@@ -56,6 +58,8 @@ __all__ = [
     "pair_scores",
     "reconstruct",
     "reconstruct_to_files",
+    "segment",
+    "segment_folder",
     "shift_counts",
     "study_attack",
     "study_coupling",

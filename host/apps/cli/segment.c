@@ -1,0 +1,63 @@
+/* irisbatch segment: finds the iris in eye images. */
+#include "apps/cli/cli.h"
+
+static irb_segment_outputs outputs;
+
+static const cli_option output_options[] = {
+    {"out", "TABLE.csv", "Each image's status, circles and quality figures", .text = &outputs.table,
+     .letter = 'o'},
+    {"report", "FILE.html", "A page of the failures and the least certain images",
+     .text = &outputs.report},
+    {"overlays", "FOLDER", "Each image with its contours and mask drawn on it",
+     .text = &outputs.overlays},
+    {"masks-out", "FOLDER", "Masks of the images' size, white where the iris shows",
+     .text = &outputs.masks},
+    {"textures", "FOLDER", "Unwrapped irises of 512 x 64, with their masks",
+     .text = &outputs.textures},
+    {"stages", "FOLDER", "For each image, a labelled figure of every stage up to its codes",
+     .text = &outputs.stages},
+    {0},
+};
+
+static const cli_option given_options[] = {
+    {"circles", "TABLE.csv", "Use these circles, and find only the masks",
+     .text = &cli_invocation.load.circles},
+    {"masks", "FOLDER", "Use these masks; without --circles, circles are fitted to them",
+     .text = &cli_invocation.load.masks},
+    {"mask-suffix", "TEXT", "What follows the name in a mask's file, such as _mask",
+     .text = &cli_invocation.load.mask_suffix, .empty = true},
+    {"mask-means", "valid|noise", "What white in a mask stands for",
+     .text = &cli_invocation.load.mask_means},
+    {0},
+};
+
+static irb_status run(cli *invocation, irb_error *error) {
+    invocation->work_unit = "images";
+    outputs.command = invocation->command_line;
+    irb_segmentation *result;
+    CLI_TRY(
+        irb_segment_files(invocation->arguments[0], &invocation->load, &outputs, &result, error));
+    char *text = invocation->json ? irb_segmentation_json(result) : irb_segmentation_text(result);
+    irb_segmentation_free(result);
+    return cli_print(text, error);
+}
+
+const cli_command cli_segment = {
+    .name = "segment",
+    .usage = "IMAGES --out TABLE.csv",
+    .summary = "Find the iris in eye images, and show how well that went",
+    .examples =
+        "IMAGES is a folder of near-infrared images of single eyes, or one such image. All\n"
+        "outputs but the table picture irises, and are readable by their owner alone.\n\n"
+        "Examples:\n"
+        "  irisbatch segment eyes --out circles.csv --report segmentation.html\n"
+        "  irisbatch segment eyes/S1001L01.jpg --stages figures\n",
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .sections = (const cli_section[]){{"Outputs", output_options},
+                                      {"Another segmenter's work", given_options},
+                                      CLI_THREAD_SECTION,
+                                      CLI_JSON_SECTION,
+                                      CLI_LAST_SECTION},
+    .run = run,
+};

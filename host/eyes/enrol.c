@@ -1,0 +1,110 @@
+#include "eyes/enrol.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "eyes/encode.h"
+#include "eyes/unwrap.h"
+#include "gallery/gallery.h"
+
+/* Heads tilt by up to about 11 degrees between images: 16 of 512 angles. */
+enum { ANGLES_PER_SHIFT = 32, LEAST_SHIFTS = 8 };
+
+irb_status irb_capture_segment(irb_capture *capture, const irb_eye *given, irb_error *error) {
+    const irb_image *image = &capture->image;
+    bool mask_given = capture->mask.pixels != NULL;
+    if (!mask_given)
+        capture->mask = (irb_image){.width = image->width,
+                                    .height = image->height,
+                                    .pixels = malloc((size_t)image->width * image->height)};
+    if (!capture->mask.pixels) return IRB_OUT_OF_MEMORY(error);
+    capture->eye = irb_segment_image(image, given, &capture->mask, mask_given);
+    return IRB_OK;
+}
+
+void irb_eyes_count(const irb_eye *eyes, size_t count, size_t counts[IRB_EYE_STATUSES]) {
+    memset(counts, 0, IRB_EYE_STATUSES * sizeof *counts);
+    for (size_t i = 0; i < count; i++) counts[eyes[i].status]++;
+}
+
+char *irb_failures_text(const irb_eye *eyes, size_t count) {
+    size_t counts[IRB_EYE_STATUSES];
+    irb_eyes_count(eyes, count, counts);
+    GString *text = g_string_new("");
+    for (irb_eye_status status = IRB_EYE_OK + 1; status < IRB_EYE_STATUSES; status++)
+        if (counts[status])
+            g_string_append_printf(text, "%s%zu (%s)", text->len ? ", " : "", counts[status],
+                                   irb_eye_status_name(status));
+    return g_string_free(text, FALSE);
+}
+
+irb_number_text irb_number_cell(double value) {
+    irb_number_text number = {""};
+    if (!isnan(value)) g_ascii_formatd(number.text, sizeof number.text, "%.10g", value);
+    return number;
+}
+
+typedef struct enrolment {
+    const irb_captures *captures;
+    irb_eye *eyes;
+} enrolment;
+
+/* An image that is refused gives a blank texture, whose template is dropped afterwards. */
+static irb_status texture_of_eye(const void *context, size_t index, irb_texture *texture,
+                                 irb_error *error) {
+    const enrolment *work = context;
+    g_auto(irb_capture) capture = {0};
+    IRB_TRY(work->captures->get(work->captures->context, index, &capture, error));
+    work->eyes[index] = capture.eye;
+    g_autofree irb_sheet *sheet = irb_unwrap(&capture.image, &capture.mask, &capture.eye);
+    return irb_sheet_prepare(sheet, texture, error);
+}
+
+static irb_status describe(irb_gallery *all, const enrolment *work, irb_error *error) {
+    for (size_t i = 0; i < all->count; i++) {
+        const char *name = work->captures->names[i];
+        IRB_TRY(irb_gallery_set_text(all, IRB_NAME, i, name, error));
+        if (work->eyes[i].status != IRB_EYE_OK)
+            IRB_TRY(irb_gallery_add_failure(all, name, irb_eye_status_name(work->eyes[i].status),
+                                            error));
+    }
+    for (int quality = 0; quality < IRB_QUALITIES; quality++) {
+        int column;
+        IRB_TRY(irb_gallery_add_column(all, irb_quality_name(quality), &column, error));
+        for (size_t i = 0; i < all->count; i++)
+            IRB_TRY(irb_gallery_set_text(
+                all, column, i, irb_number_cell(work->eyes[i].quality[quality]).text, error));
+    }
+    irb_gallery_set_shifts(all, MAX(all->shape.angles / ANGLES_PER_SHIFT, LEAST_SHIFTS));
+    return IRB_OK;
+}
+
+static irb_status drop_failures(const irb_gallery *all, const irb_eye *eyes, irb_gallery **gallery,
+                                irb_error *error) {
+    g_autofree size_t *kept = g_new(size_t, all->count);
+    size_t count = 0;
+    for (size_t i = 0; i < all->count; i++)
+        if (eyes[i].status == IRB_EYE_OK) kept[count++] = i;
+    if (count) return irb_gallery_select(all, kept, count, gallery, error);
+    g_autofree char *failures = irb_failures_text(eyes, all->count);
+    return IRB_FAIL(error, IRB_ERROR_INPUT,
+                    "every image was refused: %s. The segmenter needs near-infrared images of one "
+                    "open eye; 'irisbatch segment --report' shows what it saw",
+                    failures);
+}
+
+irb_status irb_enrol(const irb_captures *captures, const char *encoder, const irb_run_options *run,
+                     irb_eye *eyes, irb_gallery **gallery, irb_error *error) {
+    *gallery = NULL;
+    const irb_encoder *found;
+    IRB_TRY(irb_encoder_find(encoder, &found, error));
+    irb_gallery *all;
+    IRB_TRY(irb_gallery_create_within(irb_encoder_shape(found), captures->count, run->memory, &all,
+                                      error));
+    enrolment work = {captures, eyes};
+    irb_status status = irb_encode_all(found, texture_of_eye, &work, run, all, error);
+    if (status == IRB_OK) status = describe(all, &work, error);
+    if (status == IRB_OK) status = drop_failures(all, eyes, gallery, error);
+    irb_gallery_free(all);
+    return status;
+}

@@ -1,0 +1,48 @@
+/* From eye images to a gallery, wherever the images come from. */
+#ifndef IRB_EYES_ENROL_H
+#define IRB_EYES_ENROL_H
+
+#include "eyes/segment/segment.h"
+
+/* One image, segmented. It has no pixels if it could not be read. */
+typedef struct irb_capture {
+    irb_image image, mask;
+    irb_eye eye;
+} irb_capture;
+
+static inline void irb_capture_clear(irb_capture *capture) {
+    irb_image_clear(&capture->image);
+    irb_image_clear(&capture->mask);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(irb_capture, irb_capture_clear)
+
+/* Segments capture->image, with capture->mask if it has pixels and with `given` unless NULL. */
+irb_status irb_capture_segment(irb_capture *capture, const irb_eye *given, irb_error *error);
+
+typedef struct irb_captures {
+    size_t count;
+    const char *const *names;
+    /* Supplies the index-th. Several threads call it at once. */
+    irb_status (*get)(const void *context, size_t index, irb_capture *capture, irb_error *error);
+    const void *context;
+} irb_captures;
+
+/* As irb_encode_eyes(). */
+irb_status irb_enrol(const irb_captures *captures, const char *encoder, const irb_run_options *run,
+                     irb_eye *eyes, irb_gallery **gallery, irb_error *error);
+
+/* Counts the eyes of each status. */
+void irb_eyes_count(const irb_eye *eyes, size_t count, size_t counts[IRB_EYE_STATUSES]);
+
+/* Such as "2 (no pupil found), 1 (looking aside)"; empty if all are ok. For the caller to g_free().
+ */
+char *irb_failures_text(const irb_eye *eyes, size_t count);
+
+/* A number as the table and the gallery's columns hold it; empty for NaN. */
+typedef struct irb_number_text {
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+} irb_number_text;
+
+irb_number_text irb_number_cell(double value);
+
+#endif

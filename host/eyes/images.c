@@ -1,0 +1,115 @@
+#include "eyes/images.h"
+
+#include "base/util.h"
+#include "eyes/eye_files.h"
+#include "files/folder.h"
+
+enum {
+    SAMPLES = 5,      /* images that decide what a folder holds, */
+    MOST_TRIED = 40,  /* among this many at most */
+    LEAST_HEIGHT = 8, /* USIT's templates are lower */
+};
+
+/* Other tools' templates that are images are black and white, or a row or two of bytes. */
+static irb_image_kind kind_of(const irb_image *image) {
+    if (image->height < LEAST_HEIGHT || irb_image_is_black_and_white(image)) return IRB_NO_IMAGES;
+    return irb_is_texture_shape(image->width, image->height) ? IRB_TEXTURES : IRB_EYE_IMAGES;
+}
+
+/* Reads a few images, spread over the list. Most decide the kind, and any shows templates. */
+static void sample(const GPtrArray *paths, irb_contents *contents) {
+    int counts[IRB_EYE_IMAGES + 1] = {0}, read = 0;
+    size_t tries = IRB_MIN(paths->len, MOST_TRIED);
+    for (size_t i = 0; i < tries && read < SAMPLES; i++) {
+        size_t place = tries == MOST_TRIED ? i * 9 % MOST_TRIED * paths->len / MOST_TRIED : i;
+        g_auto(irb_image) image = {0};
+        if (irb_image_read(&image, paths->pdata[place], NULL) != IRB_OK) continue;
+        counts[kind_of(&image)]++;
+        read++;
+    }
+    contents->templates |= counts[IRB_NO_IMAGES] > 0;
+    if (counts[IRB_EYE_IMAGES] > counts[IRB_TEXTURES])
+        contents->images = IRB_EYE_IMAGES;
+    else if (counts[IRB_TEXTURES])
+        contents->images = IRB_TEXTURES;
+}
+
+static bool ends_with(const char *file, const char *ending) {
+    g_autofree char *name = ending && *ending ? irb_path_before(file, ending) : NULL;
+    return name != NULL;
+}
+
+static bool describes_templates(const irb_load_options *options) {
+    return options->format || options->scales || options->axes || options->shape ||
+           options->code_key || options->mask_key;
+}
+
+irb_contents irb_contents_of(const char *path, const irb_load_options *options) {
+    irb_contents contents = {.templates = describes_templates(options)};
+    g_autoptr(GPtrArray) images = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) named = g_ptr_array_new_with_free_func(g_free); /* as textures are */
+    g_auto(irb_folder) folder = {0};
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        irb_folder_list(&folder, path, NULL);
+    else if (irb_path_has_extension(path, IRB_IMAGE_EXTENSIONS))
+        g_ptr_array_add(images, g_strdup(path));
+
+    for (size_t i = 0; i < folder.count; i++) {
+        const char *file = folder.files[i];
+        if (!irb_path_has_extension(file, IRB_IMAGE_EXTENSIONS))
+            contents.templates |=
+                irb_path_has_extension(file, ".npy .npz .mat .h5 .hdf5 .json .jsonl");
+        else if (ends_with(file, "_code"))
+            contents.templates = true;
+        else if (options->code_suffix ? ends_with(file, options->code_suffix)
+                                      : ends_with(file, "_imno") || ends_with(file, "_texture"))
+            g_ptr_array_add(named, irb_folder_path(&folder, file));
+        else if (!irb_is_mask_file(&folder, file, options))
+            g_ptr_array_add(images, irb_folder_path(&folder, file));
+    }
+    sample(named->len ? named : images, &contents);
+    return contents;
+}
+
+static irb_status file_capture(const void *files, size_t index, irb_capture *capture,
+                               irb_error *error) {
+    return irb_eye_files_segment(files, index, capture, error);
+}
+
+static irb_status encode_eyes(const char *path, const char *encoder,
+                              const irb_load_options *options, GHashTable *taken,
+                              irb_gallery **gallery, irb_error *error) {
+    g_auto(irb_eye_files) files = {0};
+    IRB_TRY(irb_eye_files_open(&files, path, options, taken, error));
+    irb_captures captures = {files.count, (const char *const *)files.names, file_capture, &files};
+    g_autofree irb_eye *eyes = g_new(irb_eye, files.count);
+    irb_run_options run = irb_run_for_loading(options);
+    irb_status status = irb_enrol(&captures, encoder, &run, eyes, gallery, error);
+    if (status == IRB_OK || status == IRB_ERROR_INPUT)
+        irb_eye_files_note_damage(&files, &options->observer);
+    IRB_TRY(irb_blame(path, status, error));
+
+    g_autofree char *failures = irb_failures_text(eyes, files.count);
+    irb_note(&options->observer, "%s: encoded %zu of %zu eye images by %s%s%s", path,
+             irb_gallery_count(*gallery), files.count, encoder, *failures ? "; refused " : "",
+             failures);
+    return IRB_OK;
+}
+
+irb_status irb_images_encode(const char *path, irb_image_kind kind, const char *encoder,
+                             const irb_load_options *options, GHashTable *taken,
+                             irb_gallery **gallery, irb_error *error) {
+    if (describes_templates(options) && options->encoder)
+        return IRB_FAIL(error, IRB_ERROR_USAGE,
+                        "--format, --scales, --axes, --shape and the keys are for templates, not "
+                        "textures or eye images");
+    const irb_encoder *found;
+    IRB_TRY(irb_encoder_find(encoder, &found, error));
+    const char *name = encoder ? encoder : irb_encoder_name(0);
+    if (kind == IRB_EYE_IMAGES) return encode_eyes(path, name, options, taken, gallery, error);
+    IRB_TRY(irb_textures_encode(path, found, options, gallery, error));
+    if (!options->encoder)
+        irb_note(&options->observer, "%s: encoded %zu textures by %s", path,
+                 irb_gallery_count(*gallery), name);
+    return IRB_OK;
+}

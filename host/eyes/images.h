@@ -1,0 +1,46 @@
+/* Telling eye images, textures and templates apart, and making a gallery of either kind of image.
+ */
+#ifndef IRB_EYES_IMAGES_H
+#define IRB_EYES_IMAGES_H
+
+#include <glib.h>
+
+#include "eyes/encode.h"
+
+typedef enum irb_image_kind { IRB_NO_IMAGES, IRB_TEXTURES, IRB_EYE_IMAGES } irb_image_kind;
+
+typedef struct irb_contents {
+    irb_image_kind images;
+    bool templates; /* there may be some as well */
+} irb_contents;
+
+/* Judges a file or folder by its names and a few of its images. What cannot be read holds nothing.
+ */
+irb_contents irb_contents_of(const char *path, const irb_load_options *options);
+
+/* The rows of a circles table and the masks that images have taken, so that one named just "1"
+ * cannot serve both gallery/1.png and probes/1.png. */
+static inline GHashTable *irb_taken_new(void) {
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+}
+
+/* Makes a gallery with names but no labels. Free it even after a failure. `taken` may be NULL. */
+irb_status irb_images_encode(const char *path, irb_image_kind kind, const char *encoder,
+                             const irb_load_options *options, GHashTable *taken,
+                             irb_gallery **gallery, irb_error *error);
+
+/* The same for textures. */
+irb_status irb_textures_encode(const char *folder, const irb_encoder *encoder,
+                               const irb_load_options *options, irb_gallery **made,
+                               irb_error *error);
+
+static inline irb_run_options irb_run_for_loading(const irb_load_options *options) {
+    return (irb_run_options){
+        .threads = options->threads, .observer = options->observer, .memory = options->memory};
+}
+
+static inline bool irb_masks_are_inverted(const irb_load_options *options) {
+    return g_strcmp0(options->mask_means, "noise") == 0;
+}
+
+#endif

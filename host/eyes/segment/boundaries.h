@@ -1,0 +1,40 @@
+/* The iris's two boundaries, each with the evidence for it. */
+#ifndef IRB_SEGMENT_BOUNDARIES_H
+#define IRB_SEGMENT_BOUNDARIES_H
+
+#include "eyes/segment/contour.h"
+#include "eyes/segment/lids.h"
+
+typedef struct irb_pupil {
+    irb_contour contour;
+    float support; /* the share of all directions in which its edge was seen */
+    float scatter; /* see irb_edges_scatter() */
+    float black;   /* its log grey */
+    float rise;    /* from that to what is around it */
+} irb_pupil;
+
+/* Fits a pupil to a dark disc. False if there is nothing like one. */
+bool irb_pupil_fit(const irb_pyramid *pyramid, const irb_contour *disc, irb_pupil *pupil);
+
+typedef struct irb_limbus {
+    irb_contour contour;
+    float strength;  /* of the edge on both sides together, from 0 to 1 */
+    float beyond;    /* that of any edge well outside it, as there would be around a collarette */
+    float support;   /* the share of all directions in which its edge was seen, */
+    float dissent;   /* and in which an edge was seen elsewhere */
+    float weak_side; /* the support within the worse of the two sides */
+    float scatter;   /* see irb_edges_scatter() */
+} irb_limbus;
+
+enum { IRB_MAX_LIMBUSES = 3 };
+
+/* Seeks the limbus to the left and right of a pupil, where lids seldom reach. Returns how many
+ * circles might be it; the strongest comes first. */
+int irb_limbus_find(const irb_pyramid *pyramid, const irb_contour *pupil,
+                    irb_limbus limbuses[IRB_MAX_LIMBUSES]);
+
+/* Fits it again, to all of it that shows between the lids. */
+void irb_limbus_refit(const irb_pyramid *pyramid, const irb_contour *pupil, const irb_lids *lids,
+                      irb_limbus *limbus);
+
+#endif

@@ -1,0 +1,215 @@
+#include "eyes/segment/segment.h"
+
+#include <string.h>
+
+#include "eyes/segment/boundaries.h"
+#include "eyes/segment/discs.h"
+#include "eyes/segment/numbers.h"
+#include "eyes/segment/quality.h"
+
+static const double least_iris_radius = 35; /* pixels */
+static const double least_dilation = 0.17, least_limbus_support = 0.1;
+static const double least_merit = 1.9;
+static const double least_usable = 0.25;
+static const double most_ovality = 0.11; /* axes of 4 to 5, as at 37 degrees to the side */
+
+const char *irb_eye_status_name(irb_eye_status status) {
+    static const char *const names[IRB_EYE_STATUSES] = {
+        [IRB_EYE_OK] = "ok",
+        [IRB_EYE_UNREADABLE] = "unreadable image",
+        [IRB_EYE_NO_PUPIL] = "no pupil found",
+        [IRB_EYE_NO_LIMBUS] = "no limbus found",
+        [IRB_EYE_UNSURE] = "uncertain boundaries",
+        [IRB_EYE_TWO_EYES] = "more than one eye",
+        [IRB_EYE_TOO_SMALL] = "iris too small",
+        [IRB_EYE_LOOKS_ASIDE] = "looking aside",
+        [IRB_EYE_COVERED] = "iris mostly hidden",
+        [IRB_EYE_NO_CIRCLES] = "no circles given",
+        [IRB_EYE_BAD_CIRCLES] = "impossible circles",
+        [IRB_EYE_NO_MASK] = "no mask given",
+        [IRB_EYE_BAD_MASK] = "unfit mask",
+    };
+    return (unsigned)status < IRB_EYE_STATUSES ? names[status] : NULL;
+}
+
+irb_eye irb_eye_blank(irb_eye_status status) {
+    irb_eye eye = {.status = status};
+    for (int i = 0; i < IRB_QUALITIES; i++) eye.quality[i] = NAN;
+    return eye;
+}
+
+typedef struct candidate {
+    irb_pupil pupil;
+    irb_limbus limbus;
+    float merit;
+} candidate;
+
+static double apart(const irb_contour *a, const irb_contour *b) {
+    return hypot(a->x - b->x, a->y - b->y);
+}
+
+static float log_scatter(float scatter) {
+    return logf(100 * scatter + 0.3f);
+}
+
+/* Roughly the log odds that both contours are right to a tenth of the iris's radius. The weights
+ * are those of a logistic regression, rounded: bench/segmenter.py says on what. */
+static float merit_of(const irb_pupil *pupil, const irb_limbus *limbus) {
+    double dilation = pupil->contour.r / limbus->contour.r;
+    double offset = apart(&pupil->contour, &limbus->contour) / limbus->contour.r;
+    if (dilation < least_dilation || limbus->support < least_limbus_support) return -INFINITY;
+    double of_pupil = 0.5 * pupil->support - 1.5 * log_scatter(pupil->scatter) -
+                      12 * irb_contour_ovality(&pupil->contour);
+    double of_limbus =
+        4 * limbus->strength + 3.7 * limbus->weak_side - 25 * limbus->dissent - 6 * limbus->beyond;
+    /* A narrow ring is often just the part of the iris within its collarette. */
+    double of_both = -10 * fmax(dilation - 0.45, 0) - 5 * offset;
+    return 2.1 + of_pupil + of_limbus + of_both;
+}
+
+/* Whether `a` makes `b` needless: it is the same pupil seen better, or `b` is a part of its black.
+ */
+static bool displaces(const irb_pupil *a, const irb_pupil *b) {
+    double offset = apart(&a->contour, &b->contour), r = a->contour.r;
+    if (offset + fabs(b->contour.r - r) < 0.25 * r)
+        return a->support > b->support || (a->support == b->support && a < b);
+    return offset + b->contour.r < 1.1 * r && a->black < b->black + 0.15f &&
+           a->support > 0.7f * b->support;
+}
+
+static int list_pupils(const irb_pyramid *pyramid, irb_pupil *pupils) {
+    irb_disc discs[IRB_MAX_DISCS];
+    int disc_count = irb_discs_find(pyramid, discs), count = 0;
+    for (int i = 0; i < disc_count; i++)
+        count += irb_pupil_fit(pyramid, &discs[i].contour, &pupils[count]) &&
+                 pupils[count].support >= 0.5f && pupils[count].rise >= 0.12f;
+    return count;
+}
+
+/* Every believable pupil, with its best limbus if it has one. Returns how many. */
+static int list_candidates(const irb_pyramid *pyramid, candidate *list) {
+    irb_pupil pupils[IRB_MAX_DISCS];
+    int pupil_count = list_pupils(pyramid, pupils), count = 0;
+    for (const irb_pupil *pupil = pupils; pupil < pupils + pupil_count; pupil++) {
+        bool needless = false;
+        for (int i = 0; i < pupil_count; i++) needless |= displaces(&pupils[i], pupil);
+        if (needless) continue;
+        candidate best = {.pupil = *pupil, .merit = -INFINITY};
+        irb_limbus limbuses[IRB_MAX_LIMBUSES];
+        for (int i = irb_limbus_find(pyramid, &pupil->contour, limbuses) - 1; i >= 0; i--) {
+            float merit = merit_of(pupil, &limbuses[i]);
+            if (merit >= best.merit) best = (candidate){*pupil, limbuses[i], merit};
+        }
+        list[count++] = best;
+    }
+    return count;
+}
+
+/* Either of two eyes would give a sound template, but under the other's label half the time. */
+static bool has_second_eye(const candidate *list, int count, const candidate *best) {
+    for (const candidate *other = list; other < list + count; other++) {
+        double size = other->limbus.contour.r / best->limbus.contour.r;
+        if (other->merit > least_merit && size > 0.7 && size < 1.4 &&
+            apart(&other->pupil.contour, &best->pupil.contour) > 2 * best->limbus.contour.r)
+            return true;
+    }
+    return false;
+}
+
+static bool pupil_is_inside(const irb_eye *eye) {
+    for (int ray = 0; ray < IRB_MAX_RAYS; ray++) {
+        irb_point at = irb_contour_point(&eye->pupil, irb_ray(ray, IRB_MAX_RAYS), 1);
+        if (!(irb_contour_distance(&eye->iris, at.x, at.y) < -1)) return false;
+    }
+    return true;
+}
+
+static irb_eye_status find_contours(const irb_pyramid *pyramid, irb_eye *eye) {
+    candidate list[IRB_MAX_DISCS], *best = list;
+    int count = list_candidates(pyramid, list);
+    if (count == 0) return IRB_EYE_NO_PUPIL;
+    for (int i = 1; i < count; i++)
+        if (list[i].merit > best->merit) best = &list[i];
+    eye->pupil = best->pupil.contour;
+    if (best->limbus.contour.r == 0) return IRB_EYE_NO_LIMBUS;
+
+    g_autofree irb_patch *patch = irb_patch_make(pyramid, &eye->pupil, &best->limbus.contour);
+    irb_lids lids = irb_lids_find(patch);
+    irb_limbus_refit(pyramid, &eye->pupil, &lids, &best->limbus);
+    eye->iris = best->limbus.contour;
+    float merit = merit_of(&best->pupil, &best->limbus);
+    eye->quality[IRB_CONFIDENCE] = 1 / (1 + exp(-merit));
+    if (irb_contour_ovality(&eye->pupil) > most_ovality && best->pupil.support > 0.7f)
+        return IRB_EYE_LOOKS_ASIDE;
+    if (!(merit >= least_merit) || !pupil_is_inside(eye)) return IRB_EYE_UNSURE;
+    if (eye->iris.r < least_iris_radius) return IRB_EYE_TOO_SMALL;
+    return has_second_eye(list, count, best) ? IRB_EYE_TWO_EYES : IRB_EYE_OK;
+}
+
+static bool is_possible(const irb_contour *contour, const irb_image *image) {
+    return contour->r >= 1 && contour->r <= image->width + image->height && contour->x >= 0 &&
+           contour->x < image->width && contour->y >= 0 && contour->y < image->height &&
+           irb_contour_ovality(contour) <= 0.3;
+}
+
+static irb_eye_status take_contours(const irb_eye *given, const irb_image *image, irb_eye *eye) {
+    if (given->pupil.r == 0 && given->iris.r == 0) return IRB_EYE_NO_CIRCLES;
+    if (!is_possible(&given->pupil, image) || !is_possible(&given->iris, image))
+        return IRB_EYE_BAD_CIRCLES;
+    eye->pupil = given->pupil;
+    eye->iris = given->iris;
+    return pupil_is_inside(eye) ? IRB_EYE_OK : IRB_EYE_BAD_CIRCLES;
+}
+
+/* Lids close from above and below, so a mask that has more of the top than of the sides is of lids.
+ */
+static bool looks_inverted(const irb_image *mask, const irb_eye *eye) {
+    int top = 0, sides = 0;
+    for (int ray = 0; ray < IRB_MAX_RAYS; ray++) {
+        irb_point way = irb_ray(ray, IRB_MAX_RAYS);
+        bool shows = irb_mask_shows(mask, irb_contour_point(&eye->iris, way, 0.85f));
+        top += shows && way.y < -0.7f;
+        sides += shows && way.y >= 0 && way.y < 0.7f;
+    }
+    return top > 2 * sides;
+}
+
+static double rounded(double value, double steps) {
+    return round(value * steps) / steps + 0.0; /* never -0 */
+}
+
+static irb_contour rounded_contour(irb_contour contour) {
+    return (irb_contour){rounded(contour.x, 100), rounded(contour.y, 100), rounded(contour.r, 100),
+                         rounded(contour.oval_cos, 1e4), rounded(contour.oval_sin, 1e4)};
+}
+
+irb_eye irb_segment_image(const irb_image *image, const irb_eye *circles, irb_image *mask,
+                          bool mask_given) {
+    g_auto(irb_pyramid) pyramid;
+    irb_pyramid_build(&pyramid, image);
+    irb_eye eye = irb_eye_blank(IRB_EYE_OK);
+    eye.status = circles      ? take_contours(circles, image, &eye)
+                 : mask_given ? irb_mask_fit(mask, &eye)
+                              : find_contours(&pyramid, &eye);
+    eye.pupil = rounded_contour(eye.pupil);
+    eye.iris = rounded_contour(eye.iris);
+
+    size_t pixels = (size_t)mask->width * mask->height;
+    if (eye.status == IRB_EYE_OK) {
+        if (mask_given) {
+            for (size_t i = 0; i < pixels; i++) mask->pixels[i] = mask->pixels[i] ? UINT8_MAX : 0;
+            irb_mask_keep_ring(mask, &eye);
+            if (looks_inverted(mask, &eye)) eye.status = IRB_EYE_BAD_MASK;
+        } else {
+            g_autofree irb_patch *patch = irb_patch_make(&pyramid, &eye.pupil, &eye.iris);
+            irb_lids lids = irb_lids_find(patch);
+            irb_mask_draw(mask, &pyramid, &eye, patch, &lids);
+        }
+        irb_quality_measure(&eye, &pyramid, mask);
+        if (eye.status == IRB_EYE_OK && eye.quality[IRB_USABLE] < least_usable)
+            eye.status = IRB_EYE_COVERED;
+    }
+    if (eye.status != IRB_EYE_OK) memset(mask->pixels, 0, pixels);
+    for (int i = 0; i < IRB_QUALITIES; i++) eye.quality[i] = rounded(eye.quality[i], 1000);
+    return eye;
+}

@@ -1,0 +1,31 @@
+/* The segmenter: from one image to its contours, mask and quality figures.
+ *
+ *     pyramid.c   the image at halved sizes, with and without glints
+ *     discs.c     a dozen dark discs, any of which may be the pupil
+ *     pupil.c     each disc fitted to its edge (edges.c, contour.c)
+ *     limbus.c    the limbus around each likely pupil
+ *     segment.c   the best pair, or the reason to refuse the image
+ *     patch.c     the grey that iris would have at each place
+ *     lids.c      a parabola for each lid
+ *     mask.c      what is left, less lashes and glare
+ *
+ * Lengths are shares of a radius and greys are compared by ratio, so nothing is set for a sensor.
+ */
+#ifndef IRB_SEGMENT_SEGMENT_H
+#define IRB_SEGMENT_SEGMENT_H
+
+#include "files/image/image.h"
+#include "irisbatch/segment.h"
+
+/* An eye of that status, without contours or figures. */
+irb_eye irb_eye_blank(irb_eye_status status);
+
+/* Finds whatever the caller does not bring. `circles` is NULL, or has the two contours to use.
+ * `mask` has the image's size. With `mask_given` it comes non-zero where the iris shows. It leaves
+ * as 255 there and 0 elsewhere.
+ *
+ * Contours are rounded as the table prints them, so the table's give the same mask and bits. */
+irb_eye irb_segment_image(const irb_image *image, const irb_eye *circles, irb_image *mask,
+                          bool mask_given);
+
+#endif

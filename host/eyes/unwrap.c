@@ -1,0 +1,50 @@
+#include "eyes/unwrap.h"
+
+#include "base/util.h"
+#include "eyes/segment/contour.h"
+
+enum { ROWS = IRB_TEXTURE_ROWS, ANGLES = IRB_TEXTURE_ANGLES };
+
+/* A large iris is sampled several times each way in a cell, so that samples stay under two pixels
+ * apart and fine detail does not alias. */
+static int samples_each_way(const irb_eye *eye) {
+    return IRB_MIN((int)ceil(2 * M_PI * eye->iris.r / ANGLES / 1.6), 16);
+}
+
+/* Adds the samples along one line from the pupil's edge to the limbus to their rows. */
+static void add_spoke(const irb_level *image, const irb_image *mask, const irb_eye *eye,
+                      double angle, int samples, float *greys, int *shown) {
+    irb_point way = {cos(angle), sin(angle)};
+    irb_point from = irb_contour_point(&eye->pupil, way, 1);
+    irb_point to = irb_contour_point(&eye->iris, way, 1);
+    float step = 1.0f / (ROWS * samples);
+    for (int row = 0, i = 0; row < ROWS; row++)
+        for (int end = i + samples; i < end; i++) {
+            float along = (i + 0.5f) * step;
+            float x = from.x + along * (to.x - from.x), y = from.y + along * (to.y - from.y);
+            float grey = irb_sample(image, x, y);
+            if (isnan(grey)) continue;
+            greys[row] += grey;
+            shown[row] += mask->pixels[(int)(y + 0.5f) * mask->width + (int)(x + 0.5f)] != 0;
+        }
+}
+
+irb_sheet *irb_unwrap(const irb_image *image, const irb_image *mask, const irb_eye *eye) {
+    irb_sheet *sheet = g_new0(irb_sheet, 1);
+    if (eye->status != IRB_EYE_OK) return sheet;
+    irb_level whole = {image->width, image->height, image->pixels, 1};
+    int samples = samples_each_way(eye), in_cell = samples * samples;
+    for (int column = 0; column < ANGLES; column++) {
+        float greys[ROWS] = {0};
+        int shown[ROWS] = {0};
+        for (int i = 0; i < samples; i++) {
+            double angle = 2 * M_PI * (column - 0.5 + (i + 0.5) / samples) / ANGLES;
+            add_spoke(&whole, mask, eye, angle, samples, greys, shown);
+        }
+        for (int row = 0; row < ROWS; row++) {
+            sheet->grey[row][column] = (uint8_t)(greys[row] / in_cell + 0.5f);
+            sheet->mask[row][column] = shown[row] == in_cell ? UINT8_MAX : 0;
+        }
+    }
+    return sheet;
+}
