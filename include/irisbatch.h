@@ -10,6 +10,7 @@
 #include "irisbatch/bindings.h"
 #include "irisbatch/devices.h"
 #include "irisbatch/encode.h"
+#include "irisbatch/evaluate.h"
 #include "irisbatch/files.h"
 #include "irisbatch/gallery.h"
 #include "irisbatch/html.h"

@@ -61,7 +61,7 @@ class Page(HTMLParser):
 def checked_page(folder):
     """The report, once every plot in it has been found whole in the folder, and no other."""
     page = Page(folder / "report.html")
-    files = sorted(path.name for path in (folder / "plots").iterdir())
+    files = sorted(path.name for path in folder.glob("plots/*"))
     assert files == sorted(name + end for name in page.figures for end in (".csv", ".svg"))
     for name in page.figures:
         path = folder / "plots" / f"{name}.svg"
@@ -308,7 +308,9 @@ def test_the_coupling_study(irisbatch, tmp_path):
 @pytest.mark.parametrize("labelled", [True, False])
 def test_the_seeds_study(irisbatch, tmp_path, labelled):
     np.savez(tmp_path / "g.npz", **(eyes(20, 2) if labelled else {"codes": SMALL["codes"]}))
-    study = irisbatch.json("study", "seeds", "g.npz", "--fraction", "1/4,0.3", *QUICK, *OUTPUTS)
+    study = irisbatch.json(
+        "study", "seeds", "g.npz", "--fraction", "1/4,0.3", "--threshold", 0.4, *QUICK, *OUTPUTS
+    )
     more = BINOMIAL | {"seed-bits"} if labelled else set()
     page = checked_page(tmp_path)
     assert set(page.figures) == {"match-rate", "match-rate-zoom", "distances"} | more

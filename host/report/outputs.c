@@ -7,7 +7,7 @@
 #include "files/output.h"
 #include "import/foreign.h"
 #include "import/output_kind.h"
-#include "irisbatch/html.h"
+#include "irisbatch/evaluate.h"
 #include "report/plot/results.h"
 
 struct irb_outputs {
@@ -81,6 +81,12 @@ static void list_plots(const char *folder, GPtrArray *paths) {
         "shift-profile", "cmc",    "coupling",     "distances", "match-rate",   "match-rate-zoom",
         "seed-bits",     "attack", "attack-source"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) add_paths(paths, folder, names[i]);
+    add_paths(paths, folder, "scores");
+    add_paths(paths, folder, "scores-log");
+    for (int s = 1; s <= IRB_MAX_SYSTEMS; s++) {
+        add_paths(paths, folder, irb_scores_plot_name(irb_count_figure(s).text, IRB_LINEAR).text);
+        add_paths(paths, folder, irb_scores_plot_name(irb_count_figure(s).text, IRB_LOG).text);
+    }
     for (int c = 0; irb_comparator_name(c); c++) {
         add_paths(paths, folder, irb_scores_plot_name(irb_comparator_name(c), IRB_LINEAR).text);
         add_paths(paths, folder, irb_scores_plot_name(irb_comparator_name(c), IRB_LOG).text);
@@ -140,18 +146,4 @@ irb_status irb_outputs_check(const char *const *outputs, size_t output_count,
                              const char *const *inputs, size_t input_count,
                              const irb_load_options *options, irb_error *error) {
     return check_files(outputs, output_count, (input_list){inputs, input_count, options}, error);
-}
-
-irb_status irb_plots_prepare(const char *folder, const char *const *outputs, size_t output_count,
-                             const char *const *inputs, size_t input_count,
-                             const irb_load_options *options, irb_error *error) {
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < output_count; i++) g_ptr_array_add(paths, g_strdup(outputs[i]));
-    if (folder) {
-        if (!*folder) return IRB_FAIL(error, IRB_ERROR_USAGE, "the plots' folder name is empty");
-        if (g_mkdir_with_parents(folder, 0777) != 0) return IRB_WRITE_FAILED(error, folder);
-        list_plots(folder, paths);
-    }
-    return irb_outputs_check((const char *const *)paths->pdata, paths->len, inputs, input_count,
-                             options, error);
 }

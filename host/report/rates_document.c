@@ -17,36 +17,38 @@ static irb_figure target_name(const char *prefix, double target) {
     return name;
 }
 
-static irb_figure threshold_figure(double threshold) {
-    return irb_decimal_figure(threshold, 5);
+static irb_figure threshold_figure(const irb_evaluation *e, const irb_operating_point *point) {
+    return e->scores ? irb_short_figure(point->threshold, 15)
+                     : irb_decimal_figure(point->threshold, 5);
 }
 
 static void put_rate_headline(irb_document *doc, const char *name, double rate,
-                              irb_interval interval, double threshold) {
+                              irb_interval interval, irb_figure threshold) {
     if (isnan(interval.low))
-        irb_doc_headline(doc, name, PERCENT(rate), "at threshold %s",
-                         threshold_figure(threshold).text);
+        irb_doc_headline(doc, name, PERCENT(rate), "at threshold %s", threshold.text);
     else
         irb_doc_headline(doc, name, PERCENT(rate), "95%% interval %s, at threshold %s",
-                         INTERVAL(interval), threshold_figure(threshold).text);
+                         INTERVAL(interval), threshold.text);
 }
 
 void irb_doc_rate_headlines(irb_document *doc, const irb_evaluation *e) {
     g_autofree char *eer = g_strdup_printf("EER of %s", e->comparator);
-    if (!isnan(e->eer)) put_rate_headline(doc, eer, e->eer, e->eer_interval, e->at_eer.threshold);
+    if (!isnan(e->eer))
+        put_rate_headline(doc, eer, e->eer, e->eer_interval, threshold_figure(e, &e->at_eer));
     const irb_operating_point *lowest = NULL;
     for (const irb_operating_point *p = e->at_fmr; p < e->at_fmr + e->target_count; p++)
         if (!isnan(p->fnmr) && (!lowest || p->target < lowest->target)) lowest = p;
     if (lowest)
         put_rate_headline(doc, target_name("FNMR at ", lowest->target).text, lowest->fnmr,
-                          lowest->fnmr_interval, lowest->threshold);
+                          lowest->fnmr_interval, threshold_figure(e, lowest));
     if (e->failed_to_enrol)
         irb_doc_headline(doc, "Failed to enrol", COUNT(e->failed_to_enrol), "in none of the rates");
 }
 
-static void put_point(irb_document *doc, const char *name, const irb_operating_point *point) {
+static void put_point(irb_document *doc, const irb_evaluation *e, const char *name,
+                      const irb_operating_point *point) {
     if (isnan(point->threshold)) return;
-    IRB_DOC_ROW(doc, name, threshold_figure(point->threshold).text, PERCENT(point->fmr),
+    IRB_DOC_ROW(doc, name, threshold_figure(e, point).text, PERCENT(point->fmr),
                 PERCENT(point->fnmr), INTERVAL(point->fmr_interval), INTERVAL(point->fnmr_interval),
                 COUNT(point->false_matches), COUNT(point->false_non_matches));
 }
@@ -59,10 +61,11 @@ static void put_points(irb_document *doc, const irb_evaluation *e, bool interval
     irb_doc_table(doc, caption, intervals ? "lrrrrrrr" : "lrrr--rr");
     IRB_DOC_ROW(doc, "At", "Threshold", "FMR", "FNMR", "FMR interval", "FNMR interval",
                 "False matches", "False non-matches");
-    put_point(doc, "EER", &e->at_eer);
+    put_point(doc, e, "EER", &e->at_eer);
     for (int i = 0; i < e->target_count; i++)
-        put_point(doc, target_name("", e->at_fmr[i].target).text, &e->at_fmr[i]);
-    for (size_t i = 0; i < e->threshold_count; i++) put_point(doc, "As given", &e->at_threshold[i]);
+        put_point(doc, e, target_name("", e->at_fmr[i].target).text, &e->at_fmr[i]);
+    for (size_t i = 0; i < e->threshold_count; i++)
+        put_point(doc, e, "As given", &e->at_threshold[i]);
 }
 
 /* The targets that were asked for; or else 0.01%, or the nearest that every system reaches. */

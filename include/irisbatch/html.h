@@ -3,7 +3,6 @@
 #define IRISBATCH_HTML_H
 
 #include "document.h"
-#include "files.h"
 
 static inline char *irb_render_once(irb_document *document, irb_document_format format,
                                     const char *command) {
@@ -67,12 +66,5 @@ static inline irb_status irb_seeds_study_save_plots(const irb_seeds_study *study
 
 /* Writes a page that is already text, whole or not at all. */
 IRB_API irb_status irb_html_save(const char *html, const char *path, irb_error *error);
-
-/* Makes the folder, then does irb_outputs_check on `outputs` together with every file that plots
- * may take there. With a NULL folder it checks `outputs` alone. */
-IRB_API irb_status irb_plots_prepare(const char *folder, const char *const *outputs,
-                                     size_t output_count, const char *const *inputs,
-                                     size_t input_count, const irb_load_options *options,
-                                     irb_error *error);
 
 #endif

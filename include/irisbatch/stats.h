@@ -37,6 +37,8 @@ typedef struct irb_operating_point {
 typedef struct irb_evaluation {
     const char *comparator;
     irb_distribution genuine, impostor;
+    /* NULL for a comparator. Another matcher's bins are uneven: bin i ends at its scores[i]. */
+    const double *scores;
     size_t failed_to_enrol; /* images that gave no template, and so are in no pair */
     double d_prime;         /* negative if impostors are closer than genuine pairs */
     double eer;

@@ -13,12 +13,12 @@ enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
 
 cli cli_invocation = {.work_unit = "templates"};
 
-extern const cli_command cli_match, cli_merge, cli_train, cli_reconstruct, cli_study, cli_segment,
-    cli_encode, cli_import, cli_info, cli_synth, cli_devices;
+extern const cli_command cli_match, cli_evaluate, cli_merge, cli_train, cli_reconstruct, cli_study,
+    cli_segment, cli_encode, cli_import, cli_info, cli_synth, cli_devices;
 
 static const cli_command *const commands[] = {
-    &cli_match,  &cli_merge,  &cli_train, &cli_reconstruct, &cli_study,   &cli_segment,
-    &cli_encode, &cli_import, &cli_info,  &cli_synth,       &cli_devices,
+    &cli_match,   &cli_evaluate, &cli_merge,  &cli_train, &cli_reconstruct, &cli_study,
+    &cli_segment, &cli_encode,   &cli_import, &cli_info,  &cli_synth,       &cli_devices,
 };
 
 static void print_overview(FILE *stream) {

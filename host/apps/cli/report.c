@@ -1,7 +1,6 @@
 #include "apps/cli/report.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 struct cli_report cli_report;
 
@@ -56,52 +55,4 @@ irb_status cli_show_match(const cli *invocation, const irb_match_result *result,
         return CLI_FAIL(error, IRB_ERROR_MEMORY, "out of memory");
     putchar('\n');
     return status;
-}
-
-/* The plots' folder is made before the work, since other outputs may lie in it. These are the
- * folders that were new, from the innermost. */
-static GPtrArray *new_folders;
-
-/* rmdir() spares a folder that holds anything. */
-static void remove_empty_folders(void) {
-    for (guint i = 0; i < new_folders->len; i++) rmdir(new_folders->pdata[i]);
-}
-
-static void remember_new_folders(const char *path) {
-    new_folders = g_ptr_array_new_with_free_func(g_free);
-    char *folder = g_canonicalize_filename(path, NULL);
-    for (; !g_file_test(folder, G_FILE_TEST_EXISTS); folder = g_path_get_dirname(folder))
-        g_ptr_array_add(new_folders, folder);
-    g_free(folder);
-    atexit(remove_empty_folders);
-}
-
-/* A run that got as far as its plots keeps their folder, even if it has none. */
-static const char *kept_folder(void) {
-    if (new_folders) g_ptr_array_set_size(new_folders, 0);
-    return cli_report.plots;
-}
-
-irb_status cli_report_check(const cli *invocation, const char *const *outputs, size_t output_count,
-                            const char *const *inputs, size_t input_count, irb_error *error) {
-    g_autofree const char **all = g_new(const char *, output_count + 1);
-    for (size_t i = 0; i < output_count; i++) all[i] = outputs[i];
-    all[output_count] = cli_report.page;
-    if (cli_report.plots) remember_new_folders(cli_report.plots);
-    return irb_plots_prepare(cli_report.plots, all, output_count + 1, inputs, input_count,
-                             &invocation->load, error);
-}
-
-/* Consumes `html`. */
-static irb_status save_page(char *html, irb_error *error) {
-    irb_status status = irb_html_save(html, cli_report.page, error);
-    free(html);
-    return status;
-}
-
-irb_status cli_report_match(const cli *invocation, const irb_match_result *result,
-                            const irb_model *model, irb_error *error) {
-    if (cli_report.page)
-        CLI_TRY(save_page(irb_match_html(result, model, invocation->command_line), error));
-    return cli_report.plots ? irb_match_save_plots(result, model, kept_folder(), error) : IRB_OK;
 }

@@ -1,4 +1,4 @@
-/* --report and --plots, for the commands whose results have plots. */
+/* Showing a result: its summary or JSON, and the files of --report, --plots and --table. */
 #ifndef IRB_CLI_REPORT_H
 #define IRB_CLI_REPORT_H
 
@@ -18,10 +18,6 @@ irb_status cli_report_prepare(const cli *invocation, const irb_output_path *outp
                               size_t output_count, const char *const *inputs, size_t input_count,
                               irb_outputs **prepared, irb_error *error);
 
-/* Takes the place of irb_outputs_check: checks the command's other outputs along with these. */
-irb_status cli_report_check(const cli *invocation, const char *const *outputs, size_t output_count,
-                            const char *const *inputs, size_t input_count, irb_error *error);
-
 /* Writes the files that were asked for, and prints the summary or, with --json, `json`. A file that
  * fails does not withhold the result. Consumes `document` and `json`. */
 irb_status cli_show(const cli *invocation, irb_document *document, char *json, irb_error *error);
@@ -29,9 +25,5 @@ irb_status cli_show(const cli *invocation, irb_document *document, char *json, i
 /* The same for a match, whose JSON may be too long to hold. `model` may be NULL. */
 irb_status cli_show_match(const cli *invocation, const irb_match_result *result,
                           const irb_model *model, irb_error *error);
-
-/* Each writes whichever of the two was asked for. `model` may be NULL. */
-irb_status cli_report_match(const cli *invocation, const irb_match_result *result,
-                            const irb_model *model, irb_error *error);
 
 #endif

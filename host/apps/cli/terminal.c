@@ -90,13 +90,3 @@ irb_status cli_print(char *text, irb_error *error) {
     free(text);
     return IRB_OK;
 }
-
-irb_status cli_print_match(const cli *invocation, const irb_match_result *result,
-                           irb_error *error) {
-    if (!invocation->json) return cli_print(irb_match_text(result), error);
-    cli_end_progress();
-    if (!irb_match_json_print(result, stdout))
-        return CLI_FAIL(error, IRB_ERROR_MEMORY, "out of memory");
-    putchar('\n');
-    return IRB_OK;
-}

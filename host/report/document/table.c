@@ -27,7 +27,8 @@ void irb_write_latex(GString *out, const GPtrArray *blocks) {
     if (blocks->len) g_string_append(out, "% Needs \\usepackage{booktabs}.\n");
     for (guint i = 0; i < blocks->len; i++) {
         const irb_block *table = blocks->pdata[i];
-        g_string_append(out, "\\begin{table}\n\\centering\\small\n\\caption{");
+        g_string_append(
+            out, "\\begin{table}\n\\centering\\small\\setlength{\\tabcolsep}{4pt}\n\\caption{");
         put_latex(out, table->text);
         g_string_append(out, "}\n\\begin{tabular}{");
         for (int c = 0; c < table->width; c++)

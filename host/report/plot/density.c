@@ -68,12 +68,14 @@ irb_series *irb_density_add(irb_plot *plot, const char *name, irb_form form, int
 /* Some width even for a single value, and room to see a bar at 0 or 1 beside the frame. */
 static void fit_distances(irb_axis *axis) {
     double middle = (axis->low + axis->high) / 2;
-    irb_axis_include(axis, fmax(middle - 0.02, 0));
-    irb_axis_include(axis, fmin(middle + 0.02, 1));
+    if (axis->low >= 0 && axis->high <= 1) {
+        irb_axis_include(axis, fmax(middle - 0.02, 0));
+        irb_axis_include(axis, fmin(middle + 0.02, 1));
+    }
     irb_axis_round(axis);
     double room = 0.02 * (axis->high - axis->low);
-    if (axis->low < 1e-9) axis->low -= room;
-    if (axis->high > 1 - 1e-9) axis->high += room;
+    if (fabs(axis->low) < 1e-9) axis->low -= room;
+    if (fabs(axis->high - 1) < 1e-9) axis->high += room;
 }
 
 void irb_density_fit(irb_plot *plot) {
@@ -102,9 +104,12 @@ static double binomial_density(double n, double p, double share) {
                    tails * log1p(-p));
 }
 
-static void add_binomial(irb_plot *plot, const irb_histogram *impostors, double freedom) {
+static void add_binomial(irb_plot *plot, const irb_binomial *of) {
     enum { POINTS = 240, DEVIATIONS = 8 };
-    irb_series *fit = irb_series_add(plot, "binomial", IRB_LINE, IRB_BLACK_PEN);
+    const irb_histogram *impostors = &of->impostors;
+    double freedom = of->freedom;
+    g_autofree char *name = g_strconcat("binomial", of->system ? " of " : NULL, of->system, NULL);
+    irb_series *fit = irb_series_add(plot, name, IRB_LINE, of->system ? of->pen : IRB_BLACK_PEN);
     fit->thin = true;
     g_snprintf(fit->remark, sizeof fit->remark, "N = %s, p = %s",
                irb_decimal_figure(freedom, 0).text, irb_decimal_figure(impostors->mean, 4).text);
@@ -119,8 +124,8 @@ static void add_binomial(irb_plot *plot, const irb_histogram *impostors, double 
     irb_axis_round(&plot->y);
 }
 
-void irb_binomial_plots(GPtrArray *plots, const irb_histogram *impostors, double freedom) {
-    if (!(freedom > 0)) return;
+void irb_named_binomial_plots(GPtrArray *plots, const irb_binomial *fits, int count) {
+    if (!count) return;
     irb_plot *both[] = {
         irb_plot_add(plots, "binomial", "Binomial fit",
                      "Impostors at shift 0, and the binomial of the same mean and variance. Its N "
@@ -129,8 +134,14 @@ void irb_binomial_plots(GPtrArray *plots, const irb_histogram *impostors, double
                      "The tails show how far the binomial can be trusted.")};
     for (int i = 0; i < 2; i++) {
         irb_density_axes(both[i], "Unshifted Hamming distance", i ? IRB_LOG : IRB_LINEAR);
-        irb_density_add(both[i], "impostor", IRB_BARS, 0, impostors);
+        for (const irb_binomial *f = fits; f < fits + count; f++)
+            irb_density_add(both[i], f->system ? f->system : "impostor", IRB_BARS, f->pen,
+                            &f->impostors);
         irb_density_fit(both[i]);
-        add_binomial(both[i], impostors, freedom);
+        for (int f = 0; f < count; f++) add_binomial(both[i], &fits[f]);
     }
+}
+
+void irb_binomial_plots(GPtrArray *plots, const irb_histogram *impostors, double freedom) {
+    irb_named_binomial_plots(plots, &(irb_binomial){NULL, *impostors, freedom, 0}, freedom > 0);
 }

@@ -26,4 +26,14 @@ void irb_density_fit(irb_plot *plot);
 /* Adds "binomial" and "binomial-log", unless the degrees of freedom are NaN or 0. */
 void irb_binomial_plots(GPtrArray *plots, const irb_histogram *impostors, double freedom);
 
+typedef struct irb_binomial {
+    const char *system; /* NULL if there is only one */
+    irb_histogram impostors;
+    double freedom;
+    int pen;
+} irb_binomial;
+
+/* The same for any number of systems. */
+void irb_named_binomial_plots(GPtrArray *plots, const irb_binomial *fits, int count);
+
 #endif

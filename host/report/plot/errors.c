@@ -23,9 +23,11 @@ static void trace(irb_series *curve, const irb_evaluation *e) {
     double kept_at = 0;
     irb_point passed = {.detail = NAN};
     for (int step = 0; step <= IRB_SCORE_STEPS; step++) {
-        double threshold = (double)step / IRB_SCORE_STEPS;
-        bool wanted = step == 0 || step == IRB_SCORE_STEPS || is_reported(e, threshold);
-        if (!wanted && !e->impostor.bins[step] && !e->genuine.bins[step]) continue;
+        double threshold = e->scores ? e->scores[step] : (double)step / IRB_SCORE_STEPS;
+        bool is_end = step == 0 || step == IRB_SCORE_STEPS;
+        bool wanted = is_end || is_reported(e, threshold);
+        bool empty = !e->impostor.bins[step] && !e->genuine.bins[step];
+        if (empty && (e->scores ? !is_end : !wanted)) continue;
         false_matches += e->impostor.bins[step];
         false_non_matches -= e->genuine.bins[step];
         irb_point point = {(double)false_matches / e->impostor.count,
@@ -61,44 +63,48 @@ static irb_axis rate_axis(const char *label, const char *column, irb_scale scale
     return axis;
 }
 
-static irb_plot *add_det(GPtrArray *plots, const irb_match_result *result) {
+static bool has_curve(const irb_evaluation *e) {
+    bool all_tied = isnan(e->d_prime) && e->genuine.mean == e->impostor.mean;
+    return !isnan(e->eer) && e->impostor.failed < e->impostor.count && !all_tied;
+}
+
+static irb_plot *add_det(GPtrArray *plots, const irb_evaluation *systems, int count) {
     irb_plot *det = irb_plot_add(plots, "det", "Detection error trade-off",
                                  "Both scales are probit, on which normal scores give a straight "
                                  "line. A rate of zero lies outside the frame.");
     double worst = 0;
-    for (int c = 0; c < result->comparator_count; c++) {
-        const irb_evaluation *e = &result->evaluations[c];
-        irb_series *curve = irb_series_add(det, e->comparator, IRB_LINE, c);
+    uint64_t impostors = 0, genuine = 0, scored = 0;
+    for (const irb_evaluation *e = systems; e < systems + count; e++) {
+        if (!has_curve(e)) continue;
+        irb_series *curve = irb_series_add(det, e->comparator, IRB_LINE, (int)(e - systems));
         g_snprintf(curve->remark, sizeof curve->remark, "EER %s", irb_percent_figure(e->eer).text);
         trace(curve, e);
         worst = fmax(worst, fmax(e->at_eer.fmr, e->at_eer.fnmr));
+        impostors = MAX(impostors, e->impostor.count);
+        genuine = MAX(genuine, e->genuine.count);
+        scored += e->genuine.count - e->genuine.failed;
     }
     irb_series *dots = irb_series_add(det, "equal error", IRB_DOTS, IRB_BLACK_PEN);
-    for (int c = 0; c < result->comparator_count; c++) {
-        const irb_operating_point *point = &result->evaluations[c].at_eer;
-        irb_point_add(dots, point->fmr, point->fnmr, point->threshold);
-    }
-    const irb_evaluation *first = &result->evaluations[0];
+    for (const irb_evaluation *e = systems; e < systems + count; e++)
+        if (has_curve(e)) irb_point_add(dots, e->at_eer.fmr, e->at_eer.fnmr, e->at_eer.threshold);
     double high = worst < 0.3 ? 0.5 : 0.99;
-    det->x =
-        rate_axis("False match rate", "fmr", IRB_PROBIT, lowest_rate(first->impostor.count), high);
-    det->y = rate_axis("False non-match rate", "fnmr", IRB_PROBIT,
-                       lowest_rate(first->genuine.count), high);
+    det->x = rate_axis("False match rate", "fmr", IRB_PROBIT, lowest_rate(impostors), high);
+    det->y = rate_axis("False non-match rate", "fnmr", IRB_PROBIT, lowest_rate(genuine), high);
     det->detail.column = "threshold";
     if (worst == 0) det->note = "Genuine and impostor scores do not overlap";
-    if (first->genuine.failed == first->genuine.count) det->note = "Every genuine pair failed";
+    if (!scored) det->note = "Every genuine pair failed";
     return det;
 }
 
-static void add_roc(GPtrArray *plots, const irb_plot *det, int comparators) {
+static void add_roc(GPtrArray *plots, const irb_plot *det) {
     irb_plot *roc = irb_plot_add(plots, "roc", "Receiver operating characteristic",
                                  "The same points, as the share of genuine pairs that match.");
     roc->x = rate_axis("False match rate", "fmr", IRB_LOG, det->x.low, 1);
     roc->y = rate_axis("Genuine accept rate", "gar", IRB_LINEAR, 0.99, 1);
     roc->detail = det->detail;
-    for (int c = 0; c < comparators; c++) {
+    for (guint c = 0; c + 1 < det->series->len; c++) { /* the last series is the dots */
         const irb_series *errors = det->series->pdata[c];
-        irb_series *curve = irb_series_add(roc, errors->name, IRB_LINE, c);
+        irb_series *curve = irb_series_add(roc, errors->name, IRB_LINE, errors->pen);
         for (guint i = 0; i < errors->points->len; i++) {
             const irb_point *point = irb_series_point(errors, i);
             irb_point_add(curve, point->x, 1 - point->y, point->detail);
@@ -108,9 +114,8 @@ static void add_roc(GPtrArray *plots, const irb_plot *det, int comparators) {
     irb_axis_round(&roc->y);
 }
 
-void irb_error_plots(GPtrArray *plots, const irb_match_result *result) {
-    const irb_evaluation *first = &result->evaluations[0];
-    if (isnan(first->eer) || first->impostor.failed == first->impostor.count) return;
-    if (isnan(first->d_prime) && first->genuine.mean == first->impostor.mean) return; /* all tied */
-    add_roc(plots, add_det(plots, result), result->comparator_count);
+void irb_error_plots(GPtrArray *plots, const irb_evaluation *systems, int count) {
+    bool any = false;
+    for (int s = 0; s < count; s++) any |= has_curve(&systems[s]);
+    if (any) add_roc(plots, add_det(plots, systems, count));
 }

@@ -141,7 +141,7 @@ static void plot_cmc(GPtrArray *plots, const irb_identification *found) {
 
 GPtrArray *irb_match_plots(const irb_match_result *result, const irb_model *model) {
     GPtrArray *plots = irb_plots_new();
-    irb_error_plots(plots, result);
+    irb_error_plots(plots, result->evaluations, result->comparator_count);
     for (int c = 0; c < result->comparator_count; c++) {
         plot_scores(plots, result->labelled, &result->evaluations[c], IRB_LINEAR);
         plot_scores(plots, result->labelled, &result->evaluations[c], IRB_LOG);

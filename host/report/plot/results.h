@@ -11,7 +11,7 @@ GPtrArray *irb_coupling_plots(const irb_coupling_study *study);
 GPtrArray *irb_seeds_plots(const irb_seeds_study *study);
 
 /* Adds "det" and "roc". */
-void irb_error_plots(GPtrArray *plots, const irb_match_result *result);
+void irb_error_plots(GPtrArray *plots, const irb_evaluation *systems, int count);
 
 /* The name of the plot of a comparator's scores. */
 static inline irb_figure irb_scores_plot_name(const char *comparator, irb_scale scale) {

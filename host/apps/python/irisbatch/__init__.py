@@ -6,6 +6,7 @@ left out, or None, takes the command line's default.
 
 from ._c import library as _library
 from ._errors import DeviceError, Error, InputError, OutputError, UsageError
+from ._evaluate import Comparison, evaluate
 from ._gallery import Gallery, encode_folder, load, synth
 from ._images import Segmentation, encode, segment, segment_folder
 from ._ising import Reconstruction, reconstruct, reconstruct_to_files
@@ -29,6 +30,7 @@ __version__: str = _library.irb_version().decode()
 
 __all__ = [
     "AttackStudy",
+    "Comparison",
     "CouplingStudy",
     "Curves",
     "DeviceError",
@@ -50,6 +52,7 @@ __all__ = [
     "distances",
     "encode",
     "encode_folder",
+    "evaluate",
     "load",
     "load_model",
     "match",

@@ -1,0 +1,119 @@
+/* irisbatch evaluate: galleries and other matchers' scores, side by side. */
+#include "irisbatch/evaluate.h"
+
+#include <string.h>
+
+#include "apps/cli/report.h"
+#include "apps/cli/train.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_comparison, irb_comparison_free)
+
+static irb_match_options options;
+static const char *model_path, *const *similarities;
+static size_t similarity_count;
+
+static const cli_option figures[] = {
+    {"similarity", "NAME", "This system's scores are higher for a better match (repeatable)",
+     .texts = &similarities, .length = &similarity_count},
+    {"fmr", "F", "Give the FNMR at this FMR (repeatable; default: 0.01, 0.001 and on)",
+     .numbers = &options.fmrs, .length = &options.fmr_count},
+    {"threshold", "T", "Count every system's errors at this score (repeatable)",
+     .numbers = &options.thresholds, .length = &options.threshold_count, .negative = true},
+    {"resamples", "N", "Resamples of the eyes behind the intervals (default: 400; 0 for none)",
+     .count = &options.resamples},
+    {"seed", "N", "Of the resampling (default: 0)", .seed = &options.seed},
+    {0},
+};
+
+static const cli_option matching[] = {
+    {"comparator", "NAME", "How a pair is scored (repeatable; default: minhd)",
+     .texts = &options.comparators, .length = &options.comparator_count,
+     .names = irb_comparator_name},
+    {"model", "FILE.json", "From 'irisbatch train' (default: each gallery trains its own)",
+     .text = &model_path},
+    {"same-side", NULL, "Compare left eyes only with left, and right with right",
+     .flag = &options.same_side},
+    {"cross-session", NULL, "Compare only templates of different sessions",
+     .flag = &options.cross_session},
+    {0},
+};
+
+static void set_defaults(void) {
+    options = irb_match_defaults();
+    cli_training = irb_train_defaults();
+}
+
+/* A word is NAME=PATH, unless all of it is a file's name. `names` keeps what the sources point to.
+ */
+static irb_status read_sources(const cli *invocation, irb_system_source *sources, GPtrArray *names,
+                               irb_error *error) {
+    for (int i = 0; i < invocation->argument_count; i++) {
+        const char *word = invocation->arguments[i], *equals = strchr(word, '=');
+        bool named = equals && !g_file_test(word, G_FILE_TEST_EXISTS);
+        g_ptr_array_add(names, named ? g_strndup(word, equals - word) : irb_system_name(word));
+        sources[i] =
+            (irb_system_source){.name = names->pdata[i], .path = named ? equals + 1 : word};
+    }
+    for (size_t i = 0; i < similarity_count; i++) {
+        irb_system_source *found = sources, *end = sources + invocation->argument_count;
+        while (found < end && strcmp(found->name, similarities[i]) != 0 &&
+               strcmp(found->path, similarities[i]) != 0)
+            found++;
+        if (found == end)
+            return CLI_MISUSE(error, "--similarity must name one of the systems, such as '%s'",
+                              sources[invocation->argument_count - 1].name);
+        found->similarity = true;
+    }
+    return IRB_OK;
+}
+
+static irb_status run(cli *invocation, irb_error *error) {
+    int count = invocation->argument_count;
+    irb_system_source sources[IRB_MAX_SYSTEMS];
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    CLI_TRY(read_sources(invocation, sources, names, error));
+    const char *inputs[IRB_MAX_SYSTEMS + 1] = {model_path};
+    for (int i = 0; i < count; i++) inputs[i + 1] = sources[i].path;
+    g_autoptr(irb_outputs) prepared = NULL;
+    CLI_TRY(cli_report_prepare(invocation, NULL, 0, inputs, count + 1, &prepared, error));
+
+    g_autoptr(irb_model) model = NULL;
+    if (model_path) CLI_TRY(irb_model_load(model_path, &model, error));
+    irb_evaluate_options all = {options, cli_training, invocation->load};
+    all.match.model = model;
+    all.match.shifts = cli_training.shifts;
+    all.match.min_bits = cli_training.min_bits;
+    all.match.rotation = cli_training.rotation;
+
+    invocation->work_unit = "items";
+    g_autoptr(irb_comparison) comparison = NULL;
+    CLI_TRY(irb_evaluate(sources, count, &all, &invocation->run, &comparison, error));
+    return cli_show(invocation, irb_comparison_document(comparison),
+                    irb_comparison_json(comparison), error);
+}
+
+const cli_command cli_evaluate = {
+    .name = "evaluate",
+    .usage = "[NAME=]SOURCE...",
+    .summary = "Put galleries and other matchers' scores side by side",
+    .examples = "A SOURCE is a gallery, a table with the columns a, b and score, a .npy matrix, or "
+                "the files of\nPyEER or bob.measure. Differences are from the first.\n\n"
+                "Examples:\n"
+                "  irisbatch evaluate masek.npz ma.npz --report report.html --table table.tex\n"
+                "  irisbatch evaluate ours=gallery.npz cnn=scores.csv --similarity cnn\n"
+                "  irisbatch evaluate distances.npy --labels labels.csv --fmr 0.001\n",
+    .least_arguments = 1,
+    .most_arguments = IRB_MAX_SYSTEMS,
+    .sections = (const cli_section[]){{"Figures", figures},
+                                      {"Output", cli_report_options},
+                                      {"Output", cli_table_options},
+                                      CLI_INPUT_SECTION,
+                                      {"Matching galleries", matching},
+                                      {"Matching galleries", cli_shift_options},
+                                      {"Training on the spot", cli_training_options},
+                                      CLI_DEVICE_SECTION,
+                                      CLI_JSON_SECTION,
+                                      CLI_LAST_SECTION},
+    .set_defaults = set_defaults,
+    .run = run,
+};

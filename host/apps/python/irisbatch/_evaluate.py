@@ -1,0 +1,127 @@
+"""Several systems side by side."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _header as c
+from ._c import Handle, StrPath, doubles, library, rotation, string, strings
+from ._errors import UsageError
+from ._gallery import Gallery
+from ._job import Job, Running
+from ._keywords import spell_out
+from ._model import Model, load_model
+from ._results import Report, absolute
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Comparison(Report):
+    """What `evaluate` finds."""
+
+    @property
+    def systems(self) -> dict[str, dict[str, Any]]:
+        """Each system's figures by its name, with the keys of a match's `to_dict`."""
+        systems: dict[str, dict[str, Any]] = self.to_dict()["systems"]
+        return systems
+
+
+def describe(
+    name: str, source: Gallery | StrPath | ArrayLike, spare_path: str
+) -> c.irb_system_source:
+    """An array is handed over as a file, at `spare_path`."""
+    if isinstance(source, Gallery):
+        return c.irb_system_source(name=string(name), gallery=source._pointer)
+    if isinstance(source, (str, os.PathLike)):
+        return c.irb_system_source(name=string(name), path=string(source))
+    matrix = np.asarray(source)
+    if matrix.dtype.kind not in "fiu" or matrix.ndim != 2 or len(matrix) != matrix.shape[1]:
+        raise UsageError(f"{name} is {matrix.dtype} {matrix.shape}, not a square matrix of scores")
+    np.save(spare_path, matrix)
+    return c.irb_system_source(name=string(name), path=string(spare_path))
+
+
+def write_labels(labels: ArrayLike, path: str) -> str:
+    eyes = np.unique(np.asarray(labels), return_inverse=True)[1]
+    rows = np.column_stack([np.arange(len(eyes)), eyes])
+    np.savetxt(path, rows, "%d,eye%d", header="name,eye", comments="")
+    return path
+
+
+@spell_out
+def evaluate(
+    systems: Mapping[str, Gallery | StrPath | ArrayLike],
+    *,
+    labels: StrPath | ArrayLike | None = None,
+    eye_pattern: str | None = None,
+    naming: str | None = None,
+    similarity: str | Iterable[str] = (),
+    fmr: float | Iterable[float] = (),
+    threshold: float | Iterable[float] = (),
+    resamples: int | None = None,
+    seed: int | None = None,
+    comparator: str | Sequence[str] = (),
+    shifts: int | None = None,
+    min_bits: int | None = None,
+    rotate: str | None = None,
+    same_side: bool = False,
+    cross_session: bool = False,
+    model: Model | StrPath | None = None,
+    train_eyes: int | None = None,
+    baseline: float | None = None,
+    sigma: float | None = None,
+    **running: Unpack[Running],
+) -> Comparison:
+    """Puts systems side by side, with their differences from the first.
+
+    Each is a Gallery, a square array of scores, or the path of a gallery or of scores. `labels` is
+    a table, or the eye of each row if all the systems are arrays. Without it, scores take the
+    first gallery's labels. `similarity` names the systems whose scores are higher for a match.
+    """
+    if not isinstance(systems, Mapping):
+        raise TypeError('systems must be a dict from names, as in {"ours": gallery}')
+    higher = {similarity} if isinstance(similarity, str) else set(similarity)
+    if unknown := higher - systems.keys():
+        raise UsageError(f"similarity names {unknown.pop()!r}, which is none of the systems")
+    job, options = Job(**running), library.irb_evaluate_defaults()
+    match = options.match
+    match.update(shifts=shifts, min_bits=min_bits, rotation=rotation(rotate), seed=seed)
+    match.update(same_side=same_side, cross_session=cross_session, resamples=resamples)
+    names = [comparator] if isinstance(comparator, str) else comparator
+    match.comparators, match.comparator_count = strings(names)
+    match.thresholds, match.threshold_count = doubles(threshold)
+    match.fmrs, match.fmr_count = doubles(fmr)
+    options.training.update(train_eyes=train_eyes, baseline=baseline, sigma=sigma)
+    model = model if model is None or isinstance(model, Model) else load_model(model)
+    match.model = model._pointer if model else None
+
+    inputs = list(model._inputs) if model else []
+    for given in *systems.values(), labels:
+        if isinstance(given, Gallery):
+            inputs += given._inputs
+        elif isinstance(given, (str, os.PathLike)):
+            inputs += absolute(given)
+    result = Comparison("comparison", Handle(library.irb_comparison_free), inputs)
+    with tempfile.TemporaryDirectory() as folder:
+        if labels is not None and not isinstance(labels, (str, os.PathLike)):
+            if any(isinstance(given, (Gallery, str, os.PathLike)) for given in systems.values()):
+                raise UsageError("labels can be an array only if every system is one")
+            labels = write_labels(labels, f"{folder}/labels.csv")
+        options.load.update(labels=string(labels), eye_pattern=string(eye_pattern))
+        options.load.update(naming=string(naming), observer=job.observer, memory=job.options.memory)
+        sources = [
+            describe(name, source, f"{folder}/{i}.npy").update(similarity=name in higher)
+            for i, (name, source) in enumerate(systems.items())
+        ]
+        listed = (c.irb_system_source * len(sources))(*sources)
+        arguments = ctypes.addressof(listed), len(sources), options, job.options, result._pointer
+        job.call(library.irb_evaluate, *arguments)
+    return result

@@ -1,0 +1,111 @@
+/* Scores as a square .npy matrix, with a row and a column for each template. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/mix.h"
+#include "files/folder.h"
+#include "files/npy.h"
+#include "files/table.h"
+#include "report/evaluate/score_file.h"
+
+static irb_status names_from_table(irb_score_file *file, irb_error *error) {
+    const char *heading = file->load->name_column;
+    if (!heading) heading = "name|filename|file|filepath|path|image|imagename";
+    g_autoptr(irb_table) table = NULL;
+    IRB_TRY(irb_blame(file->load->labels,
+                      irb_table_read(file->load->labels, &heading, 1, 1, &table, error), error));
+    for (size_t row = 0; row < irb_table_rows(table); row++)
+        irb_score_file_name(file, irb_table_cell(table, row, 0));
+    return irb_score_file_label(file, false, error);
+}
+
+static void names_from_lender(irb_score_file *file) {
+    for (size_t i = 0; i < irb_gallery_count(file->lender); i++) {
+        irb_name_buffer buffer;
+        irb_scored_name name = {
+            .text = g_string_chunk_insert(file->texts, irb_gallery_name(file->lender, i, &buffer)),
+            .eye = g_string_chunk_insert_const(file->texts,
+                                               irb_gallery_text(file->lender, IRB_LABEL, i))};
+        g_array_append_val(file->names, name);
+    }
+}
+
+static irb_status name_rows(irb_score_file *file, const irb_npy_type *type, irb_error *error) {
+    if (type->rank != 2 || type->shape[0] != type->shape[1])
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "a matrix of scores must be square; give probes' scores as a table with "
+                        "the columns a, b and score");
+    if (file->load->labels)
+        IRB_TRY(names_from_table(file, error));
+    else if (file->lender)
+        names_from_lender(file);
+    else
+        return IRB_FAIL(
+            error, IRB_ERROR_INPUT,
+            "a matrix needs --labels with a row for each of its own, in the same order");
+    if (file->names->len == type->shape[0]) return IRB_OK;
+    return IRB_FAIL(error, IRB_ERROR_INPUT, "it has %" PRIu64 " rows, but %s has %u templates",
+                    type->shape[0], file->load->labels ? file->load->labels : "the first gallery",
+                    file->names->len);
+}
+
+/* `values` has room for a row, and `raw` too at 8 bytes an item. */
+static irb_status read_row(irb_array *array, double *values, void *raw, irb_error *error) {
+    size_t count = array->type.shape[0], bytes = array->type.item_bytes;
+    if (array->type.kind != 'f') {
+        IRB_TRY(irb_array_read_integers(array, raw, count, error));
+        for (size_t i = 0; i < count; i++) values[i] = (double)((int64_t *)raw)[i];
+        return IRB_OK;
+    }
+    if (bytes == sizeof(double)) return irb_array_read(array, values, count, error);
+    if (bytes != sizeof(float))
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "its scores have %zu bytes each; save them as float32 or float64", bytes);
+    IRB_TRY(irb_array_read(array, raw, count, error));
+    for (size_t i = 0; i < count; i++) values[i] = ((float *)raw)[i];
+    return IRB_OK;
+}
+
+/* The entries below the diagonal, or those above it. */
+typedef struct {
+    uint64_t hash; /* equal for two halves that mirror each other */
+    bool filled;   /* with anything but 0 and NaN */
+    bool wanted;
+} half;
+
+/* Describes both halves, and adds the scores of those that are wanted. */
+static irb_status read_halves(irb_score_file *file, half halves[2], irb_error *error) {
+    g_auto(irb_array) array = {0};
+    IRB_TRY(irb_npy_open(&array, file->path, error));
+    if (!file->names->len) IRB_TRY(name_rows(file, &array.type, error));
+    uint32_t count = file->names->len;
+    if (array.type.rank != 2 || array.type.shape[0] != count)
+        return IRB_FAIL(error, IRB_ERROR_INPUT, "it changed while it was read");
+    g_autofree double *values = g_new(double, count);
+    g_autofree void *raw = g_new(int64_t, count);
+    for (uint32_t a = 0; a < count; a++) {
+        IRB_TRY(irb_progress(file->observer, a, count, error));
+        IRB_TRY(read_row(&array, values, raw, error));
+        for (uint32_t b = 0; b < count; b++) {
+            if (a == b) continue;
+            half *h = &halves[b > a];
+            uint64_t bits = 0;
+            if (!isnan(values[b])) memcpy(&bits, &values[b], sizeof bits);
+            h->hash += irb_mix(bits, (uint64_t)MIN(a, b) * count + MAX(a, b));
+            h->filled |= bits != 0;
+            if (h->wanted)
+                IRB_TRY(irb_score_file_add(file, (irb_score){.distance = values[b], .a = a, .b = b},
+                                           error));
+        }
+    }
+    return IRB_OK;
+}
+
+irb_status irb_score_matrix_read(irb_score_file *file, irb_error *error) {
+    half halves[2] = {{0}}, *lower = &halves[0], *upper = &halves[1];
+    IRB_TRY(read_halves(file, halves, error));
+    lower->wanted = lower->filled && lower->hash != upper->hash;
+    upper->wanted = upper->filled || !lower->wanted;
+    file->both_orders = lower->wanted && upper->wanted;
+    return read_halves(file, halves, error);
+}
