@@ -15,7 +15,7 @@ static bool occurs(const irb_folder *folder, const char *ending) {
 
 /* One tool's endings apply to a whole folder. That leaves out the other images that it writes,
  * among them OSIRIS's _mask, which is of the whole eye. */
-static irb_format choose_naming(const irb_folder *folder, const irb_load_options *options) {
+static irb_naming choose_naming(const irb_folder *folder, const irb_load_options *options) {
     const char *texture = "", *mask = "_mask";
     if (occurs(folder, "_imno")) { /* OSIRIS */
         texture = "_imno";
@@ -24,11 +24,9 @@ static irb_format choose_naming(const irb_folder *folder, const irb_load_options
         texture = "_texture";
         if (occurs(folder, "_texture_mask")) mask = "_texture_mask";
     }
-    return (irb_format){
+    return (irb_naming){
         .code = {IRB_IMAGE_EXTENSIONS, options->code_suffix ? options->code_suffix : texture},
         .mask = {IRB_IMAGE_EXTENSIONS, options->mask_suffix ? options->mask_suffix : mask},
-        .masks_optional = true,
-        .read_mask = irb_usit.read_mask, /* never called: it says that masks are files apart */
     };
 }
 

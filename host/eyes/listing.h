@@ -5,7 +5,7 @@
 #include "import/sources.h"
 
 typedef struct irb_listing {
-    irb_format naming;
+    irb_naming naming;
     irb_sources textures; /* each one's `code` is the texture's file */
 } irb_listing;
 

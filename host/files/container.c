@@ -2,19 +2,20 @@
 
 #include <string.h>
 
-#include "base/error.h"
+#include "files/containers/readers.h"
 
-static void free_member(void *pointer) {
+void irb_member_free(void *pointer) {
     irb_member *member = pointer;
     g_free(member->name);
     g_free(member->fault);
     g_bytes_unref(member->items);
+    g_clear_pointer(&member->cells, g_ptr_array_unref);
     g_free(member);
 }
 
 irb_container irb_container_new(irb_container_kind kind) {
     return (irb_container){.kind = kind,
-                           .members = g_ptr_array_new_with_free_func(free_member),
+                           .members = g_ptr_array_new_with_free_func(irb_member_free),
                            .by_name = g_hash_table_new(g_str_hash, g_str_equal)};
 }
 
@@ -26,7 +27,7 @@ void irb_container_clear(irb_container *container) {
 irb_member *irb_container_add(irb_container *container, const char *name, irb_npy_type type,
                               GBytes *items) {
     irb_member *member = g_new(irb_member, 1);
-    *member = (irb_member){.name = g_strdup(name), .type = type, .items = items};
+    *member = (irb_member){.name = g_strdup(name), .type = type, .items = items, .index = container->members->len};
     g_ptr_array_add(container->members, member);
     g_hash_table_insert(container->by_name, member->name, member);
     return member;
@@ -44,6 +45,7 @@ irb_status irb_container_open(const irb_container *container, const irb_member *
                               irb_array *array, irb_error *error) {
     *array = (irb_array){0};
     if (member->fault) return IRB_FAIL(error, IRB_ERROR_INPUT, "%s", member->fault);
+    if (member->cells) return irb_cells_open(container, member, array, error);
     if (!member->items) return container->fetch(container->source, member, array, error);
     irb_array_from_bytes(array, member->type, member->items);
     return IRB_OK;

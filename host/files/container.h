@@ -18,16 +18,19 @@ typedef enum irb_container_kind {
 
 /* One array of a file. */
 typedef struct irb_member {
-    /* "codes", or "run/1/codes" inside groups, objects or structures; "" for a file's only array.
-     */
+    /* "codes", or "run/1/codes" inside groups, objects or structures; "" where the file has no
+     * names. */
     char *name;
+    GPtrArray *cells; /* for MATLAB's cells, which are then its last axis; otherwise NULL */
+    bool is_null;     /* JSON's null */
+    bool lossy;       /* a JPEG's pixels */
+
+    /* The rest is for the readers. */
     irb_npy_type type;
     GBytes *items; /* NULL if the container fetches them, and the type, when they are wanted */
-    void *handle;  /* the container's own */
     char *fault;   /* why it cannot be read, which matters only if it is wanted */
-    bool is_null;  /* JSON's null */
-    bool stacked;  /* its last axis runs through what were MATLAB cells */
-    bool lossy;    /* a JPEG's pixels */
+    void *handle;
+    size_t index; /* at first its place in the container */
 } irb_member;
 
 typedef struct irb_container {
@@ -37,6 +40,21 @@ typedef struct irb_container {
     void *source;
     irb_status (*fetch)(void *source, const irb_member *member, irb_array *array, irb_error *error);
 } irb_container;
+
+/* By the path's extension; IRB_CONTAINER_KINDS if that is none of theirs. */
+irb_container_kind irb_container_kind_of(const char *path);
+const char *irb_container_extensions(irb_container_kind kind);
+bool irb_path_is_pickle(const char *path);
+
+typedef irb_status irb_container_visitor(void *context, const irb_container *container,
+                                         irb_error *error);
+
+/* Hands the file's arrays to `visit`: once or, for JSON, once for each object at the top. A file of
+ * no known extension is taken for an .npz. Pickles are refused. */
+irb_status irb_container_read(const char *path, irb_container_visitor *visit, void *context,
+                              irb_error *error);
+
+void irb_member_free(void *member);
 
 irb_container irb_container_new(irb_container_kind kind);
 void irb_container_clear(irb_container *container);

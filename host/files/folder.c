@@ -102,6 +102,10 @@ void irb_folder_clear(irb_folder *folder) {
     *folder = (irb_folder){0};
 }
 
+bool irb_folder_has(const irb_folder *folder, const char *file) {
+    return bsearch(&file, folder->files, folder->count, sizeof file, compare_paths) != NULL;
+}
+
 char *irb_folder_path(const irb_folder *folder, const char *file) {
     return g_build_filename(folder->root, file, NULL);
 }
@@ -120,30 +124,47 @@ bool irb_path_has_extension(const char *path, const char *extensions) {
     return false;
 }
 
-/* If the first `length` bytes end in `suffix`, what comes before it. */
-static char *before(const char *text, size_t length, const char *suffix) {
+static bool ends(const char *text, size_t length, const char *suffix) {
     size_t ending = strlen(suffix);
-    if (length < ending || g_ascii_strncasecmp(text + length - ending, suffix, ending) != 0)
-        return NULL;
-    return g_strndup(text, length - ending);
+    return length >= ending && g_ascii_strncasecmp(text + length - ending, suffix, ending) == 0;
+}
+
+bool irb_path_ends(const char *path, const char *suffix) {
+    return ends(path, irb_path_extension(path) - path, suffix);
 }
 
 char *irb_path_before(const char *path, const char *suffix) {
-    return before(path, irb_path_extension(path) - path, suffix);
+    size_t length = irb_path_extension(path) - path;
+    return ends(path, length, suffix) ? g_strndup(path, length - strlen(suffix)) : NULL;
 }
 
 char *irb_text_from_bytes(const char *bytes) {
+    if (g_utf8_validate(bytes, -1, NULL)) return g_strdup(bytes);
     GString *text = g_string_new(NULL);
     for (const char *end; !g_utf8_validate(bytes, -1, &end); bytes = end + 1)
         g_string_append_unichar(g_string_append_len(text, bytes, end - bytes), (uint8_t)*end);
     return g_string_free(g_string_append(text, bytes), FALSE);
 }
 
+char *irb_stem_less_suffix(const char *stem) {
+    const char *const *suffix = (const char *[]){"_code", "_tmpl", "_template", ""};
+    while (!ends(stem, strlen(stem), *suffix)) suffix++;
+    return g_strndup(stem, strlen(stem) - strlen(*suffix));
+}
+
 char *irb_stem_name(const char *stem) {
-    static const char *const endings[] = {"_code", "_tmpl", "_template", ""};
-    g_autofree char *name = NULL;
-    for (size_t i = 0; !name; i++) name = before(stem, strlen(stem), endings[i]);
+    g_autofree char *name = irb_stem_less_suffix(stem);
     return irb_text_from_bytes(name);
+}
+
+char *irb_path_within(const char *root, const char *inner) {
+    if (!inner) return NULL;
+    char *real_root = realpath(root, NULL), *real_inner = realpath(inner, NULL);
+    g_autofree char *outer = real_root ? g_build_filename(real_root, "/", NULL) : NULL;
+    g_autofree char *path = real_inner ? g_build_filename(real_inner, "/", NULL) : NULL;
+    free(real_root);
+    free(real_inner);
+    return outer && path && g_str_has_prefix(path, outer) ? g_strdup(path + strlen(outer)) : NULL;
 }
 
 irb_status irb_file_read(const char *path, size_t limit, char **bytes, size_t *size,

@@ -21,6 +21,8 @@ irb_status irb_folder_list(irb_folder *folder, const char *root, irb_error *erro
 void irb_folder_clear(irb_folder *folder);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(irb_folder, irb_folder_clear)
 
+bool irb_folder_has(const irb_folder *folder, const char *file);
+
 /* The path by which to open one of `files`, for the caller to g_free(). */
 char *irb_folder_path(const irb_folder *folder, const char *file);
 
@@ -30,17 +32,24 @@ const char *irb_path_extension(const char *path);
 /* Whether the path's extension is one in a list such as ".png .bmp", in any letter case. */
 bool irb_path_has_extension(const char *path, const char *extensions);
 
-/* If the path, less its extension, ends in `suffix` in any letter case: what comes before that, for
- * the caller to g_free(). Otherwise NULL. */
+/* Whether the path, less its extension, ends in `suffix` in any letter case. */
+bool irb_path_ends(const char *path, const char *suffix);
+
+/* If it does, what comes before that, for the caller to g_free(). Otherwise NULL. */
 char *irb_path_before(const char *path, const char *suffix);
 
 /* Text for a file's name, which need not be UTF-8. Other bytes are read as Latin-1, so that names
  * stay distinct. For the caller to g_free(). */
 char *irb_text_from_bytes(const char *bytes);
 
-/* A path that has lost its extension, less any _code, _tmpl or _template ending, as valid UTF-8.
- * For the caller to g_free(). */
+/* Both give a path that has lost its extension, less any _code, _tmpl or _template: the first as it
+ * is, and the second as text. For the caller to g_free(). */
+char *irb_stem_less_suffix(const char *stem);
 char *irb_stem_name(const char *stem);
+
+/* The path of `inner` under `root`, ending in a slash, for the caller to g_free(). It is "" if they
+ * are one, and NULL if `inner` is outside, missing or NULL. */
+char *irb_path_within(const char *root, const char *inner);
 
 /* Reads a whole file of at most `limit` bytes, and ends it with a zero. The caller g_free()s it.
  * Like the readers built on it, it leaves naming the file to irb_blame(). */

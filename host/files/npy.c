@@ -20,6 +20,10 @@ uint64_t irb_npy_count(const irb_npy_type *type) {
     return count;
 }
 
+bool irb_npy_same_shape(const irb_npy_type *a, const irb_npy_type *b) {
+    return a->rank == b->rank && memcmp(a->shape, b->shape, a->rank * sizeof *a->shape) == 0;
+}
+
 char *irb_npy_shape_text(const irb_npy_type *type) {
     GString *text = g_string_new("(");
     for (int axis = 0; axis < type->rank; axis++)

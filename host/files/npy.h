@@ -25,6 +25,11 @@ typedef struct irb_npy_type {
                     .shape = {__VA_ARGS__}})
 
 uint64_t irb_npy_count(const irb_npy_type *type);
+bool irb_npy_same_shape(const irb_npy_type *a, const irb_npy_type *b);
+
+static inline bool irb_npy_holds_text(const irb_npy_type *type) {
+    return type->kind == 'U' || type->kind == 'S';
+}
 
 /* Makes the header for items in this machine's byte order, last index fastest. Returns its size. */
 size_t irb_npy_header(const irb_npy_type *type, char header[IRB_NPY_HEADER_BYTES]);
@@ -37,6 +42,7 @@ typedef struct irb_array {
     irb_npy_type type;
     uint64_t count;  /* items */
     uint64_t unread; /* bytes */
+    unsigned seen;   /* which of the values that can be bits have been read */
     void *source;
     /* Fills `bytes` wholly, or fails. After the `last` bytes it verifies any checksum. */
     irb_status (*read)(void *source, void *bytes, size_t size, bool last, irb_error *error);
@@ -59,6 +65,9 @@ irb_status irb_array_read(irb_array *array, void *items, size_t count, irb_error
 /* The same, converted. Numbers of any type will do, so long as their values fit. */
 irb_status irb_array_read_integers(irb_array *array, int64_t *values, size_t count,
                                    irb_error *error);
+irb_status irb_array_read_reals(irb_array *array, double *values, size_t count, irb_error *error);
+
+/* The same as 0 and 1, from an array that holds only 0 and 1, 0 and 255, or -1 and 1. */
 irb_status irb_array_read_bits(irb_array *array, uint8_t *bits, size_t count, irb_error *error);
 
 /* Hands every item to `take` as UTF-8. Whole numbers become their digits. */

@@ -19,10 +19,6 @@ typedef union number_batch {
     double f8[BATCH];
 } number_batch;
 
-static bool holds_text(const irb_array *array) {
-    return array->type.kind == 'U' || array->type.kind == 'S';
-}
-
 static double half_precision(uint16_t half) {
     int exponent = half >> 10 & 31, fraction = half & 1023;
     if (exponent == 31) return NAN;
@@ -30,12 +26,16 @@ static double half_precision(uint16_t half) {
     return half >> 15 ? -size : size;
 }
 
+static double float_at(const number_batch *items, size_t item_bytes, size_t index) {
+    return item_bytes == 8   ? items->f8[index]
+           : item_bytes == 4 ? items->f4[index]
+                             : half_precision(items->u2[index]);
+}
+
 static irb_status convert_floats(const number_batch *items, size_t item_bytes, int64_t *values,
                                  size_t count, irb_error *error) {
     for (size_t i = 0; i < count; i++) {
-        double value = item_bytes == 8   ? items->f8[i]
-                       : item_bytes == 4 ? items->f4[i]
-                                         : half_precision(items->u2[i]);
+        double value = float_at(items, item_bytes, i);
         if (!(fabs(value) <= 0x1p53) || value != (double)(int64_t)value)
             return IRB_FAIL(error, IRB_ERROR_INPUT, "it holds %g, which is not a whole number",
                             value);
@@ -58,7 +58,7 @@ static void convert_integers(const number_batch *items, const irb_npy_type *type
 
 irb_status irb_array_read_integers(irb_array *array, int64_t *values, size_t count,
                                    irb_error *error) {
-    if (holds_text(array)) return IRB_FAIL(error, IRB_ERROR_INPUT, "it holds text, not numbers");
+    if (irb_npy_holds_text(&array->type)) return IRB_FAIL(error, IRB_ERROR_INPUT, "it holds text, not numbers");
     number_batch items;
     for (size_t done = 0; done < count; done += BATCH) {
         size_t batch = IRB_MIN(BATCH, count - done);
@@ -71,31 +71,77 @@ irb_status irb_array_read_integers(irb_array *array, int64_t *values, size_t cou
     return IRB_OK;
 }
 
-static irb_status not_a_bit(int64_t value, irb_error *error) {
-    return IRB_FAIL(error, IRB_ERROR_INPUT,
-                    "it holds %" PRId64 " where 0 or 1 belongs; save it as bool, a bit an item",
-                    value);
+irb_status irb_array_read_reals(irb_array *array, double *values, size_t count, irb_error *error) {
+    const irb_npy_type *type = &array->type;
+    if (irb_npy_holds_text(type)) return IRB_FAIL(error, IRB_ERROR_INPUT, "it holds text, not numbers");
+    number_batch items;
+    int64_t whole[BATCH];
+    for (size_t done = 0; done < count; done += BATCH) {
+        size_t batch = IRB_MIN(BATCH, count - done);
+        IRB_TRY(irb_array_read(array, &items, batch, error));
+        if (type->kind != 'f') convert_integers(&items, type, whole, batch);
+        for (size_t i = 0; i < batch; i++)
+            values[done + i] = type->kind == 'f'   ? float_at(&items, type->item_bytes, i)
+                               : type->kind == 'i' ? (double)whole[i]
+                                                   : (double)(uint64_t)whole[i];
+    }
+    return IRB_OK;
 }
 
+/* What irb_array.seen records. */
+enum { ZERO = 1, ONE = 2, MINUS_ONE = 4, WHITE = 8, OTHER = 16 };
+
+static unsigned mark_of(double value) {
+    return value == 0 ? ZERO : value == 1 ? ONE : value == -1 ? MINUS_ONE : value == 255 ? WHITE : OTHER;
+}
+
+static bool are_bits(unsigned seen) {
+    return !(seen & ~(ZERO | ONE)) || !(seen & ~(ZERO | WHITE)) || !(seen & ~(MINUS_ONE | ONE));
+}
+
+static irb_status not_a_bit(double value, irb_error *error) {
+    return IRB_FAIL(error, IRB_ERROR_INPUT,
+                    "it holds %g%s, but bits are 0 and 1, 0 and 255, or -1 and 1", value,
+                    mark_of(value) == OTHER ? "" : " among other values");
+}
+
+/* Most arrays are bytes of 0 and 1, which are only looked over. */
 static irb_status read_byte_bits(irb_array *array, uint8_t *bits, size_t count, irb_error *error) {
     IRB_TRY(irb_array_read(array, bits, count, error));
-    uint8_t greatest = 0;
-    for (size_t i = 0; i < count; i++) greatest = IRB_MAX(greatest, bits[i]);
-    if (greatest <= 1) return IRB_OK;
-    return not_a_bit(array->type.kind == 'i' && greatest > 127 ? greatest - 256 : greatest, error);
+    bool is_signed = array->type.kind == 'i';
+    uint8_t zeros = 0, ones = 0, full = 0, others = 0;
+    for (size_t i = 0; i < count; i++) {
+        zeros |= bits[i] == 0;
+        ones |= bits[i] == 1;
+        full |= bits[i] == UINT8_MAX;
+        others |= bits[i] > 1 && bits[i] < UINT8_MAX;
+    }
+    unsigned seen = array->seen | zeros * ZERO | ones * ONE | full * (is_signed ? MINUS_ONE : WHITE);
+    for (size_t i = 0; (others || !are_bits(seen)) && i < count; i++) {
+        int value = is_signed && bits[i] > INT8_MAX ? bits[i] - 256 : bits[i];
+        if (!are_bits(array->seen |= mark_of(value))) return not_a_bit(value, error);
+    }
+    array->seen = seen;
+    for (size_t i = 0; full && i < count; i++) bits[i] = is_signed ? bits[i] == 1 : bits[i] != 0;
+    return IRB_OK;
 }
 
 irb_status irb_array_read_bits(irb_array *array, uint8_t *bits, size_t count, irb_error *error) {
-    if (array->type.item_bytes == 1 && !holds_text(array))
+    if (array->type.item_bytes == 1 && !irb_npy_holds_text(&array->type))
         return read_byte_bits(array, bits, count, error);
-    int64_t values[BATCH];
+    double values[BATCH];
     for (size_t done = 0; done < count; done += BATCH) {
-        size_t batch = IRB_MIN(BATCH, count - done);
-        IRB_TRY(irb_array_read_integers(array, values, batch, error));
+        size_t batch = IRB_MIN(BATCH, count - done), zeros = 0, ones = 0;
+        IRB_TRY(irb_array_read_reals(array, values, batch, error));
         for (size_t i = 0; i < batch; i++) {
-            if (values[i] != 0 && values[i] != 1) return not_a_bit(values[i], error);
-            bits[done + i] = values[i];
+            zeros += values[i] == 0;
+            ones += values[i] == 1;
+            bits[done + i] = values[i] > 0;
         }
+        unsigned seen = array->seen | (zeros ? ZERO : 0) | (ones ? ONE : 0);
+        for (size_t i = 0; (zeros + ones < batch || !are_bits(seen)) && i < batch; i++)
+            if (!are_bits(array->seen |= mark_of(values[i]))) return not_a_bit(values[i], error);
+        array->seen |= seen;
     }
     return IRB_OK;
 }
@@ -143,7 +189,7 @@ static bool decode_item(const irb_npy_type *type, const void *item, char *text) 
 
 irb_status irb_array_read_texts(irb_array *array, irb_text_taker *take, void *context,
                                 irb_error *error) {
-    if (!holds_text(array)) return read_numbers_as_text(array, take, context, error);
+    if (!irb_npy_holds_text(&array->type)) return read_numbers_as_text(array, take, context, error);
     size_t item_bytes = array->type.item_bytes, most = irb_divide_up(TEXT_BATCH_BYTES, item_bytes);
     g_autofree char *items = g_malloc(most * item_bytes), *text = g_malloc(item_bytes + 1);
     for (size_t done = 0; done < array->count; done += most) {

@@ -22,6 +22,9 @@ char *irb_npz_name(const irb_npz *npz, size_t index);
  * is read. */
 irb_status irb_npz_array(irb_npz *npz, const char *name, irb_array *array, irb_error *error);
 
+/* The same, with messages that leave naming the array to the caller. */
+irb_status irb_npz_array_unnamed(irb_npz *npz, const char *name, irb_array *array, irb_error *error);
+
 /* Reads an array that must hold exactly `count` whole numbers, in C order; a scalar holds one.
  * uint64 values keep their bits, so `values` may be a cast uint64_t pointer. */
 irb_status irb_npz_integers(irb_npz *npz, const char *name, int64_t *values, size_t count,

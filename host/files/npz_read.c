@@ -85,11 +85,18 @@ static irb_status open_member(irb_npz *npz, zip_int64_t index, irb_array *array,
     return irb_array_start(array, error);
 }
 
-irb_status irb_npz_array(irb_npz *npz, const char *name, irb_array *array, irb_error *error) {
+irb_status irb_npz_array_unnamed(irb_npz *npz, const char *name, irb_array *array, irb_error *error) {
     *array = (irb_array){.read = read_member, .close = close_member};
     zip_int64_t index = locate(npz, name);
-    if (index < 0) return IRB_FAIL(error, IRB_ERROR_INPUT, "it has no array named '%s'", name);
-    return irb_blame(name, open_member(npz, index, array, error), error);
+    if (index < 0) return IRB_FAIL(error, IRB_ERROR_INPUT, "not a NumPy array");
+    return open_member(npz, index, array, error);
+}
+
+irb_status irb_npz_array(irb_npz *npz, const char *name, irb_array *array, irb_error *error) {
+    *array = (irb_array){0};
+    if (!irb_npz_has(npz, name))
+        return IRB_FAIL(error, IRB_ERROR_INPUT, "it has no array named '%s'", name);
+    return irb_blame(name, irb_npz_array_unnamed(npz, name, array, error), error);
 }
 
 irb_status irb_npz_integers(irb_npz *npz, const char *name, int64_t *values, size_t count,

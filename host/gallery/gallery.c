@@ -1,6 +1,8 @@
 #include "gallery/gallery.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -24,14 +26,23 @@ irb_status irb_gallery_check_size(irb_shape shape, size_t count, irb_error *erro
     return IRB_OK;
 }
 
+/* Faulting in small pages would take a third of the time to load a large gallery. */
+static uint8_t *allocate_rows(size_t size) {
+    enum { HUGE_PAGE_BYTES = 1 << 21 };
+    uint8_t *bytes = calloc(size, 1);
+    size_t lead = -(uintptr_t)bytes % HUGE_PAGE_BYTES;
+    if (bytes && size >= lead + HUGE_PAGE_BYTES) madvise(bytes + lead, size - lead, MADV_HUGEPAGE);
+    return bytes;
+}
+
 static irb_status hold_on_heap(irb_gallery *gallery, uint64_t limit, irb_error *error) {
     size_t bytes = 2 * gallery->count * gallery->template_bytes;
     if (bytes > limit)
         return IRB_FAIL(error, IRB_ERROR_MEMORY,
                         "%zu templates need %.1f GB, and this machine has %.1f GB", gallery->count,
                         bytes / 1e9, limit / 1e9);
-    gallery->codes = calloc(gallery->count, gallery->template_bytes);
-    gallery->masks = calloc(gallery->count, gallery->template_bytes);
+    gallery->codes = allocate_rows(bytes / 2);
+    gallery->masks = allocate_rows(bytes / 2);
     return gallery->codes && gallery->masks ? IRB_OK : IRB_OUT_OF_MEMORY(error);
 }
 
@@ -144,4 +155,9 @@ void irb_gallery_set_bits(irb_gallery *gallery, size_t index, const uint8_t *cod
 void irb_gallery_get_bits(const irb_gallery *gallery, size_t index, uint8_t *code, uint8_t *mask) {
     if (code) unpack(gallery, irb_gallery_code(gallery, index), code);
     if (mask) unpack(gallery, irb_gallery_mask(gallery, index), mask);
+}
+
+void irb_gallery_copy_bits(irb_gallery *to, size_t place, const irb_gallery *from, size_t index) {
+    memcpy(irb_gallery_code(to, place), irb_gallery_code(from, index), from->template_bytes);
+    memcpy(irb_gallery_mask(to, place), irb_gallery_mask(from, index), from->template_bytes);
 }

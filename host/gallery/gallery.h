@@ -34,6 +34,8 @@ irb_status irb_gallery_check_size(irb_shape shape, size_t count, irb_error *erro
 irb_status irb_gallery_create_within(irb_shape shape, size_t count, uint64_t memory,
                                      irb_gallery **gallery, irb_error *error);
 
+void irb_gallery_copy_bits(irb_gallery *to, size_t place, const irb_gallery *from, size_t index);
+
 /* A copy of `text` that lasts as long as the gallery; NULL if out of memory. */
 char *irb_gallery_keep_text(irb_gallery *gallery, const char *text);
 void irb_gallery_free_text(irb_gallery *gallery);

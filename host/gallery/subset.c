@@ -7,11 +7,6 @@
 #include "gallery/gallery.h"
 #include "gallery/spelling.h"
 
-static void copy_bits(irb_gallery *to, size_t place, const irb_gallery *from, size_t index) {
-    memcpy(irb_gallery_code(to, place), irb_gallery_code(from, index), from->template_bytes);
-    memcpy(irb_gallery_mask(to, place), irb_gallery_mask(from, index), from->template_bytes);
-}
-
 /* Adds what `from` records of itself as a whole. */
 static irb_status inherit(irb_gallery *to, const irb_gallery *from, irb_error *error) {
     to->shifts = IRB_MAX(to->shifts, from->shifts);
@@ -46,7 +41,7 @@ static irb_status fill_selection(irb_gallery *to, const irb_gallery *from, const
         return IRB_OUT_OF_MEMORY(error);
     for (size_t i = 0; i < to->count; i++) {
         irb_name_buffer buffer;
-        copy_bits(to, i, from, indices[i]);
+        irb_gallery_copy_bits(to, i, from, indices[i]);
         IRB_TRY(irb_gallery_set_text(to, IRB_NAME, i, irb_gallery_name(from, indices[i], &buffer),
                                      error));
     }
@@ -110,10 +105,22 @@ static irb_status check_alike(part_list list, size_t one, size_t other, irb_erro
     return IRB_OK;
 }
 
+/* A file calls templates without names by their indices, which mean nothing once joined. */
+static bool has_own_names(const irb_gallery *gallery) {
+    for (size_t i = 0; gallery->text[IRB_NAME] && i < gallery->count; i++) {
+        irb_name_buffer index, buffer;
+        snprintf(index.digits, sizeof index.digits, "%zu", i);
+        if (strcmp(irb_gallery_name(gallery, i, &buffer), index.digits) != 0) return true;
+    }
+    return false;
+}
+
 /* Sides and sessions choose pairs, so they are kept only if every part has them. */
 static bool can_join_field(part_list list, int field) {
     size_t having = 0;
-    for (size_t part = 0; part < list.count; part++) having += !!list.parts[part]->text[field];
+    for (size_t part = 0; part < list.count; part++)
+        having +=
+            field == IRB_NAME ? has_own_names(list.parts[part]) : !!list.parts[part]->text[field];
     return field == IRB_NAME ? having > 0 : having == list.count;
 }
 
@@ -121,7 +128,9 @@ static irb_status join_column(irb_gallery *to, int column, part_list list, irb_e
     const char *heading = irb_gallery_column_name(to, column);
     for (size_t part = 0, place = 0; part < list.count; part++) {
         const irb_gallery *from = list.parts[part];
-        int own = irb_gallery_find_column(from, heading);
+        int own = column == IRB_NAME && !has_own_names(from)
+                      ? -1
+                      : irb_gallery_find_column(from, heading);
         for (size_t i = 0; i < from->count; i++, place++) {
             irb_name_buffer buffer;
             const char *text = own < 0 ? NULL : from->text[own][i];
@@ -164,7 +173,7 @@ static irb_status fill_joined(irb_gallery *to, part_list list, irb_error *error)
     for (size_t part = 0, place = 0; part < list.count; part++) {
         const irb_gallery *from = list.parts[part];
         IRB_TRY(inherit(to, from, error));
-        for (size_t i = 0; i < from->count; i++) copy_bits(to, place++, from, i);
+        for (size_t i = 0; i < from->count; i++) irb_gallery_copy_bits(to, place++, from, i);
         for (int column = IRB_FIELDS, own; column < from->columns; column++)
             if (from->text[column])
                 IRB_TRY(irb_gallery_add_column(to, from->column_names[column], &own, error));

@@ -1,25 +1,10 @@
 /* Galleries from arrays in memory, which go through the same readers as arrays in files. */
-#include <string.h>
-
 #include "files/folder.h"
-#include "import/bit_array.h"
+#include "import/bit_checks.h"
 #include "import/gallery_file.h"
 #include "import/label_checks.h"
-#include "import/plausible.h"
+#include "import/reader.h"
 #include "irisbatch/bindings.h"
-
-typedef struct view_reader {
-    irb_array array; /* needs no closing */
-    const char *next;
-} view_reader;
-
-static irb_status read_memory(void *source, void *bytes, size_t size, bool last, irb_error *error) {
-    (void)last, (void)error;
-    view_reader *reader = source;
-    memcpy(bytes, reader->next, size);
-    reader->next += size;
-    return IRB_OK;
-}
 
 static bool has_readable_items(const irb_array_view *view) {
     size_t bytes = view->item_bytes;
@@ -34,7 +19,8 @@ static bool has_readable_items(const irb_array_view *view) {
     }
 }
 
-static irb_status open_view(const irb_array_view *view, view_reader *reader, irb_error *error) {
+static irb_status add_view(irb_container *arrays, const char *name, const irb_array_view *view,
+                           irb_error *error) {
     if (!has_readable_items(view))
         return IRB_FAIL(error, IRB_ERROR_INPUT, "its type, %c%zu, is not bool, a number or text",
                         view->kind, view->item_bytes);
@@ -42,61 +28,62 @@ static irb_status open_view(const irb_array_view *view, view_reader *reader, irb
         return IRB_FAIL(error, IRB_ERROR_INPUT, "it has %d axes", view->rank);
     irb_npy_type type = {.kind = view->kind, .item_bytes = view->item_bytes, .rank = view->rank};
     for (int axis = 0; axis < view->rank; axis++) type.shape[axis] = view->shape[axis];
-    uint64_t count = irb_npy_count(&type);
-    reader->next = view->items;
-    reader->array = (irb_array){.type = type,
-                                .count = count,
-                                .unread = count * type.item_bytes,
-                                .source = reader,
-                                .read = read_memory};
+    irb_container_add(arrays, name, type,
+                      g_bytes_new_static(view->items, irb_npy_count(&type) * type.item_bytes));
     return IRB_OK;
 }
 
-static irb_status read_codes(const irb_array_view *codes, irb_gallery **gallery, irb_error *error) {
-    view_reader reader;
-    irb_shape shape;
-    size_t count;
-    IRB_TRY(open_view(codes, &reader, error));
-    IRB_TRY(irb_bit_array_shape(&reader.array.type, &shape, &count, error));
-    IRB_TRY(irb_gallery_create(shape, count, gallery, error));
-    return irb_bit_array_read(&reader.array, shape, count, (*gallery)->codes, &(irb_observer){0},
-                              error);
-}
-
-static irb_status read_masks(const irb_array_view *masks, const irb_array_view *codes,
-                             irb_gallery *gallery, irb_error *error) {
-    if (!masks) {
-        irb_bit_rows_fill(gallery->shape, gallery->count, gallery->masks);
-        return IRB_OK;
-    }
-    view_reader reader;
-    IRB_TRY(open_view(masks, &reader, error));
-    if (masks->rank != codes->rank ||
-        memcmp(masks->shape, codes->shape, codes->rank * sizeof *codes->shape) != 0) {
-        g_autofree char *shape = irb_npy_shape_text(&reader.array.type);
-        return IRB_FAIL(error, IRB_ERROR_INPUT, "its shape is %s, which is not the codes'", shape);
-    }
-    return irb_bit_array_read(&reader.array, gallery->shape, gallery->count, gallery->masks,
-                              &(irb_observer){0}, error);
-}
-
 irb_status irb_gallery_from_arrays(const irb_array_view *codes, const irb_array_view *masks,
-                                   bool trust_input, irb_gallery **gallery, irb_error *error) {
+                                   const irb_load_options *options, irb_gallery **gallery,
+                                   irb_error *error) {
+    static const irb_load_options defaults;
     *gallery = NULL;
-    irb_status status = irb_blame("codes", read_codes(codes, gallery, error), error);
-    if (status == IRB_OK)
-        status = irb_blame("masks", read_masks(masks, codes, *gallery, error), error);
-    if (status == IRB_OK && !trust_input)
-        status = irb_gallery_check_plausible(*gallery, false, error);
-    if (status != IRB_OK) g_clear_pointer(gallery, irb_gallery_free);
-    return status;
+    g_auto(irb_container) arrays = irb_container_new(IRB_CONTAINER_NPY);
+    IRB_TRY(irb_blame("codes", add_view(&arrays, "codes", codes, error), error));
+    if (masks) IRB_TRY(irb_blame("masks", add_view(&arrays, "masks", masks, error), error));
+
+    g_auto(irb_reader) reader = {0};
+    IRB_TRY(irb_reader_start(&reader, options ? options : &defaults, error));
+    reader.whole_gallery = true;
+    irb_yield yield;
+    IRB_TRY(irb_reader_take(&reader, &arrays, &yield, error));
+    IRB_TRY(irb_reader_check_bits(&reader, false, error));
+    IRB_TRY(irb_reader_finish(&reader, gallery, error));
+    (*gallery)->trusted = reader.options->trust_input != 0;
+    int shifts = irb_format_shifts_by_shape((*gallery)->shape);
+    if (shifts) irb_gallery_set_shifts(*gallery, shifts);
+    return IRB_OK;
 }
 
-irb_status irb_gallery_set_texts(irb_gallery *gallery, irb_field field, const irb_array_view *texts,
-                                 bool trust_input, irb_error *error) {
-    view_reader reader;
-    IRB_TRY(open_view(texts, &reader, error));
-    IRB_TRY(irb_gallery_read_texts(gallery, field, &reader.array, error));
-    gallery->trusted |= trust_input;
-    return irb_gallery_check_labels(gallery, error);
+irb_status irb_gallery_set_texts(irb_gallery *gallery, int column, const irb_array_view *texts,
+                                 irb_error *error) {
+    g_auto(irb_container) arrays = irb_container_new(IRB_CONTAINER_NPY);
+    IRB_TRY(add_view(&arrays, "", texts, error));
+    g_auto(irb_array) array = {0};
+    IRB_TRY(irb_container_open(&arrays, irb_container_find(&arrays, ""), &array, error));
+    IRB_TRY(irb_gallery_read_column(gallery, column, &array, error));
+    return column == IRB_NAME || column >= IRB_FIELDS ? IRB_OK
+                                                      : irb_gallery_check_labels(gallery, error);
+}
+
+size_t irb_gallery_get_texts(const irb_gallery *gallery, int column, uint32_t *items,
+                             size_t width) {
+    size_t longest = 1;
+    for (size_t i = 0; i < gallery->count; i++) {
+        const char *text = irb_gallery_text(gallery, column, i);
+        size_t length = 0;
+        for (; text && *text; text = g_utf8_next_char(text), length++)
+            if (length < width)
+                items[i * width + length] = *text & 0x80 ? g_utf8_get_char(text) : (uint32_t)*text;
+        longest = MAX(longest, length);
+    }
+    return longest;
+}
+
+bool irb_gallery_is_trusted(const irb_gallery *gallery) {
+    return gallery->trusted;
+}
+
+void irb_gallery_set_trusted(irb_gallery *gallery, bool trusted) {
+    gallery->trusted = trusted;
 }

@@ -1,191 +1,108 @@
 #include "import/gallery_file.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "base/util.h"
 #include "files/folder.h"
 #include "import/bit_array.h"
+#include "import/keys.h"
+#include "import/layout.h"
+#include "import/output_kind.h"
 
-enum { FORMAT_VERSION = 1, STRETCH_BYTES = 1 << 18, HUGE_PAGE_BYTES = 1 << 21 };
+enum { FORMAT_VERSION = 1 };
 
-static const char *const field_keys[IRB_FIELDS] = {
+const char *const irb_field_keys[IRB_FIELDS] = {
     [IRB_NAME] = "names", [IRB_LABEL] = "labels", [IRB_SIDE] = "sides", [IRB_SESSION] = "sessions"};
 
-/* An open file and what its headers say. */
-typedef struct reading {
-    irb_npz *npz;
-    bool packed;
-    irb_npy_type type; /* of the codes */
-    irb_gallery *gallery;
-    const irb_load_options *options;
-} reading;
-
-static bool same_shape(const irb_npy_type *a, const irb_npy_type *b) {
-    return a->rank == b->rank && memcmp(a->shape, b->shape, sizeof a->shape) == 0;
+bool irb_is_gallery_file(const irb_container *file) {
+    return file->kind == IRB_CONTAINER_NPZ && irb_container_find(file, "codes") &&
+           (irb_container_find(file, "format_version") || irb_container_find(file, "angles"));
 }
 
-static irb_status read_angles(irb_npz *npz, irb_shape *shape, irb_error *error) {
+static irb_status lay_out(const irb_npy_type *type, irb_layout *layout, irb_error *error) {
+    irb_axes axes = irb_layout_start(layout, type, 0);
+    layout->packed = true;
+    if (type->kind == 'u' && type->item_bytes == 1 &&
+        irb_layout_fit_order(layout, &axes, axes.count == 2 ? "ra" : "pra"))
+        return IRB_OK;
+    return IRB_FAIL(error, IRB_ERROR_INPUT,
+                    "a packed gallery needs it as uint8, of (templates, planes, rings, bytes)");
+}
+
+static irb_status create_gallery(irb_npz *npz, const irb_layout *codes, uint64_t memory,
+                                 irb_gallery **gallery, irb_error *error) {
     int64_t angles = 0;
     IRB_TRY(irb_npz_integers(npz, "angles", &angles, 1, error));
-    if (angles < 1 || angles > INT_MAX || irb_divide_up(angles, 8) != (size_t)shape->angles)
+    if (angles < 1 || angles > INT32_MAX || irb_divide_up(angles, 8) != codes->angles.size)
         return IRB_FAIL(error, IRB_ERROR_INPUT,
-                        "angles is %" PRId64 ", which does not fit packed rows of %d bytes", angles,
-                        shape->angles);
-    shape->angles = angles;
-    return IRB_OK;
+                        "angles is %" PRId64 ", which does not fit packed rows of %zu bytes", angles,
+                        codes->angles.size);
+    irb_shape shape = irb_layout_shape(codes);
+    shape.angles = angles;
+    return irb_gallery_create_within(shape, codes->templates.size, memory, gallery, error);
 }
 
-static irb_status create_gallery(reading *file, irb_error *error) {
-    file->packed = irb_npz_has(file->npz, "format_version") || irb_npz_has(file->npz, "angles");
-    if (file->packed) IRB_TRY(irb_npz_check_version(file->npz, FORMAT_VERSION, error));
-    g_auto(irb_array) codes = {0};
-    IRB_TRY(irb_npz_array(file->npz, "codes", &codes, error));
-    file->type = codes.type;
-    irb_shape shape;
-    size_t count;
-    IRB_TRY(irb_blame("codes", irb_bit_array_shape(&codes.type, &shape, &count, error), error));
-    if (file->packed) IRB_TRY(read_angles(file->npz, &shape, error));
-    return irb_gallery_create_within(shape, count, file->options->memory, &file->gallery, error);
+static irb_status read_masks(irb_array *masks, const irb_npy_type *codes, irb_gallery *gallery,
+                             const irb_observer *observer, irb_error *error) {
+    irb_layout layout;
+    IRB_TRY(lay_out(&masks->type, &layout, error));
+    if (irb_npy_same_shape(&masks->type, codes))
+        return irb_layout_read(&layout, masks, gallery, gallery->masks, 0, observer, error);
+    g_autofree char *own = irb_npy_shape_text(&masks->type), *wanted = irb_npy_shape_text(codes);
+    return IRB_FAIL(error, IRB_ERROR_INPUT, "its shape is %s, but the codes' is %s", own, wanted);
 }
 
-/* A stretch at a time, for a gallery that is spooled. Fortran order has no stretches. */
-static irb_status read_stretches(const reading *file, irb_array *array, uint8_t *rows,
-                                 irb_error *error) {
-    const irb_gallery *gallery = file->gallery;
-    const irb_observer *observer = &file->options->observer, silent = {0};
-    __typeof__(&irb_bit_array_read) read =
-        file->packed ? irb_bit_array_read_packed : irb_bit_array_read;
-    if (array->type.fortran_order)
-        return read(array, gallery->shape, gallery->count, rows, observer, error);
-    size_t most = irb_divide_up(STRETCH_BYTES, gallery->template_bytes);
-    for (size_t first = 0; first < gallery->count; first += most) {
-        size_t count = IRB_MIN(most, gallery->count - first);
-        IRB_TRY(irb_progress(observer, first, gallery->count, error));
-        IRB_TRY(read(array, gallery->shape, count, irb_gallery_rows(gallery, rows, first, count),
-                     &silent, error));
-    }
-    return IRB_OK;
-}
-
-static irb_status read_rows(const reading *file, irb_array *array, uint8_t *rows,
-                            irb_error *error) {
-    if (!same_shape(&array->type, &file->type)) {
-        g_autofree char *own = irb_npy_shape_text(&array->type);
-        g_autofree char *wanted = irb_npy_shape_text(&file->type);
-        return IRB_FAIL(error, IRB_ERROR_INPUT, "its shape is %s, but the codes' is %s", own,
-                        wanted);
-    }
-    if (file->packed && (array->type.kind != 'u' || array->type.item_bytes != 1))
-        return IRB_FAIL(error, IRB_ERROR_INPUT, "a packed gallery needs it as uint8");
-    return read_stretches(file, array, rows, error);
-}
-
-/* Faulting in small pages would take a third of the time to load a large gallery. */
-static void prefer_huge_pages(uint8_t *bytes, size_t size) {
-    size_t lead = -(uintptr_t)bytes % HUGE_PAGE_BYTES;
-    if (size >= lead + HUGE_PAGE_BYTES) madvise(bytes + lead, size - lead, MADV_HUGEPAGE);
-}
-
-static irb_status read_bits(const reading *file, const char *key, uint8_t *rows, irb_error *error) {
-    g_auto(irb_array) array = {0};
-    IRB_TRY(irb_npz_array(file->npz, key, &array, error));
-    if (!file->gallery->spool)
-        prefer_huge_pages(rows, file->gallery->count * file->gallery->template_bytes);
-    return irb_blame(key, read_rows(file, &array, rows, error), error);
-}
-
-/* Masks under another key would be ignored, and every score would be wrong. */
-static irb_status check_no_stray_masks(irb_npz *npz, irb_error *error) {
-    for (size_t i = 0;; i++) {
-        g_autofree char *key = irb_npz_name(npz, i);
-        if (!key) return IRB_OK;
-        if (g_regex_match_simple("mask|noise|^valid$", key, G_REGEX_CASELESS | G_REGEX_RAW, 0))
-            return IRB_FAIL(error, IRB_ERROR_INPUT,
-                            "it has '%s' but no 'masks'; save masks under that key, 1 for valid",
-                            key);
-    }
-}
-
-static irb_status read_masks(const reading *file, irb_error *error) {
-    irb_gallery *gallery = file->gallery;
-    if (irb_npz_has(file->npz, "masks")) return read_bits(file, "masks", gallery->masks, error);
-    IRB_TRY(check_no_stray_masks(file->npz, error));
-    if (file->options->masks)
-        return IRB_FAIL(error, IRB_ERROR_INPUT,
-                        "it has no 'masks', and --masks does not serve an .npz gallery; save them "
-                        "in it under that key");
-    for (size_t i = 0; i < gallery->count; i++)
-        irb_bit_rows_fill(gallery->shape, 1, irb_gallery_mask(gallery, i));
-    return IRB_OK;
-}
-
-typedef struct text_target {
-    irb_gallery *gallery;
-    irb_field field;
-} text_target;
-
-static irb_status keep_text(void *context, size_t index, const char *text, irb_error *error) {
-    const text_target *target = context;
-    return irb_gallery_set_text(target->gallery, target->field, index, text, error);
-}
-
-irb_status irb_gallery_read_texts(irb_gallery *gallery, irb_field field, irb_array *texts,
-                                  irb_error *error) {
-    if (texts->count != gallery->count || texts->type.fortran_order) {
-        g_autofree char *shape = irb_npy_shape_text(&texts->type);
-        return IRB_FAIL(error, IRB_ERROR_INPUT, "its shape is %s, but there are %zu templates",
-                        shape, gallery->count);
-    }
-    return irb_array_read_texts(texts, keep_text, &(text_target){gallery, field}, error);
-}
-
-static irb_status read_field(const reading *file, irb_field field, irb_error *error) {
-    const char *key = field_keys[field];
-    if (!irb_npz_has(file->npz, key)) return IRB_OK;
-    g_auto(irb_array) array = {0};
-    IRB_TRY(irb_npz_array(file->npz, key, &array, error));
-    return irb_blame(key, irb_gallery_read_texts(file->gallery, field, &array, error), error);
-}
-
-static irb_status read_shifts(const reading *file, irb_error *error) {
-    if (!irb_npz_has(file->npz, "shifts")) return IRB_OK;
-    int64_t shifts = 0;
-    IRB_TRY(irb_npz_integers(file->npz, "shifts", &shifts, 1, error));
-    if (shifts < 0)
-        return IRB_FAIL(error, IRB_ERROR_INPUT, "shifts is %" PRId64 ", below 0", shifts);
-    irb_gallery_set_shifts(file->gallery, IRB_MIN(shifts, INT_MAX));
-    return IRB_OK;
-}
-
-static irb_status read_arrays(reading *file, irb_error *error) {
-    IRB_TRY(create_gallery(file, error));
-    IRB_TRY(read_shifts(file, error));
-    IRB_TRY(read_bits(file, "codes", file->gallery->codes, error));
-    IRB_TRY(read_masks(file, error));
-    for (int field = 0; field < IRB_FIELDS; field++) IRB_TRY(read_field(file, field, error));
-    return IRB_OK;
-}
-
-irb_status irb_gallery_file_read(const char *path, const irb_load_options *options,
+irb_status irb_gallery_file_read(const irb_container *file, const irb_load_options *options,
                                  irb_gallery **gallery, irb_error *error) {
-    g_autoptr(irb_npz) npz = NULL;
-    IRB_TRY(irb_npz_open(path, &npz, error));
-    reading file = {.npz = npz, .options = options};
-    irb_status status = read_arrays(&file, error);
-    if (status != IRB_OK) g_clear_pointer(&file.gallery, irb_gallery_free);
-    *gallery = file.gallery;
-    return status;
+    irb_npz *npz = file->source;
+    const irb_observer *observer = &options->observer;
+    const irb_entry entry = {.codes = irb_container_find(file, "codes")};
+    IRB_TRY(irb_npz_check_version(npz, FORMAT_VERSION, error));
+    g_auto(irb_array) codes = {0}, masks = {0};
+    irb_layout layout;
+    IRB_TRY(irb_npz_array(npz, "codes", &codes, error));
+    IRB_TRY(irb_blame("codes", lay_out(&codes.type, &layout, error), error));
+    IRB_TRY(create_gallery(npz, &layout, options->memory, gallery, error));
+    irb_gallery *made = *gallery;
+    IRB_TRY(irb_blame("codes", irb_layout_read(&layout, &codes, made, made->codes, 0, observer, error), error));
+
+    if (irb_npz_has(npz, "masks")) {
+        IRB_TRY(irb_npz_array(npz, "masks", &masks, error));
+        IRB_TRY(irb_blame("masks", read_masks(&masks, &codes.type, made, observer, error), error));
+    } else {
+        if (!options->trust_input)
+            IRB_TRY(irb_entry_check_no_stray_masks(file, &entry, codes.count, error));
+        for (size_t i = 0; i < made->count; i++)
+            irb_bit_rows_fill(made->shape, 1, irb_gallery_mask(made, i));
+    }
+    return irb_gallery_read_details(made, file, entry.codes, error);
 }
 
 irb_npy_type irb_packed_type(irb_shape shape, size_t count) {
     return IRB_NPY_TYPE('u', 1, count, shape.planes, shape.rings, irb_divide_up(shape.angles, 8));
 }
 
+static void add_entry(GArray *entries, irb_npz_entry entry) {
+    g_array_append_val(entries, entry);
+}
+
+static irb_npz_entry text_entry(const char *name, const char *const *text) {
+    return (irb_npz_entry){name, {.kind = 'U'}, {.texts = text}};
+}
+
+/* What is as it would be by default is left out. */
+static void add_provenance(GArray *entries, const irb_gallery *whole) {
+    static const char *const whole_rotation = "whole";
+    static const int64_t yes = 1;
+    if (whole->origin) add_entry(entries, text_entry("origin", &whole->origin));
+    if (whole->rotation == IRB_ROTATE_WHOLE) add_entry(entries, text_entry("rotation", &whole_rotation));
+    if (whole->trusted) add_entry(entries, irb_npz_integer_entry("trusted", &yes));
+}
+
 irb_status irb_packed_gallery_save(const irb_packed_gallery *gallery, const char *path,
                                    irb_error *error) {
+    IRB_TRY(irb_output_check_kind(path, IRB_OUTPUT_GALLERY, error));
     const int64_t version = FORMAT_VERSION, angles = gallery->shape.angles,
                   shifts = gallery->shifts;
     irb_npy_type rows = irb_packed_type(gallery->shape, gallery->count);
@@ -199,10 +116,11 @@ irb_status irb_packed_gallery_save(const irb_packed_gallery *gallery, const char
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(irb_npz_entry));
     g_array_append_vals(entries, always, IRB_LENGTH(always));
     for (int field = 0; field < IRB_FIELDS; field++) {
-        irb_npz_entry entry = {field_keys[field], IRB_NPY_TYPE('U', 0, gallery->count),
+        irb_npz_entry entry = {irb_field_keys[field], IRB_NPY_TYPE('U', 0, gallery->count),
                                gallery->text[field]};
-        if (entry.source.texts || entry.source.text) g_array_append_val(entries, entry);
+        if (entry.source.texts || entry.source.text) add_entry(entries, entry);
     }
+    if (gallery->whole) add_provenance(entries, gallery->whole);
     g_array_append_vals(entries, gallery->extras, gallery->extra_count);
     return irb_npz_save(path, IRB_PRIVATE, (irb_npz_entry *)entries->data, entries->len, error);
 }
@@ -213,12 +131,33 @@ static const char *index_as_name(void *buffer, size_t index) {
     return name->digits;
 }
 
+static const char *failure_text(void *gallery, size_t index) {
+    irb_failure failure = irb_gallery_failure(gallery, index / 2);
+    return index % 2 ? failure.reason : failure.name;
+}
+
 irb_status irb_gallery_save(const irb_gallery *gallery, const char *path, irb_error *error) {
+    g_autoptr(GArray) extras = g_array_new(FALSE, FALSE, sizeof(irb_npz_entry));
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    for (int column = IRB_FIELDS; column < gallery->columns; column++) {
+        if (!gallery->text[column]) continue;
+        char *key = g_strconcat(IRB_COLUMN_PREFIX, gallery->column_names[column], NULL);
+        g_ptr_array_add(keys, key);
+        add_entry(extras, (irb_npz_entry){key, IRB_NPY_TYPE('U', 0, gallery->count),
+                                          {.texts = (const char *const *)gallery->text[column]}});
+    }
+    if (gallery->failure_count)
+        add_entry(extras, (irb_npz_entry){"failures", IRB_NPY_TYPE('U', 0, gallery->failure_count, 2),
+                                          {.text = failure_text, .context = (void *)gallery}});
+
     irb_packed_gallery packed = {.shape = gallery->shape,
                                  .count = gallery->count,
                                  .shifts = gallery->shifts,
+                                 .whole = gallery,
                                  .codes.data = gallery->codes,
-                                 .masks.data = gallery->masks};
+                                 .masks.data = gallery->masks,
+                                 .extras = (irb_npz_entry *)extras->data,
+                                 .extra_count = extras->len};
     for (int field = 0; field < IRB_FIELDS; field++)
         packed.text[field].texts = (const char *const *)gallery->text[field];
     irb_name_buffer buffer;

@@ -1,27 +1,41 @@
-/* Galleries as .npz files. */
-#ifndef IRB_IO_GALLERY_FILE_H
-#define IRB_IO_GALLERY_FILE_H
+/* irisbatch's own gallery files, and the arrays that may stand beside any stack of codes. Messages
+ * do not name the file. */
+#ifndef IRB_IMPORT_GALLERY_FILE_H
+#define IRB_IMPORT_GALLERY_FILE_H
 
+#include "files/container.h"
 #include "files/npz.h"
 #include "gallery/gallery.h"
 #include "irisbatch/files.h"
 
-/* Reads the plain or the packed form. Messages do not name the file. */
-irb_status irb_gallery_file_read(const char *path, const irb_load_options *options,
+/* Whether it is an .npz of the packed form. */
+bool irb_is_gallery_file(const irb_container *file);
+
+/* The caller frees *gallery, even after a failure. */
+irb_status irb_gallery_file_read(const irb_container *file, const irb_load_options *options,
                                  irb_gallery **gallery, irb_error *error);
 
-/* Sets a field for every template. */
-irb_status irb_gallery_read_texts(irb_gallery *gallery, irb_field field, irb_array *texts,
-                                  irb_error *error);
+/* Reads what stands beside the codes: names, labels, other columns, shifts, origin and failures. */
+irb_status irb_gallery_read_details(irb_gallery *gallery, const irb_container *file,
+                                    const irb_member *codes, irb_error *error);
+
+/* Fills a column from text or whole numbers or, if it is the user's own, from any numbers. */
+irb_status irb_gallery_read_column(irb_gallery *gallery, int column, irb_array *array,
+                                   irb_error *error);
+
+/* The keys of a gallery's fields, and what comes before the name of any other column. */
+extern const char *const irb_field_keys[IRB_FIELDS];
+#define IRB_COLUMN_PREFIX "column_"
 
 /* A gallery to be written, which need not be in memory. */
 typedef struct irb_packed_gallery {
     irb_shape shape;
     size_t count;
     int shifts;
+    const irb_gallery *whole;        /* whose origin, rotation and trust it has; may be NULL */
     irb_npz_source codes, masks;     /* laid out as in struct irb_gallery */
     irb_npz_source text[IRB_FIELDS]; /* all zero for a field that it lacks */
-    const irb_npz_entry *extras;     /* further arrays, which loading ignores */
+    const irb_npz_entry *extras;     /* further arrays */
     size_t extra_count;
 } irb_packed_gallery;
 

@@ -1,53 +1,169 @@
 #include "import/import.h"
 
-#include "files/folder.h"
-#include "import/foreign.h"
-#include "import/gallery_file.h"
-#include "import/label_checks.h"
-#include "import/labels.h"
-#include "import/plausible.h"
+#include <string.h>
 
-/* HDBIF's templates are .npz files too, so there the contents decide. */
-static bool is_foreign(const char *path, const irb_load_options *options) {
-    if (g_file_test(path, G_FILE_TEST_IS_DIR)) return true;
-    if (!irb_foreign_claims(path, options)) return false;
-    g_autoptr(irb_npz) npz = NULL;
-    return irb_npz_open(path, &npz, NULL) != IRB_OK || !irb_npz_has(npz, "codes");
-}
+#include "files/hdf5/hdf5.h"
+#include "import/bit_array.h"
+#include "import/bit_checks.h"
+#include "import/labels.h"
+#include "import/leftovers.h"
+#include "import/survey.h"
 
 irb_status irb_import_check_options(const irb_load_options *options, irb_error *error) {
-    IRB_TRY(irb_foreign_check_options(options, error));
+    g_auto(irb_reader) reader = {0};
+    IRB_TRY(irb_reader_start(&reader, options, error));
     return irb_labels_check_options(options, error);
 }
 
-irb_status irb_import_read(irb_input *input, const irb_load_options *options, irb_error *error) {
-    const char *path = input->path;
-    irb_gallery **gallery = &input->gallery;
-    bool foreign = is_foreign(path, options);
-    if (foreign)
-        IRB_TRY(irb_foreign_read(path, options, gallery, error));
-    else
-        IRB_TRY(irb_blame(path, irb_gallery_file_read(path, options, gallery, error), error));
-    bool from_tool = foreign && !irb_path_has_extension(path, ".npy");
-    if (options->trust_input) return IRB_OK;
-    return irb_blame(path, irb_gallery_check_plausible(*gallery, from_tool, error), error);
+static bool must_have_masks(const irb_reader *reader) {
+    const irb_load_options *options = reader->options;
+    return options->masks || options->mask_suffix || (reader->format->needs_masks && !options->trust_input);
 }
 
-irb_status irb_import_join(irb_input *inputs, size_t count, const irb_load_options *options,
-                           irb_error *error) {
-    g_autofree irb_gallery **galleries = g_new(irb_gallery *, count);
-    for (size_t i = 0; i < count; i++) {
-        galleries[i] = inputs[i].gallery;
-        galleries[i]->trusted |= options->trust_input != 0;
-        IRB_TRY(irb_gallery_set_path(galleries[i], inputs[i].path, error));
+static irb_status read_mask_file(irb_reader *reader, const irb_sources *sources, const irb_source *source,
+                                 const irb_yield *yield, irb_error *error) {
+    if (!source->mask) return irb_source_lacks_mask(sources, source, error);
+    return irb_blame(source->mask, irb_reader_read_masks(reader, source->mask, yield, error), error);
+}
+
+/* A stack of codes may lie beside masks whose name does not pair them with it. */
+static irb_status check_no_masks_beside(const char *path, irb_error *error) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    for (const char **name = (const char *[]){"masks", "mask", NULL}; *name; name++) {
+        g_autofree char *beside = g_strconcat(folder, "/", *name, irb_path_extension(path), NULL);
+        if (g_file_test(beside, G_FILE_TEST_IS_REGULAR)) return irb_refuse_unpaired_mask(beside, error);
     }
-    IRB_TRY(irb_labels_apply_all(galleries, count, options, error));
-    for (size_t i = 0; i < count; i++)
-        IRB_TRY(irb_blame(options->labels ? options->labels : inputs[i].path,
-                          irb_gallery_check_labels(galleries[i], error), error));
     return IRB_OK;
+}
+
+static irb_naming naming_of_file(const char *path, const irb_format *format, const irb_load_options *options) {
+    const char *suffix = options->code_suffix;
+    if (!suffix || !irb_path_ends(path, suffix)) suffix = "";
+    return (irb_naming){{irb_path_extension(path), suffix}, irb_mask_kind(format, options)};
+}
+
+static irb_status read_file(irb_input *input, irb_reader *reader, irb_error *error) {
+    const irb_load_options *options = reader->options;
+    const char *path = input->path;
+    irb_naming naming = naming_of_file(path, &irb_plain, options);
+    irb_sources_in_file(&input->sources, &naming, path);
+    irb_source *source = input->sources.items;
+    g_autofree char *name = irb_stem_name(source->stem);
+    irb_yield yield;
+    reader->whole_gallery = true;
+    IRB_TRY(irb_blame(path, irb_reader_read(reader, path, name, &yield, error), error));
+    input->has_masks = yield.has_masks;
+    if (yield.has_masks || !yield.templates) return IRB_OK;
+
+    input->sources.naming = naming_of_file(path, reader->format, options);
+    IRB_TRY(irb_sources_pair(&input->sources, NULL, options, error));
+    input->has_masks = source->mask != NULL;
+    if (source->mask || must_have_masks(reader)) return read_mask_file(reader, &input->sources, source, &yield, error);
+    return options->trust_input ? IRB_OK : check_no_masks_beside(path, error);
+}
+
+/* A mask could pass for a code, but codes have about as many 0s as 1s. One sign is enough where no
+ * suffix vouches for the file. */
+static bool seems_a_mask(const irb_sources *sources, const irb_source *source,
+                         const irb_gallery *gallery, size_t index) {
+    uint64_t ones = irb_bit_rows_ones(irb_gallery_code(gallery, index), gallery->template_bytes);
+    int signs = (ones > 0.75 * irb_shape_bits(gallery->shape)) + irb_path_says_mask(source->stem);
+    return signs >= (*sources->naming.code.suffix ? 2 : 1);
+}
+
+/* A file that gives nothing loses its stem. That is no error unless its name vouches for it. */
+static irb_status read_member_of_folder(const irb_input *input, irb_source *source, irb_reader *reader,
+                                        GHashTable *seen, irb_error *error) {
+    const irb_sources *sources = &input->sources;
+    bool has_suffix = *sources->naming.code.suffix != '\0';
+    g_autofree char *name = has_suffix ? irb_text_from_bytes(source->stem) : irb_stem_name(source->stem);
+    irb_yield yield;
+    irb_status status = irb_reader_read(reader, source->code, name, &yield, error);
+    if (status != IRB_OK && yield.has_no_template && !has_suffix && !source->mask) {
+        g_clear_pointer(&source->stem, g_free);
+        return IRB_OK;
+    }
+    IRB_TRY(irb_blame(source->code, status, error));
+
+    const char *namesake = g_hash_table_lookup(seen, name);
+    if (namesake)
+        return IRB_FAIL(error, IRB_ERROR_INPUT, "%s and %s are both named '%s'; remove one", namesake, source->code, name);
+    g_hash_table_insert(seen, g_steal_pointer(&name), source->code);
+    if (!yield.templates || (yield.has_masks && !sources->naming.mask.suffix)) return IRB_OK;
+    if (!sources->naming.mask.suffix || yield.has_masks)
+        return IRB_FAIL(error, IRB_ERROR_INPUT, "%s: it holds %s mask, unlike other files there",
+                        source->code, yield.has_masks ? "a" : "no");
+    if (input->has_masks || must_have_masks(reader)) return read_mask_file(reader, sources, source, &yield, error);
+    bool misread = !reader->options->trust_input && seems_a_mask(sources, source, reader->gallery, yield.first);
+    return misread ? irb_refuse_unpaired_mask(source->code, error) : IRB_OK;
+}
+
+static irb_status read_folder(irb_input *input, const irb_folder *folder, irb_reader *reader, irb_error *error) {
+    const irb_load_options *options = reader->options;
+    irb_sources *sources = &input->sources;
+    irb_naming naming;
+    IRB_TRY(irb_survey_folder(folder, options, &reader->format, &naming, error));
+    irb_sources_in_folder(sources, &naming, folder, options);
+    IRB_TRY(irb_sources_pair(sources, folder, options, error));
+    input->has_masks = !naming.mask.suffix;
+    for (size_t i = 0; i < sources->count; i++) input->has_masks |= sources->items[i].mask != NULL;
+
+    reader->expected = sources->count;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < sources->count; i++) {
+        IRB_TRY(irb_progress(&options->observer, i, sources->count, error));
+        IRB_TRY(read_member_of_folder(input, &sources->items[i], reader, seen, error));
+    }
+    return reader->count ? irb_account_for_leftovers(folder, sources, reader, input->has_masks, error) : IRB_OK;
+}
+
+static void describe(const irb_input *input, const irb_reader *reader) {
+    const irb_load_options *options = reader->options;
+    const irb_gallery *gallery = input->gallery;
+    const irb_format *format = reader->format;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "read %zu %s template%s of " IRB_SHAPE_FORMAT ", usually shifted by up to %d",
+                    gallery->count, format->name, gallery->count == 1 ? "" : "s",
+                    IRB_SHAPE_VALUES(gallery->shape), gallery->shifts);
+    if (!input->has_masks) g_string_append(text, "; no masks were found, so every bit counts");
+    if (input->has_masks && irb_reader_masks_are_noise(reader)) g_string_append(text, "; 1 in a mask is noise");
+    if (format->assumed) g_string_append_printf(text, "; assuming that %s", format->assumed);
+    if (!reader->is_plain_stack) irb_note(&options->observer, "%s: %s", input->path, text->str);
+    if (reader->failures->len)
+        irb_note(&options->observer, "%s: %zu failed to enrol, such as %s (%s)", input->path,
+                 gallery->failure_count, gallery->failures->name, gallery->failures->reason);
+}
+
+irb_status irb_import_read(irb_input *input, const irb_load_options *options, irb_error *error) {
+    g_auto(irb_reader) reader = {0};
+    IRB_TRY(irb_reader_start(&reader, options, error));
+    g_auto(irb_folder) folder = {0};
+    bool is_folder = g_file_test(input->path, G_FILE_TEST_IS_DIR);
+    if (is_folder) IRB_TRY(irb_folder_list(&folder, input->path, error));
+    irb_status status = is_folder ? read_folder(input, &folder, &reader, error) : read_file(input, &reader, error);
+    irb_hdf5_stop_readers();
+    IRB_TRY(status);
+
+    IRB_TRY(irb_blame(input->path, irb_reader_check_bits(&reader, is_folder, error), error));
+    IRB_TRY(irb_blame(input->path, irb_reader_finish(&reader, &input->gallery, error), error));
+    input->is_gallery_file = reader.is_gallery_file;
+    input->format = reader.format->name;
+    describe(input, &reader);
+    return IRB_OK;
+}
+
+char *irb_import_mask_of(const char *path, const irb_load_options *options) {
+    for (int i = 0; irb_format_at(i); i++) {
+        g_auto(irb_sources) sources = {0};
+        irb_naming naming = naming_of_file(path, irb_format_at(i), options);
+        irb_sources_in_file(&sources, &naming, path);
+        if (irb_sources_pair(&sources, NULL, options, NULL) == IRB_OK && sources.items->mask)
+            return g_steal_pointer(&sources.items->mask);
+    }
+    return NULL;
 }
 
 void irb_input_clear(irb_input *input) {
     g_clear_pointer(&input->gallery, irb_gallery_free);
+    irb_sources_clear(&input->sources);
 }

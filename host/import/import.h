@@ -3,14 +3,16 @@
 #ifndef IRB_IMPORT_IMPORT_H
 #define IRB_IMPORT_IMPORT_H
 
-#include <glib.h>
-
-#include "irisbatch/files.h"
+#include "import/sources.h"
 
 /* A source that has been read, but not yet labelled. */
 typedef struct irb_input {
     const char *path;
     irb_gallery *gallery;
+    /* The rest is filled for templates, and stays zero for images. */
+    const char *format;
+    irb_sources sources;
+    bool has_masks, is_gallery_file;
 } irb_input;
 
 /* Refuses options that can never work. Call it before reading anything large. */
@@ -22,6 +24,9 @@ irb_status irb_import_read(irb_input *input, const irb_load_options *options, ir
 /* Labels the inputs, and refuses what is wrong among them. */
 irb_status irb_import_join(irb_input *inputs, size_t count, const irb_load_options *options,
                            irb_error *error);
+
+/* The file that would give a single file's templates their masks, or NULL. The caller g_free()s it. */
+char *irb_import_mask_of(const char *path, const irb_load_options *options);
 
 void irb_input_clear(irb_input *input);
 

@@ -4,7 +4,7 @@
 #include "base/util.h"
 #include "files/folder.h"
 #include "files/image/image.h"
-#include "import/bit_array.h"
+#include "import/layout.h"
 #include "irisbatch/ising.h"
 
 /* Both readers fill the first *planes planes of `bits`. */
@@ -27,8 +27,10 @@ static irb_status read_array(const char *path, irb_shape shape, uint8_t *bits, i
 
     irb_gallery *holder;
     IRB_TRY(irb_gallery_create(shape, 1, &holder, error));
-    irb_status status =
-        irb_bit_array_read(&array, shape, 1, holder->codes, &(irb_observer){0}, error);
+    irb_layout layout;
+    irb_axes axes = irb_layout_start(&layout, &array.type, IRB_NO_AXIS);
+    irb_layout_fit_order(&layout, &axes, rank == 2 ? "ra" : "pra");
+    irb_status status = irb_layout_read(&layout, &array, holder, holder->codes, 0, NULL, error);
     irb_gallery_get_bits(holder, 0, bits, NULL);
     irb_gallery_free(holder);
     return status;

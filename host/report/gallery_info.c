@@ -1,4 +1,5 @@
 /* What `info` says about a gallery. */
+#include "base/error.h"
 #include "import/bit_array.h"
 #include "irisbatch/files.h"
 #include "report/json.h"
@@ -74,6 +75,48 @@ static void describe_eyes(GString *text, const summary *about) {
                            irb_count_figure(about->pairs - eyes->pairs_within).text);
 }
 
+/* The names of the user's own columns. */
+static json_t *own_columns(const irb_gallery *gallery) {
+    json_t *names = json_array();
+    for (int column = IRB_FIELDS; column < gallery->columns; column++)
+        if (gallery->text[column])
+            json_array_append_new(names, json_string(gallery->column_names[column]));
+    return names;
+}
+
+static json_t *failures_of(const irb_gallery *gallery) {
+    json_t *failures = json_array();
+    for (size_t i = 0; i < gallery->failure_count; i++)
+        json_array_append_new(failures, json_pack("{ss ss}", "name", gallery->failures[i].name,
+                                                  "reason", gallery->failures[i].reason));
+    return failures;
+}
+
+/* Text from a file may hold a terminal's escape codes, which a message makes harmless. */
+static void describe_provenance(GString *text, const irb_gallery *gallery) {
+    enum { FAILURES_SHOWN = 5 };
+    irb_error line;
+    if (gallery->origin) {
+        irb_error_set(&line, "Origin      %s", gallery->origin);
+        g_string_append_printf(text, "%s\n", line.message);
+    }
+    for (int column = IRB_FIELDS; column < gallery->columns; column++) {
+        irb_error_set(&line, "%s%s", column == IRB_FIELDS ? "Columns     " : ", ",
+                      gallery->column_names[column]);
+        g_string_append_printf(text, "%s%s", line.message,
+                               column + 1 == gallery->columns ? "\n" : "");
+    }
+    if (gallery->failure_count)
+        g_string_append_printf(text, "Failed      %s to enrol\n",
+                               irb_count_figure(gallery->failure_count).text);
+    for (size_t i = 0; i < MIN(gallery->failure_count, FAILURES_SHOWN); i++) {
+        irb_error_set(&line, "%s: %s", gallery->failures[i].name, gallery->failures[i].reason);
+        g_string_append_printf(text, "            %s\n", line.message);
+    }
+    if (gallery->failure_count > FAILURES_SHOWN)
+        g_string_append(text, "            and more; --json lists all\n");
+}
+
 char *irb_gallery_info_text(const irb_gallery *gallery) {
     summary about = summarise(gallery);
     irb_shape shape = gallery->shape;
@@ -81,8 +124,10 @@ char *irb_gallery_info_text(const irb_gallery *gallery) {
     g_string_append_printf(text, "Templates   %s\n", irb_count_figure(gallery->count).text);
     g_string_append_printf(text, "Shape       %d x %d x %d (planes, rings, angles), %s bits\n",
                            IRB_SHAPE_VALUES(shape), irb_count_figure(irb_shape_bits(shape)).text);
-    g_string_append_printf(text, "Shifts      %d each way (%.1f degrees)\n", gallery->shifts,
-                           360.0 * gallery->shifts / shape.angles);
+    g_string_append_printf(text, "Shifts      %d each way (%.1f degrees)%s\n", gallery->shifts,
+                           360.0 * gallery->shifts / shape.angles,
+                           gallery->rotation == IRB_ROTATE_WHOLE ? ", of all bits as one ring"
+                                                                 : "");
     g_string_append_printf(
         text, "Valid bits  %.1f%% on average, from %.1f%% to %.1f%%; %zu wholly masked\n",
         100 * about.valid, 100 * about.least_valid, 100 * about.most_valid, about.wholly_masked);
@@ -90,6 +135,7 @@ char *irb_gallery_info_text(const irb_gallery *gallery) {
     if (about.sessions.count)
         g_string_append_printf(text, "Sessions    %zu\n", about.sessions.count);
     describe_eyes(text, &about);
+    describe_provenance(text, gallery);
     return irb_text_finish(text);
 }
 
@@ -105,10 +151,13 @@ char *irb_gallery_info_json(const irb_gallery *gallery) {
     json_t *valid = json_pack("{sf sf sf}", "mean", about.valid, "min", about.least_valid, "max",
                               about.most_valid);
     return irb_json_finish(json_pack(
-        "{sI si si si si so so so so so so sI}", "templates", (json_int_t)gallery->count, "planes",
-        shape.planes, "rings", shape.rings, "angles", shape.angles, "shifts", gallery->shifts,
-        "eyes", irb_count_if(labelled, about.eyes.count), "templates_per_eye", eye_sizes, "sides",
-        irb_count_if(about.sides.count, about.sides.count), "sessions",
-        irb_count_if(about.sessions.count, about.sessions.count), "pairs", pairs, "valid", valid,
-        "wholly_masked", (json_int_t)about.wholly_masked));
+        "{sI si si si si so so so so so so sI ss ss? so sI so}", "templates",
+        (json_int_t)gallery->count, "planes", shape.planes, "rings", shape.rings, "angles",
+        shape.angles, "shifts", gallery->shifts, "eyes", irb_count_if(labelled, about.eyes.count),
+        "templates_per_eye", eye_sizes, "sides", irb_count_if(about.sides.count, about.sides.count),
+        "sessions", irb_count_if(about.sessions.count, about.sessions.count), "pairs", pairs,
+        "valid", valid, "wholly_masked", (json_int_t)about.wholly_masked, "rotate",
+        gallery->rotation == IRB_ROTATE_WHOLE ? "whole" : "rings", "origin", gallery->origin,
+        "columns", own_columns(gallery), "failed_to_enrol", (json_int_t)gallery->failure_count,
+        "failures", failures_of(gallery)));
 }

@@ -2,6 +2,7 @@
 #ifndef IRISBATCH_BINDINGS_H
 #define IRISBATCH_BINDINGS_H
 
+#include "files.h"
 #include "match.h"
 
 /* An array as NumPy holds it, in this machine's byte order and with the last index fastest. */
@@ -13,17 +14,26 @@ typedef struct irb_array_view {
     const size_t *shape; /* [rank] */
 } irb_array_view;
 
-/* Copies arrays by the rules for those of a plain .npz: bool or 0/1 numbers, [N, planes, rings,
- * angles] or [N, rings, angles]. `masks` may be NULL. `trust_input` is as in irb_load_options. */
+/* Copies arrays by the rules for `codes` and `masks` in a plain .npz. Of the options, those on
+ * layouts and `trust_input` apply. `masks` and `options` may be NULL. Templates of open-iris's
+ * shape get its shifts. */
 IRB_API irb_status irb_gallery_from_arrays(const irb_array_view *codes, const irb_array_view *masks,
-                                           bool trust_input, irb_gallery **gallery,
+                                           const irb_load_options *options, irb_gallery **gallery,
                                            irb_error *error);
 
-/* Sets a field for every template, from text or whole numbers. Labels such as "nan" are refused
- * as missing, unless the input is trusted. */
-IRB_API irb_status irb_gallery_set_texts(irb_gallery *gallery, irb_field field,
-                                         const irb_array_view *texts, bool trust_input,
-                                         irb_error *error);
+/* Fills a column from text or numbers, and checks labels as loading does. */
+IRB_API irb_status irb_gallery_set_texts(irb_gallery *gallery, int column,
+                                         const irb_array_view *texts, irb_error *error);
+
+/* Copies a column into zeroed `items`, [count][width], as UTF-32. Returns the width that it needs,
+ * which a first call with a width of 0 tells. */
+IRB_API size_t irb_gallery_get_texts(const irb_gallery *gallery, int column, uint32_t *items,
+                                     size_t width);
+
+/* Whether the user vouched for the gallery, as `trust_input` does, so that its labels may look
+ * misspelt. */
+IRB_API bool irb_gallery_is_trusted(const irb_gallery *gallery);
+IRB_API void irb_gallery_set_trusted(irb_gallery *gallery, bool trusted);
 
 /* Copies a comparator's histograms, and gives its error rates at every threshold of the grid. Each
  * array has IRB_SCORE_STEPS + 1 items. The rates are NaN where they are undefined. */

@@ -1,152 +1,186 @@
-/* matio reads the file, once it is known to hold none of the damage that matio would miss. */
+/* MATLAB's versions 5 to 7, through matio. */
+#include <dlfcn.h>
+#include <math.h>
 #include <matio.h>
 #include <string.h>
-#define ZLIB_CONST
-#include <zlib.h>
 
 #include "base/util.h"
 #include "files/mat/versions.h"
 
-enum { TAG_BYTES = 8 };
-
-/* Offsets in a variable. */
-enum { FLAGS = 16, DIMENSION_TYPE = 24, DIMENSION_BYTES = 28, DIMENSIONS = 32 };
+enum { MAX_DEPTH = 4 /* of cells and structures */ };
 
 // clang-format off
 #define SYMBOLS(X) \
-    X(Mat_LogInitFunc) X(Mat_Open) X(Mat_Close) \
-    X(Mat_VarReadNextInfo) X(Mat_VarReadInfo) X(Mat_VarReadDataAll) X(Mat_VarFree)
+    X(Mat_LogInitFunc) X(Mat_Open) X(Mat_Close) X(Mat_VarReadNextInfo) X(Mat_VarReadDataAll) \
+    X(Mat_VarFree) X(Mat_VarGetNumberOfFields) X(Mat_VarGetStructFieldnames)
 // clang-format on
+#define NAME_OF(symbol) #symbol,
+#define POINTER_TO(symbol) __typeof__(symbol) *symbol; // NOLINT(bugprone-macro-parentheses)
 
-static const char *const symbols[] = {SYMBOLS(IRB_NAME_OF)};
+static const char *const symbols[] = {SYMBOLS(NAME_OF)};
 
-typedef union {
+typedef union library {
     struct {
-        SYMBOLS(IRB_POINTER_TO)
+        SYMBOLS(POINTER_TO)
     };
     void *symbols[IRB_LENGTH(symbols)];
 } library;
 
-static uint32_t word_at(const char *bytes, bool big_endian) {
-    uint32_t word;
-    memcpy(&word, bytes, sizeof word);
-    return big_endian ? GUINT32_FROM_BE(word) : GUINT32_FROM_LE(word);
+/* matio is loaded on demand (CMakeLists.txt says why), and stays loaded. */
+static irb_status load_matio(library *matio, irb_error *error) {
+    void *loaded = dlopen(IRB_MATIO_SONAME, RTLD_LAZY | RTLD_NODELETE);
+    size_t found = 0, count = IRB_LENGTH(symbols);
+    while (loaded && found < count && (matio->symbols[found] = dlsym(loaded, symbols[found]))) found++;
+    irb_status status = IRB_OK;
+    if (found < count)
+        status = IRB_FAIL(error, IRB_ERROR_INPUT,
+                          "this MATLAB file needs %s (%s); on Debian or Ubuntu, apt install "
+                          "libmatio%s",
+                          IRB_MATIO_SONAME, dlerror(), strrchr(IRB_MATIO_SONAME, '.') + 1);
+    if (loaded) dlclose(loaded);
+    return status;
 }
 
-/* matio loses its place after dimensions that are not whole 32-bit numbers, and makes room for
- * every item of a cell array or structure, whatever the file holds. */
-static bool has_sound_dimensions(const char *variable, size_t size, bool big_endian) {
-    enum { FEW = 1 << 16 };
-    if (size < DIMENSIONS) return true;
-    int class = word_at(variable + FLAGS, big_endian) & 0xff;
-    if (class == MAT_C_OPAQUE) return true; /* it has none */
-    uint32_t type = word_at(variable + DIMENSION_TYPE, big_endian);
-    size_t length = word_at(variable + DIMENSION_BYTES, big_endian);
-    if ((type != MAT_T_INT32 && type != MAT_T_UINT32) || length % 4 != 0) return false;
-    if (class > MAT_C_OBJECT && class != MAT_C_FUNCTION) return true;
-    size_t end = MIN(size, DIMENSIONS + length);
-    double items = 1;
-    for (size_t at = DIMENSIONS; at + 4 <= end; at += 4)
-        items *= word_at(variable + at, big_endian);
-    return items <= FEW || items <= word_at(variable + 4, big_endian);
+/* A variable at the top of the file. matio reads one's values all at once, with all its cells. */
+typedef struct variable {
+    matvar_t *root;
+    double items; /* that it claims, cells and all */
+    bool tried, read;
+} variable;
+
+typedef struct mat_file {
+    library matio;
+    mat_t *file;
+    uint64_t inflated;
+    GArray *variables; /* a member's index is that of its variable */
+} mat_file;
+
+static void mat_file_clear(mat_file *mat) {
+    for (guint i = 0; i < mat->variables->len; i++)
+        mat->matio.Mat_VarFree(g_array_index(mat->variables, variable, i).root);
+    g_array_unref(mat->variables);
+    if (mat->file) mat->matio.Mat_Close(mat->file);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(mat_file, mat_file_clear)
+
+static double items_in(const matvar_t *matrix) {
+    double items = matrix->dims != NULL;
+    for (int axis = 0; matrix->dims && axis < matrix->rank; axis++) items *= matrix->dims[axis];
+    return items;
 }
 
-/* After its tag a variable has flags, dimensions and a name. matio allocates whatever they claim.
- */
-static bool starts_modestly(const char *variable, size_t size, bool big_endian) {
-    enum { PARTS = 3, FLAG_BYTES = 8, MAX_PART_BYTES = 4096 };
-    for (size_t part = 0, at = TAG_BYTES; part < PARTS && at + TAG_BYTES <= size; part++) {
-        bool within_tag = word_at(variable + at, big_endian) >> 16;
-        uint32_t length = within_tag ? 0 : word_at(variable + at + 4, big_endian);
-        if (length > MAX_PART_BYTES || (part == 0 && length != FLAG_BYTES)) return false;
-        at += TAG_BYTES + irb_round_up(length, TAG_BYTES);
+/* The character at an index of a matrix of text, which is stored in one of several encodings. */
+static gunichar character_at(const matvar_t *matrix, const gunichar *decoded, size_t index) {
+    if (decoded) return decoded[index];
+    return matrix->data_size == 1 ? ((const uint8_t *)matrix->data)[index]
+                                  : ((const uint16_t *)matrix->data)[index];
+}
+
+/* Each row is a string, padded with spaces. */
+static irb_status open_text(const matvar_t *matrix, irb_array *array, irb_error *error) {
+    size_t rows = matrix->dims[0], count = items_in(matrix);
+    glong stored = matrix->data_size == 1 || matrix->data_size == 2 ? matrix->nbytes / matrix->data_size : 0;
+    g_autofree gunichar *decoded = NULL;
+    if (matrix->data_type == MAT_T_UTF8)
+        decoded = g_utf8_to_ucs4(matrix->data, matrix->nbytes, NULL, &stored, NULL);
+    if ((size_t)stored < count) return irb_mat_damaged("its text cannot be read", error);
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    for (size_t row = 0; row < rows; row++) {
+        GString *text = g_string_new(NULL);
+        for (size_t i = row; i < count; i += rows)
+            g_string_append_unichar(text, character_at(matrix, decoded, i));
+        g_ptr_array_add(texts, g_strchomp(g_string_free(text, FALSE)));
     }
-    return has_sound_dimensions(variable, size, big_endian);
+    return irb_array_from_texts(array, texts, error);
 }
 
-static bool inflates(const char *bytes, uint32_t size, bool big_endian) {
-    z_stream stream = {.next_in = (const Bytef *)bytes, .avail_in = size};
-    int state = inflateInit(&stream);
-    for (bool first = true; state == Z_OK; first = false) {
-        char piece[1 << 15];
-        stream.next_out = (Bytef *)piece;
-        stream.avail_out = sizeof piece;
-        state = inflate(&stream, Z_NO_FLUSH);
-        if (first && !starts_modestly(piece, stream.total_out, big_endian)) state = Z_DATA_ERROR;
-    }
-    inflateEnd(&stream);
-    return state == Z_STREAM_END;
-}
-
-/* matio can miss both a short file and a bad checksum, so each variable is checked first. */
-irb_status irb_mat_v5_check(const char *bytes, size_t size, bool big_endian, irb_error *error) {
-    size_t at = IRB_MAT_HEADER_BYTES;
-    do {
-        const char *variable = bytes + at;
-        if (size - at < TAG_BYTES) return irb_mat_damaged("cut short", error);
-        uint32_t type = word_at(variable, big_endian);
-        size_t length = word_at(variable + 4, big_endian);
-        if (length > size - at - TAG_BYTES) return irb_mat_damaged("cut short", error);
-        bool sound =
-            type == MAT_T_COMPRESSED
-                ? inflates(variable + TAG_BYTES, length, big_endian)
-                : type == MAT_T_MATRIX && starts_modestly(variable, TAG_BYTES + length, big_endian);
-        if (!sound) return irb_mat_damaged("a variable cannot be decoded", error);
-        at += TAG_BYTES + length;
-    } while (at < size);
-    return IRB_OK;
-}
-
-static double item_at(const matvar_t *variable, size_t index) {
-    const void *data = variable->data;
-    if (variable->class_type == MAT_C_DOUBLE) return ((const double *)data)[index];
-    if (variable->class_type == MAT_C_SINGLE) return ((const float *)data)[index];
-    switch (variable->data_size) {
-    case 1: return ((const uint8_t *)data)[index];
-    case 2: return ((const int16_t *)data)[index];
-    case 4: return ((const int32_t *)data)[index];
-    default: return ((const int64_t *)data)[index];
-    }
-}
-
-static irb_status read_matrix(const library *matio, mat_t *file, matvar_t *variable,
-                              irb_mat_bits *matrix, irb_error *error) {
-    bool numeric = variable->class_type >= MAT_C_DOUBLE && variable->class_type <= MAT_C_UINT64;
-    if (!numeric || variable->isComplex || variable->rank != 2 || !variable->dims)
-        return irb_mat_no_matrix(error);
-    IRB_TRY(irb_mat_bits_create(matrix, variable->dims[0], variable->dims[1], error));
-    if (matio->Mat_VarReadDataAll(file, variable) != 0 || !variable->data)
+static irb_status open_numbers(const matvar_t *matrix, irb_array *array, irb_error *error) {
+    static const char kinds[] = "ffiuiuiuiu", sizes[] = {8, 4, 1, 1, 2, 2, 4, 4, 8, 8};
+    int class = matrix->class_type - MAT_C_DOUBLE, long_axes = 0;
+    irb_npy_type type = {.kind = kinds[class], .item_bytes = sizes[class], .rank = matrix->rank};
+    for (int axis = 0; axis < type.rank; axis++) long_axes += (type.shape[axis] = matrix->dims[axis]) > 1;
+    type.fortran_order = long_axes > 1;
+    if (matrix->nbytes != irb_npy_count(&type) * type.item_bytes)
         return irb_mat_damaged("its values cannot be read", error);
-    for (size_t i = 0; i < variable->dims[0] * variable->dims[1]; i++)
-        IRB_TRY(irb_mat_bits_set(matrix, i, item_at(variable, i), error));
+    g_autoptr(GBytes) items = g_bytes_new_static(matrix->data, matrix->nbytes);
+    irb_array_from_bytes(array, type, items);
     return IRB_OK;
 }
 
-static irb_status read_file(const library *matio, mat_t *file, const char *const *names,
-                            irb_mat_bits *const *matrices, irb_error *error) {
-    matvar_t *variable = file ? matio->Mat_VarReadNextInfo(file) : NULL;
-    if (!variable) return irb_mat_damaged("no variable can be read", error);
-    matio->Mat_VarFree(variable);
-    for (int i = 0; names[i]; i++) {
-        if (!(variable = matio->Mat_VarReadInfo(file, names[i]))) continue;
-        irb_status status = read_matrix(matio, file, variable, matrices[i], error);
-        matio->Mat_VarFree(variable);
-        IRB_TRY(irb_blame(names[i], status, error));
+static irb_status fetch(void *source, const irb_member *member, irb_array *array, irb_error *error) {
+    mat_file *mat = source;
+    variable *own = &g_array_index(mat->variables, variable, member->index);
+    const matvar_t *matrix = member->handle;
+    /* matio would make room for whatever is claimed. */
+    if (!own->tried && own->items <= mat->inflated)
+        own->read = mat->matio.Mat_VarReadDataAll(mat->file, own->root) == 0;
+    own->tried = true;
+    if (!own->read || !matrix->data) return irb_mat_damaged("its values cannot be read", error);
+    return (matrix->class_type == MAT_C_CHAR ? open_text : open_numbers)(matrix, array, error);
+}
+
+static void add_matrix(irb_container *container, const char *name, matvar_t *matrix) {
+    const mat_file *mat = container->source;
+    bool is_number = matrix->class_type >= MAT_C_DOUBLE && matrix->class_type <= MAT_C_UINT64;
+    if (items_in(matrix) == 0) {
+        irb_container_add_fault(container, name, "it is empty");
+    } else if ((!is_number && matrix->class_type != MAT_C_CHAR) || matrix->isComplex ||
+               matrix->rank < 1 || matrix->rank > IRB_NPY_MAX_RANK) {
+        irb_container_add_fault(container, name, IRB_MAT_UNFIT);
+    } else {
+        irb_member *member = irb_container_add(container, name, (irb_npy_type){0}, NULL);
+        member->handle = matrix;
+        member->index = mat->variables->len;
     }
-    return IRB_OK;
+}
+
+/* Returns the items that it claims. Names are MATLAB's: "codes{2}", and "eyes{2}/code" for a field. */
+static double add_members(irb_container *container, const char *name, matvar_t *matrix, int depth) {
+    const library *matio = &((const mat_file *)container->source)->matio;
+    if (!matrix) {
+        irb_container_add_fault(container, name, "it is empty");
+        return 0;
+    }
+    bool is_struct = matrix->class_type == MAT_C_STRUCT;
+    if ((!is_struct && matrix->class_type != MAT_C_CELL) || !matrix->data) {
+        add_matrix(container, name, matrix);
+        return items_in(matrix);
+    }
+    if (depth == MAX_DEPTH) return INFINITY;
+    size_t fields = is_struct ? matio->Mat_VarGetNumberOfFields(matrix) : 1;
+    char *const *field_names = is_struct ? matio->Mat_VarGetStructFieldnames(matrix) : NULL;
+    size_t count = fields && (!is_struct || field_names) ? matrix->nbytes / sizeof(matvar_t *) : 0;
+    double items = 0;
+    for (size_t i = 0; i < count; i++) {
+        g_autoptr(GString) inner = g_string_new(name);
+        if (!is_struct || count > fields) g_string_append_printf(inner, "{%zu}", i / fields + 1);
+        if (is_struct && field_names[i % fields])
+            g_string_append_printf(inner, "/%s", field_names[i % fields]);
+        items += add_members(container, inner->str, ((matvar_t **)matrix->data)[i], depth + 1);
+    }
+    return items;
 }
 
 static void ignore_log(int level, char *message) {
     (void)level, (void)message;
 }
 
-irb_status irb_mat_v5_read(const char *path, const char *const *names,
-                           irb_mat_bits *const *matrices, irb_error *error) {
-    library matio;
-    IRB_TRY(irb_mat_load(IRB_MATIO_SONAME, symbols, matio.symbols, IRB_LENGTH(symbols), error));
-    matio.Mat_LogInitFunc("irisbatch", (void *)ignore_log); /* later releases take a const char * */
-    mat_t *file = matio.Mat_Open(path, MAT_ACC_RDONLY);
-    irb_status status = read_file(&matio, file, names, matrices, error);
-    if (file) matio.Mat_Close(file);
-    return status;
+irb_status irb_mat_v5_read(const char *path, uint64_t inflated, irb_container_visitor *visit,
+                           void *context, irb_error *error) {
+    g_auto(mat_file) mat = {.inflated = inflated, .variables = g_array_new(FALSE, FALSE, sizeof(variable))};
+    IRB_TRY(load_matio(&mat.matio, error));
+    /* Later releases of matio take a const char *. */
+    mat.matio.Mat_LogInitFunc("irisbatch", (void *)ignore_log);
+    mat.file = mat.matio.Mat_Open(path, MAT_ACC_RDONLY);
+
+    g_auto(irb_container) container = irb_container_new(IRB_CONTAINER_MATLAB);
+    container.source = &mat;
+    container.fetch = fetch;
+    for (matvar_t *root; mat.file && (root = mat.matio.Mat_VarReadNextInfo(mat.file));) {
+        variable own = {.root = root, .items = root->name ? add_members(&container, root->name, root, 0) : 0};
+        g_array_append_val(mat.variables, own);
+    }
+    if (!mat.variables->len) return irb_mat_damaged("no variable can be read", error);
+    irb_container_stack_cells(&container);
+    return visit(context, &container, error);
 }

@@ -1,0 +1,182 @@
+#include "import/bit_checks.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/util.h"
+#include "import/bit_array.h"
+
+enum {
+    FEWEST_TO_JUDGE = 3,     /* one or two templates may well be poor */
+    COUNTED_TEMPLATES = 512, /* in the sample whose ones are counted */
+    COMPARED_BITS = 1 << 16, /* in the sample whose neighbours are compared */
+    FEWEST_PAIRS = 400,      /* of neighbours, for chance to stay within 0.1 of a half */
+};
+
+#define IF_RIGHT "If they are right, add --trust-input"
+
+/* The first `count` templates of a gallery that may have room for more. */
+typedef struct sample {
+    const irb_gallery *gallery;
+    size_t count;
+} sample;
+
+/* Shares of ones. */
+typedef struct density {
+    double all, most;    /* over the sample, and in its fullest template */
+    double inner, outer; /* in the half of the rings nearer the pupil, and in the other half */
+    double chance;       /* how far those two could differ by chance */
+} density;
+
+static density density_of(sample templates, uint8_t *rows) {
+    const irb_gallery *gallery = templates.gallery;
+    irb_shape shape = gallery->shape;
+    size_t taken = IRB_MIN(templates.count, COUNTED_TEMPLATES), half = shape.rings / 2;
+    size_t plane_bytes = shape.rings * gallery->row_bytes, half_bytes = half * gallery->row_bytes;
+    double half_bits = IRB_MAX(1.0, (double)taken * shape.planes * half * shape.angles);
+    density found = {0};
+    for (size_t i = 0; i < taken; i++) {
+        const uint8_t *bits = irb_gallery_rows(gallery, rows, i * templates.count / taken, 1);
+        double share = (double)irb_bit_rows_ones(bits, gallery->template_bytes) / irb_shape_bits(shape);
+        found.all += share / taken;
+        found.most = IRB_MAX(found.most, share);
+        for (int plane = 0; plane < shape.planes; plane++, bits += plane_bytes) {
+            found.inner += irb_bit_rows_ones(bits, half_bytes) / half_bits;
+            found.outer += irb_bit_rows_ones(bits + plane_bytes - half_bytes, half_bytes) / half_bits;
+        }
+    }
+    found.chance = 6 * sqrt((found.inner + found.outer) * shape.planes / half_bits);
+    return found;
+}
+
+double irb_gallery_valid_share(const irb_gallery *gallery) {
+    return density_of((sample){gallery, gallery->count}, gallery->masks).all;
+}
+
+static bool is_clearly_more(double one, double other, double times, const density *of) {
+    return one > times * other && one - other > of->chance;
+}
+
+/* What is assumed of masks, and how firmly. */
+typedef struct mask_rule {
+    bool means_noise;
+    bool vouched_for; /* by the user, or by being in a gallery file */
+    bool from_eyes;
+} mask_rule;
+
+static irb_status check_masks(sample templates, mask_rule rule, irb_error *error) {
+    density valid = density_of(templates, templates.gallery->masks);
+    bool many = templates.count >= FEWEST_TO_JUDGE;
+    bool like_an_eye = is_clearly_more(valid.inner, valid.outer, 1.25, &valid);
+    bool like_eyelids = is_clearly_more(valid.outer, valid.inner, many ? 1.5 : 2, &valid) &&
+                        valid.all < (many ? 0.5 : 1 / 3.0);
+    double least = rule.from_eyes && !rule.vouched_for ? 1 / 3.0 : 0.1;
+    bool too_few = many && valid.most < 0.5 && valid.all < least && !like_an_eye;
+    if (!too_few && (!like_eyelids || rule.vouched_for)) return IRB_OK;
+    return IRB_FAIL(error, IRB_ERROR_INPUT,
+                    "only %.1f%% of the masks' bits are valid%s; the masks are probably inverted or "
+                    "the wrong files. If 1 in them is %s, say --mask-means %s. " IF_RIGHT,
+                    100 * valid.all, like_eyelids ? ", and those are where eyelids lie" : "",
+                    rule.means_noise ? "valid" : "noise", rule.means_noise ? "valid" : "noise");
+}
+
+irb_status irb_gallery_check_masks(const irb_gallery *gallery, irb_error *error) {
+    return check_masks((sample){gallery, gallery->count}, (mask_rule){.from_eyes = true}, error);
+}
+
+static irb_status check_codes(sample templates, bool from_eyes, irb_error *error) {
+    density ones = density_of(templates, templates.gallery->codes);
+    bool lopsided = from_eyes && templates.count >= FEWEST_TO_JUDGE && fabs(ones.all - 0.5) > 0.4;
+    bool like_a_mask = ones.all > 0.7 && ones.inner > ones.outer + 0.05 &&
+                       is_clearly_more(1 - ones.outer, 1 - ones.inner, 2, &(density){0}) &&
+                       templates.count * irb_shape_bits(templates.gallery->shape) > 4 * FEWEST_PAIRS;
+    if (!lopsided && !like_a_mask) return IRB_OK;
+    return IRB_FAIL(error, IRB_ERROR_INPUT,
+                    "%.1f%% of the codes' bits are 1, where iris codes have about half; are these "
+                    "masks? " IF_RIGHT,
+                    100 * ones.all);
+}
+
+/* The steps from a bit to those that it is compared with. */
+enum { NEXT_PLANE, NEXT_RING, NEXT_ANGLE, SECOND_ANGLE, FOURTH_ANGLE, STEPS };
+
+/* For each step, the share of valid pairs that are equal; NaN if there are too few. */
+static void measure_agreement(sample templates, double agreement[STEPS]) {
+    irb_shape shape = templates.gallery->shape;
+    const irb_shape steps[STEPS] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 2}, {0, 0, 4}};
+    size_t bits = irb_shape_bits(shape), pairs[STEPS] = {0}, equal[STEPS] = {0};
+    size_t taken = IRB_MIN(templates.count, irb_divide_up(COMPARED_BITS, bits));
+    g_autofree uint8_t *code = g_malloc(bits), *mask = g_malloc(bits);
+    for (size_t i = 0; i < taken; i++) {
+        irb_gallery_get_bits(templates.gallery, i * templates.count / taken, code, mask);
+        for (int step = 0; step < STEPS; step++) {
+            irb_shape by = steps[step];
+            int distance = (by.planes * shape.rings + by.rings) * shape.angles + by.angles;
+            for (int row = 0; row < (shape.planes - by.planes) * shape.rings; row++) {
+                int length = row % shape.rings + by.rings < shape.rings ? shape.angles - by.angles : 0;
+                for (int at = row * shape.angles; at < row * shape.angles + length; at++) {
+                    int valid = mask[at] & mask[at + distance];
+                    pairs[step] += valid;
+                    equal[step] += valid & (code[at] == code[at + distance]);
+                }
+            }
+        }
+    }
+    for (int step = 0; step < STEPS; step++)
+        agreement[step] = pairs[step] >= FEWEST_PAIRS ? (double)equal[step] / pairs[step] : NAN;
+}
+
+static irb_status wrong_axis(irb_shape shape, const char *sign, irb_error *error) {
+    return IRB_FAIL(error, IRB_ERROR_INPUT,
+                    "its templates were read as %d planes, %d rings and %d angles, but %s. Give the "
+                    "order of the axes, as in --axes rings,angles,planes, or the tool's --format. " IF_RIGHT,
+                    IRB_SHAPE_VALUES(shape), sign);
+}
+
+/* Image libraries and open-iris keep the planes on the last axis, as in (16, 256, 2). */
+static irb_status check_shape(irb_shape shape, irb_error *error) {
+    bool planes_last = shape.planes >= 8 && shape.rings >= 128 && shape.angles <= 8;
+    return planes_last ? wrong_axis(shape, "the angles are far too few", error) : IRB_OK;
+}
+
+/* Whether runs are longer along an axis than along the angles, which may show none. */
+static bool outruns(double along, double along_angles) {
+    return along > 0.7 && !(along < along_angles + 0.05);
+}
+
+static irb_status check_runs(sample templates, bool planes_were_interleaved, irb_error *error) {
+    enum { LONG_AXIS = 16 };
+    irb_shape shape = templates.gallery->shape;
+    double agreement[STEPS];
+    measure_agreement(templates, agreement);
+    double angles = agreement[NEXT_ANGLE];
+    if (shape.planes >= LONG_AXIS && outruns(agreement[NEXT_PLANE], angles))
+        return wrong_axis(shape, "their bits run along the planes", error);
+    /* Closely spaced rings may be more alike than neighbouring angles. */
+    if (shape.rings >= LONG_AXIS && outruns(agreement[NEXT_RING], angles) &&
+        (shape.rings > shape.angles || angles < 0.62))
+        return wrong_axis(shape, "their bits run along the rings", error);
+    double farther = fmax(agreement[SECOND_ANGLE], agreement[FOURTH_ANGLE]);
+    if (farther > 0.7 && farther > angles + 0.15 && angles > 0.3)
+        return wrong_axis(shape, "planes seem to alternate along each row, as with --format masek", error);
+    if (planes_were_interleaved && shape.planes == 2 && agreement[NEXT_PLANE] > 0.75 &&
+        agreement[NEXT_PLANE] > angles + 0.02)
+        return wrong_axis(shape, "the planes are nearly equal, as if each row were one ring (--format npy)", error);
+    return IRB_OK;
+}
+
+irb_status irb_reader_check_bits(const irb_reader *reader, bool from_eyes, irb_error *error) {
+    const irb_load_options *options = reader->options;
+    if (!reader->count || options->trust_input || reader->gallery->trusted) return IRB_OK;
+    sample templates = {reader->gallery, reader->count};
+    const irb_format *format = reader->format;
+    from_eyes |= format != &irb_plain;
+    IRB_TRY(check_shape(reader->gallery->shape, error));
+    if (reader->is_gallery_file) return check_masks(templates, (mask_rule){.vouched_for = true}, error);
+
+    IRB_TRY(check_runs(templates, format->mask_is_noise, error));
+    IRB_TRY(check_codes(templates, from_eyes, error));
+    mask_rule rule = {irb_reader_masks_are_noise(reader), options->mask_means != NULL, from_eyes};
+    return check_masks(templates, rule, error);
+}

@@ -1,0 +1,29 @@
+/* Finds which of a folder's files are templates, by trying a few of each kind. */
+#ifndef IRB_IMPORT_SURVEY_H
+#define IRB_IMPORT_SURVEY_H
+
+#include "import/reader.h"
+#include "import/sources.h"
+
+/* What reading one file showed. */
+typedef struct irb_trial {
+    irb_yield yield;
+    const irb_format *format; /* NULL if it held only failures to enrol */
+    irb_shape shape;
+} irb_trial;
+
+/* Reads a file and keeps nothing of it. `format` may be NULL. */
+irb_status irb_try_file(const char *path, const irb_load_options *options, const irb_format *format,
+                        irb_trial *trial, irb_error *error);
+
+/* Gives the templates' format, which may stay NULL, and how their files are named. */
+irb_status irb_survey_folder(const irb_folder *folder, const irb_load_options *options,
+                             const irb_format **format, irb_naming *naming, irb_error *error);
+
+/* Whether a file's name ends as a mask's does. */
+bool irb_is_named_as_mask(const char *file, const irb_load_options *options);
+
+/* How the masks of codes in this format are named. */
+irb_file_kind irb_mask_kind(const irb_format *format, const irb_load_options *options);
+
+#endif
