@@ -4,10 +4,6 @@
 static const char *out;
 
 static const cli_option own[] = {
-    {"encoder", "NAME", "For eye images and textures (default: masek)",
-     .text = &cli_invocation.load.encoder, .names = irb_encoder_name},
-    {"circles", "TABLE.csv", "Each eye image's pupil and iris, as 'segment' writes them",
-     .text = &cli_invocation.load.circles},
     {"out", "FILE.npz", "The gallery to write", .text = &out, .letter = 'o', .required = true},
     {0},
 };

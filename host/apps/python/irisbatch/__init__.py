@@ -7,7 +7,7 @@ left out, or None, takes the command line's default.
 from ._c import library as _library
 from ._errors import DeviceError, Error, InputError, OutputError, UsageError
 from ._evaluate import Comparison, evaluate
-from ._gallery import Gallery, encode_folder, load, synth
+from ._gallery import Gallery, concatenate, encode_folder, load, load_both, synth
 from ._images import Segmentation, encode, segment, segment_folder
 from ._ising import Reconstruction, reconstruct, reconstruct_to_files
 from ._job import devices
@@ -48,12 +48,14 @@ __all__ = [
     "Segmentation",
     "ShiftCounts",
     "UsageError",
+    "concatenate",
     "devices",
     "distances",
     "encode",
     "encode_folder",
     "evaluate",
     "load",
+    "load_both",
     "load_model",
     "match",
     "match_shard",

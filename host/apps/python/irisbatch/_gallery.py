@@ -1,4 +1,4 @@
-"""Galleries: from arrays, open-iris's objects, files, textures and the generator."""
+"""Galleries: from arrays, open-iris's objects, files, folders and the generator."""
 
 from __future__ import annotations
 
@@ -299,7 +299,7 @@ def planes_of(templates: Iterable[IrisTemplate], key: str) -> NDArray[Any]:
     return np.moveaxis(np.array(wavelets), -1, 2).reshape(len(wavelets), -1, rings, angles)
 
 
-def text_array(texts: Iterable[Any], any_value: bool) -> NDArray[Any]:
+def text_array(texts: Iterable[Any], any_value: bool = False) -> NDArray[Any]:
     """A column of the user's own may have `any_value`: fractions, and None or NaN for none."""
     if isinstance(texts, np.ndarray) and texts.dtype.kind in "iufSU":
         return texts
@@ -330,6 +330,7 @@ class Reading(Layout, total=False):
     mask_suffix: str | None
     code_key: str | None
     mask_key: str | None
+    circles: StrPath | None
     trust_input: bool
 
 
@@ -338,12 +339,14 @@ def load_options(job: Job, reading: Mapping[str, Any]) -> c.irb_load_options:
     for key, value in reading.items():
         if key in ("axes", "shape") and isinstance(value, (tuple, list)):
             value = ",".join(map(str, value))
-        options.update(**{key: value if key in ("scales", "trust_input") else string(value)})
+        options.update(
+            **{key: value if key in ("scales", "threads", "trust_input") else string(value)}
+        )
     return options
 
 
 def prepare_to_read(path: StrPath, job: Job, reading: Any) -> tuple[Gallery, c.irb_load_options]:
-    inputs = absolute(path, reading.get("labels"), reading.get("masks"))
+    inputs = absolute(path, *map(reading.get, ("labels", "masks", "circles")))
     return Gallery._empty(inputs), load_options(job, reading)
 
 
@@ -351,13 +354,15 @@ def prepare_to_read(path: StrPath, job: Job, reading: Any) -> tuple[Gallery, c.i
 def load(
     path: StrPath,
     *,
+    encoder: str | None = None,
+    threads: int | None = None,
     memory: int | None = None,
     progress: bool | Progress | None = None,
     **reading: Unpack[Reading],
 ) -> Gallery:
-    """Reads a gallery file, or a file or folder of another tool's templates."""
+    """Reads a gallery file, another tool's templates, or a folder of images to encode."""
     job = Job(memory=memory, progress=progress)
-    gallery, options = prepare_to_read(path, job, reading)
+    gallery, options = prepare_to_read(path, job, dict(reading, encoder=encoder, threads=threads))
     job.call(library.irb_gallery_load, string(path), options, gallery._pointer)
     return gallery
 
@@ -367,13 +372,15 @@ def load_both(
     gallery: StrPath,
     probes: StrPath,
     *,
+    encoder: str | None = None,
+    threads: int | None = None,
     memory: int | None = None,
     progress: bool | Progress | None = None,
     **reading: Unpack[Reading],
 ) -> tuple[Gallery, Gallery]:
     """Reads a gallery and its probes, and refuses a label row or a mask that would serve both."""
     job = Job(memory=memory, progress=progress)
-    first, options = prepare_to_read(gallery, job, reading)
+    first, options = prepare_to_read(gallery, job, dict(reading, encoder=encoder, threads=threads))
     second, _ = prepare_to_read(probes, job, reading)
     paths = string(gallery), string(probes)
     job.call(library.irb_gallery_load_both, *paths, options, first._pointer, second._pointer)
@@ -398,44 +405,9 @@ def synth(
 
 
 @spell_out
-def encode(
-    textures: ArrayLike,
-    encoder: str,
-    masks: ArrayLike | None = None,
-    labels: Texts = None,
-    names: Texts = None,
-    **running: Unpack[Running],
-) -> Gallery:
-    """Encodes normalised textures, uint8 [N, height, width], by "masek", "ma" or "ising".
-
-    `masks` has the same shape, and is not zero where the iris shows.
-    """
-    pixels = np.ascontiguousarray(textures)
-    if pixels.dtype != np.uint8 or pixels.ndim != 3:
-        raise InputError(
-            f"textures are {pixels.dtype} {pixels.shape}, not uint8 (textures, height, width)"
-        )
-    count, height, width = pixels.shape
-    given = c.irb_textures(pixels=pixels.ctypes.data).update(
-        count=count, height=height, width=width
-    )
-    job, gallery = Job(**running), Gallery._empty()
-    job.kept.append(pixels)
-    if masks is not None:
-        valid = np.ascontiguousarray(masks, np.bool_)
-        if valid.shape != pixels.shape:
-            raise InputError(f"masks are {valid.shape}, but textures are {pixels.shape}")
-        given.masks = valid.ctypes.data
-        job.kept.append(valid)
-    job.call(library.irb_encode, given, string(encoder), job.options, gallery._pointer)
-    gallery._set_texts(names=names, labels=labels)
-    return gallery
-
-
-@spell_out
 def encode_folder(
     folder: StrPath,
-    encoder: str,
+    encoder: str = "masek",
     *,
     threads: int | None = None,
     progress: bool | Progress | None = None,
