@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from conftest import ROOT
 
 
 def krige(irb, gallery, **keywords):
@@ -23,7 +24,7 @@ def waves(irb, shape, count, seed=0):
 
 def test_it_agrees_with_the_textbook_solve(irb):
     """The covariance here is the plain mean product at each offset, and the solve is exact."""
-    gallery, teachers = irb.synth(eyes=4, samples=1), irb.synth(eyes=150, samples=1, seed=1)
+    gallery, teachers = irb.synth(eyes=32, samples=1), irb.synth(eyes=150, samples=1, seed=1)
 
     def products(values):
         spectra = np.fft.rfft2(values, (16, 128))
@@ -35,13 +36,12 @@ def test_it_agrees_with_the_textbook_solve(irb):
     full = covariance[plane, plane.T, ring - ring.T, angle - angle.T]
 
     made = krige(irb, gallery, learn_from=teachers)
-    arrays = (a.reshape(4, -1) for a in (gallery.codes, gallery.masks, made.seeds, made.codes))
+    arrays = (a.reshape(32, -1) for a in (gallery.codes, gallery.masks, made.seeds, made.codes))
     errors = []
     for code, mask, seeds, ours in zip(*arrays):
-        weights = np.linalg.solve(
-            full[seeds][:, seeds] + 0.1 * np.eye(seeds.sum()), 2.0 * code[seeds] - 1
-        )
-        prediction = full[:, seeds] @ weights
+        rows = full[seeds]
+        weights = np.linalg.solve(rows[:, seeds] + 0.1 * np.eye(len(rows)), 2.0 * code[seeds] - 1)
+        prediction = weights @ rows
         theirs = np.where(seeds, code, prediction >= 0)
         assert (ours == theirs)[abs(prediction) > 0.2].mean() > 0.99  # the others are near ties
         errors.append((theirs != code)[mask].mean())
@@ -52,6 +52,16 @@ def test_it_agrees_with_the_textbook_solve(irb):
 def test_a_twelfth_beats_the_checkerboard_s_sixth(irb, like):
     gallery = irb.synth(like, eyes=12, samples=1)
     assert distance(krige(irb, gallery, fraction=1 / 12)) < distance(irb.reconstruct(gallery))
+
+
+def test_it_does_so_on_real_eyes_too(irisbatch):
+    """Two eyes, so each is rebuilt from what the other teaches."""
+    if not (folder := ROOT.parent / "shared" / "eyes").is_dir():
+        pytest.skip("../shared/eyes is absent")
+    irisbatch("encode", folder, "--encoder", "ising", "--eye-pattern", r"^(\w+)/", "--out", "g.npz")
+    kriged = irisbatch.json("reconstruct", "g.npz", "--method", "kriging", "--fraction", "1/12")
+    swept = irisbatch.json("reconstruct", "g.npz")
+    assert kriged["reconstructed"]["mean"] < swept["reconstructed"]["mean"]
 
 
 def test_nothing_but_the_seeds_of_an_eye_reaches_its_reconstruction(irb):
@@ -122,6 +132,15 @@ def test_too_little_or_the_wrong_thing_to_learn_from(irisbatch):
     assert result["settings"]["learnt_from"] == 2 and "only 2" in result["advice"][0]
     assert "--jh" in irisbatch.error(*command, "--jh", 1, status=2)
     irisbatch.error(*command, "--learn-from", "other.npz", "--out", "other.npz", status=2)
+
+
+def test_an_eye_spelt_otherwise_is_not_taken_for_a_stranger(irb):
+    codes = irb.synth(eyes=2, samples=1).codes
+    gallery, teachers = (
+        irb.Gallery(codes, labels=[one, "9"], trust_input=True) for one in ("007", "7")
+    )
+    with pytest.raises(irb.InputError, match="007"):
+        krige(irb, gallery, learn_from=teachers)
 
 
 def test_repeats_have_names_of_their_own(irb):

@@ -1,6 +1,6 @@
 /* Batches of reconstructions, and the tallies of their distances. */
-#ifndef IRB_CORE_ISING_BATCH_H
-#define IRB_CORE_ISING_BATCH_H
+#ifndef IRB_RECONSTRUCT_BATCH_H
+#define IRB_RECONSTRUCT_BATCH_H
 
 #include "reconstruct/plan.h"
 

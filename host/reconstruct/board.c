@@ -21,9 +21,9 @@ irb_board_size irb_board_measure(irb_shape shape) {
 }
 
 /* A word, by where it lies. */
-typedef enum strand { EVEN, ODD, SEAM } strand;
+typedef enum word_kind { EVEN, ODD, SEAM } word_kind;
 
-static int word_at(const irb_board *board, int ring, int cell, strand kind) {
+static int word_at(const irb_board *board, int ring, int cell, word_kind kind) {
     irb_board_size size = board->size;
     if (kind == SEAM) return 2 * size.cells + ring;
     return (ring + kind) % 2 * size.cells + ring * size.ring_cells + cell;
@@ -36,7 +36,7 @@ static int word_sites(const irb_board *board, int cell) {
 
 /* Even sites have the odd ones of their cell after them, and odd sites the even ones before them.
  * Their other neighbours are that same word moved by one, with a site from the next word round. */
-static void link_along_ring(const irb_board *board, int ring, int cell, strand kind,
+static void link_along_ring(const irb_board *board, int ring, int cell, word_kind kind,
                             irb_word_links *links) {
     bool has_seam = board->size.phases > 2;
     int last = board->size.ring_cells - 1, seam = word_at(board, ring, 0, SEAM);
@@ -59,7 +59,7 @@ static void link_along_ring(const irb_board *board, int ring, int cell, strand k
     links->low_shift = 1;
 }
 
-static irb_word_links link_word(const irb_board *board, int ring, int cell, strand kind) {
+static irb_word_links link_word(const irb_board *board, int ring, int cell, word_kind kind) {
     int last = board->plan->settings.shape.rings - 1;
     int inner = ring > 0 ? ring - 1 : IRB_MIN(1, last), outer = ring < last ? ring + 1 : inner;
     irb_word_links links = {.self = word_at(board, ring, cell, kind),
@@ -152,7 +152,7 @@ static void rows_to_words(const irb_board *board, const uint8_t *row, uint32_t i
             for (int i = cell * CELL_BYTES; i < (cell + 1) * CELL_BYTES; i++)
                 bits = bits << 8 | (i < row_bytes ? row[i] : 0);
             uint32_t used = (uint32_t)(0xffffffff00000000 >> word_sites(board, cell));
-            for (strand kind = EVEN; kind <= ODD; kind++)
+            for (word_kind kind = EVEN; kind <= ODD; kind++)
                 words[word_at(board, ring, cell, kind) * stride] =
                     (gather_alternate(kind == EVEN ? bits >> 1 : bits) ^ invert) & used;
         }
@@ -207,7 +207,7 @@ void irb_board_store(const irb_board *board, irb_lattice lattice, const uint32_t
     irb_shape shape = board->plan->settings.shape;
     for (int ring = 0; ring < shape.rings; ring++)
         for (int angle = 0; angle < shape.angles; angle++) {
-            strand kind = angle == shape.angles / 2 * 2 ? SEAM : angle % 2 ? ODD : EVEN;
+            word_kind kind = angle == shape.angles / 2 * 2 ? SEAM : angle % 2 ? ODD : EVEN;
             int word = word_at(board, ring, angle / CELL_ANGLES, kind);
             int site = kind == SEAM ? 0 : angle % CELL_ANGLES / 2;
             *lattice.probability++ =

@@ -1,6 +1,6 @@
 /* A plan's lattices in the words of rules/ising_types.h: what both back ends sweep. */
-#ifndef IRB_CORE_ISING_BOARD_H
-#define IRB_CORE_ISING_BOARD_H
+#ifndef IRB_RECONSTRUCT_BOARD_H
+#define IRB_RECONSTRUCT_BOARD_H
 
 #include "reconstruct/plan.h"
 

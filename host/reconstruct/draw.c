@@ -16,10 +16,10 @@ irb_stream irb_ising_stream(const irb_ising_plan *plan, uint64_t item, int plane
  * the added seeds and not by luck. */
 static void draw_positions(const irb_ising_plan *plan, uint64_t item, uint8_t *drawn) {
     irb_shape shape = plan->settings.shape;
-    irb_dice dice = {.stream = irb_ising_stream(plan, item, 0, IRB_STREAM_POSITIONS)};
+    irb_random_state random = {.stream = irb_ising_stream(plan, item, 0, IRB_STREAM_POSITIONS)};
     memset(drawn, 0, plan->plane_bytes);
     for (int left = plan->settings.seed_bits / shape.planes; left > 0;) {
-        uint32_t site = irb_dice_below(&dice, plan->sites), angle = site % shape.angles;
+        uint32_t site = irb_random_below(&random, plan->sites), angle = site % shape.angles;
         uint8_t *row = drawn + site / shape.angles * plan->gallery->row_bytes;
         left -= !irb_row_bit(row, angle);
         irb_row_set(row, angle, true);
@@ -31,8 +31,8 @@ static void draw_positions(const irb_ising_plan *plan, uint64_t item, uint8_t *d
 static void draw_noise(const irb_ising_plan *plan, uint64_t item, int plane, uint8_t *rows) {
     irb_shape shape = plan->settings.shape;
     size_t row_bytes = plan->gallery->row_bytes;
-    irb_dice dice = {.stream = irb_ising_stream(plan, item, plane, IRB_STREAM_START)};
-    for (size_t i = 0; i < plan->plane_bytes; i++) rows[i] = irb_dice_roll(&dice);
+    irb_random_state random = {.stream = irb_ising_stream(plan, item, plane, IRB_STREAM_START)};
+    for (size_t i = 0; i < plan->plane_bytes; i++) rows[i] = irb_random_next(&random);
     for (int ring = 1; ring <= shape.rings; ring++)
         rows[ring * row_bytes - 1] &= 0xff << (-shape.angles & 7);
 }

@@ -1,6 +1,6 @@
 /* The random numbers of a reconstruction, and its seeds and first state. */
-#ifndef IRB_CORE_ISING_DRAW_H
-#define IRB_CORE_ISING_DRAW_H
+#ifndef IRB_RECONSTRUCT_DRAW_H
+#define IRB_RECONSTRUCT_DRAW_H
 
 #include "reconstruct/plan.h"
 
@@ -14,19 +14,19 @@ enum { IRB_STREAM_POSITIONS, IRB_STREAM_START, IRB_STREAM_PROPOSALS, IRB_STREAM_
 irb_stream irb_ising_stream(const irb_ising_plan *plan, uint64_t item, int plane, uint32_t stream);
 
 /* A stream that the host draws from, one number at a time. */
-typedef struct irb_dice {
+typedef struct irb_random_state {
     irb_stream stream;
     unsigned step;
-} irb_dice;
+} irb_random_state;
 
-static inline uint32_t irb_dice_roll(irb_dice *dice) {
-    return stream_next(&dice->stream, dice->step++);
+static inline uint32_t irb_random_next(irb_random_state *random) {
+    return stream_next(&random->stream, random->step++);
 }
 
 /* Uniform in [0, limit), by Lemire's method. */
-static inline uint32_t irb_dice_below(irb_dice *dice, uint32_t limit) {
+static inline uint32_t irb_random_below(irb_random_state *random, uint32_t limit) {
     for (;;) {
-        uint64_t product = (uint64_t)irb_dice_roll(dice) * limit;
+        uint64_t product = (uint64_t)irb_random_next(random) * limit;
         uint32_t place = (uint32_t)product;
         if (place >= limit || place >= -limit % limit) return product >> 32;
     }

@@ -1,6 +1,6 @@
 /* A plan with the devices that carry it out. */
-#ifndef IRB_CORE_ISING_JOB_H
-#define IRB_CORE_ISING_JOB_H
+#ifndef IRB_RECONSTRUCT_JOB_H
+#define IRB_RECONSTRUCT_JOB_H
 
 #include "reconstruct/device.h"
 #include "reconstruct/kriging.h"

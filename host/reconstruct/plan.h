@@ -1,6 +1,6 @@
 /* A request to reconstruct, checked and resolved. Nothing in a plan changes once it is made. */
-#ifndef IRB_CORE_ISING_PLAN_H
-#define IRB_CORE_ISING_PLAN_H
+#ifndef IRB_RECONSTRUCT_PLAN_H
+#define IRB_RECONSTRUCT_PLAN_H
 
 #include "gallery/gallery.h"
 #include "irisbatch/ising.h"

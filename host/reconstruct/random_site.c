@@ -18,7 +18,7 @@ typedef struct chain {
     free_site *sites;
     int8_t *spins;
     int count, angles;
-    irb_dice dice;
+    irb_random_state random;
     /* By the sums of a site's vertical and horizontal bonds, each plus 2; out of 2^32. */
     uint64_t thresholds[5][5];
 } chain;
@@ -30,7 +30,7 @@ static chain start_chain(const irb_ising_plan *plan, irb_lattice lattice, void *
         .sites = scratch,
         .spins = (int8_t *)scratch + plan->sites * sizeof(free_site),
         .angles = angles,
-        .dice.stream = irb_ising_stream(plan, lattice.item, lattice.plane, IRB_STREAM_PROPOSALS),
+        .random.stream = irb_ising_stream(plan, lattice.item, lattice.plane, IRB_STREAM_PROPOSALS),
     };
     double jh = angles > 1 ? settings->jh : 0; /* a bond from a site to itself never breaks */
     for (int v = -2; v <= 2; v++)
@@ -55,17 +55,17 @@ static chain start_chain(const irb_ising_plan *plan, irb_lattice lattice, void *
 static void propose(chain *state, int proposals) {
     int8_t *restrict spins = state->spins;
     const free_site *sites = state->sites;
-    irb_dice dice = state->dice;
+    irb_random_state random = state->random;
     int angles = state->angles, count = state->count;
     for (int i = 0; i < proposals; i++) {
-        free_site site = sites[irb_dice_below(&dice, count)];
+        free_site site = sites[irb_random_below(&random, count)];
         int spin = (int)spins[site.self];
         int v = spin * (spins[site.self - angles] + spins[site.self + angles]);
         int h = spin * (spins[site.left] + spins[site.right]);
-        bool accepted = irb_dice_roll(&dice) < state->thresholds[v + 2][h + 2];
+        bool accepted = irb_random_next(&random) < state->thresholds[v + 2][h + 2];
         spins[site.self] = (int8_t)(spin * (1 - 2 * accepted));
     }
-    state->dice = dice;
+    state->random = random;
 }
 
 /* Returns false if the work was stopped. */

@@ -1,10 +1,10 @@
 #include "reconstruct/work.h"
 
 #include <omp.h>
-#include <time.h>
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "base/util.h"
 #include "reconstruct/draw.h"
 
@@ -31,12 +31,24 @@ irb_status irb_ising_status(const irb_ising_work *work, irb_error *error) {
     return work->stopped ? IRB_FAIL(error, IRB_CANCELLED, "stopped before the end") : IRB_OK;
 }
 
-/* Only the calling thread hears of a cancellation, so it listens until the others are done. */
-static void await_others(irb_ising_work *work, const _Atomic int *busy) {
-    for (long wait = 1000; *busy > 0 && irb_ising_advance(work, 0);) {
-        nanosleep(&(struct timespec){.tv_nsec = wait}, NULL);
-        wait = IRB_MIN(wait + wait / 4, 10000000);
-    }
+typedef struct spreading {
+    irb_ising_work *work;
+    irb_ising_task *run;
+    const void *context;
+    char *scratch;
+    size_t scratch_bytes; /* of each thread */
+} spreading;
+
+static irb_status run_task(void *context, size_t task, int thread, irb_error *error) {
+    const spreading *s = context;
+    s->run(s->work, s->context, task, s->scratch + thread * s->scratch_bytes);
+    return irb_ising_status(s->work, error);
+}
+
+/* A task can stop midway when the work does, so the loop's progress goes by way of the work. */
+static bool report_progress(void *work, uint64_t done, uint64_t total) {
+    (void)done, (void)total;
+    return irb_ising_advance(work, 0);
 }
 
 irb_status irb_ising_spread(irb_ising_work *work, irb_ising_task *run, const void *context,
@@ -48,16 +60,9 @@ irb_status irb_ising_spread(irb_ising_work *work, irb_ising_task *run, const voi
     char *scratch = irb_alloc_lines(threads, scratch_bytes);
     if (!scratch) return IRB_OUT_OF_MEMORY(error);
 
-    _Atomic size_t next = 0;
-    _Atomic int busy = 0;
-#pragma omp parallel num_threads(threads)
-    {
-        char *own = scratch + omp_get_thread_num() * scratch_bytes;
-        busy++;
-        for (size_t task; !work->stopped && (task = next++) < tasks;) run(work, context, task, own);
-        busy--;
-        if (omp_get_thread_num() == 0) await_others(work, &busy);
-    }
+    spreading s = {work, run, context, scratch, scratch_bytes};
+    irb_observer observer = {.progress = report_progress, .context = work};
+    irb_status status = irb_parallel_for(tasks, threads, run_task, &s, &observer, error);
     free(scratch);
-    return irb_ising_status(work, error);
+    return status;
 }

@@ -1,6 +1,6 @@
 /* A batch being reconstructed, and the methods that can do it. */
-#ifndef IRB_CORE_ISING_WORK_H
-#define IRB_CORE_ISING_WORK_H
+#ifndef IRB_RECONSTRUCT_WORK_H
+#define IRB_RECONSTRUCT_WORK_H
 
 #include "reconstruct/plan.h"
 
@@ -36,28 +36,5 @@ irb_status irb_ising_spread(irb_ising_work *work, irb_ising_task *run, const voi
 
 irb_status irb_ising_random_site(irb_ising_work *work, irb_error *error);
 irb_status irb_ising_exact(irb_ising_work *work, irb_error *error);
-
-/* Checkerboard sweeps on device `index` of irb_device_list, for plans of one shape. */
-typedef struct irb_opencl_ising irb_opencl_ising;
-irb_status irb_opencl_ising_open(irb_shape shape, int index, irb_opencl_ising **device,
-                                 irb_error *error);
-void irb_opencl_ising_close(irb_opencl_ising *device);
-const char *irb_opencl_ising_label(const irb_opencl_ising *device);
-const char *irb_opencl_ising_kernel(const irb_opencl_ising *device);
-
-/* Consecutive lattices of a batch. */
-typedef struct irb_ising_share {
-    size_t first, count;
-} irb_ising_share;
-
-/* What the devices did with one batch. */
-typedef struct irb_ising_turn {
-    irb_ising_share shares[IRB_MAX_DEVICES]; /* the last that each finished, if any */
-    int lost;                                /* the one that failed, or -1 */
-} irb_ising_turn;
-
-/* Shares the work between the devices. */
-irb_status irb_opencl_ising_sweep(irb_opencl_ising *const *devices, int count, irb_ising_work *work,
-                                  irb_ising_turn *turn, irb_error *error);
 
 #endif

@@ -18,7 +18,7 @@ static irb_attack_options attack; /* also holds what the seeds study takes of it
 static bool no_search;
 
 static const cli_option own[] = {
-    {"method", "NAME", "Repeatable for attack, which by default tries the first and the last",
+    {"method", "NAME", "Default: checkerboard; attack takes several, and by default adds kriging",
      .texts = &method_names, .length = &method_count, .names = cli_method_name},
     {"templates", "N", "How many, evenly spaced (default: attack 1000, seeds 100, coupling 1)",
      .size = &templates},

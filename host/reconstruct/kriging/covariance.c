@@ -105,22 +105,32 @@ void irb_covariance_add(const irb_transformer *transformer, const float *values,
         }
 }
 
+/* Leaves one row of the product in `sum`. Wider vectors change no bit of it, since each bin is
+ * summed by itself. */
+#ifdef __x86_64__
+__attribute__((target_clones("avx2", "default")))
+#endif
+static void
+multiply_row(const irb_transformer *transformer, const float *covariance, int plane, int ring) {
+    const irb_spectral_shape *spectral = transformer->spectral;
+    neighbours near = neighbours_of(spectral, plane, ring);
+    memset(transformer->sum, 0, 2 * spectral->bins * sizeof(float));
+    for (int p = near.first_plane; p < near.end_plane; p++)
+        for (int r = near.first_ring; r < near.end_ring; r++)
+            add_product(transformer->sum, covariance + spectrum_at(spectral, plane, p, r - ring),
+                        row_spectrum(transformer, p, r), 1, spectral->bins);
+}
+
 void irb_covariance_apply(const irb_transformer *transformer, const float *covariance,
                           float *values) {
     const irb_spectral_shape *spectral = transformer->spectral;
-    int bins = spectral->bins;
-    float *sum = transformer->sum;
+    const float *real = transformer->sum, *imaginary = real + spectral->bins;
     transform_rows(transformer, values);
     for (int plane = 0; plane < spectral->shape.planes; plane++)
         for (int ring = 0; ring < spectral->shape.rings; ring++, values += spectral->length) {
-            neighbours near = neighbours_of(spectral, plane, ring);
-            memset(sum, 0, 2 * bins * sizeof *sum);
-            for (int p = near.first_plane; p < near.end_plane; p++)
-                for (int r = near.first_ring; r < near.end_ring; r++)
-                    add_product(sum, covariance + spectrum_at(spectral, plane, p, r - ring),
-                                row_spectrum(transformer, p, r), 1, bins);
-            for (int i = 0; i < bins; i++)
-                transformer->interleaved[i] = (kiss_fft_cpx){sum[i], sum[bins + i]};
+            multiply_row(transformer, covariance, plane, ring);
+            for (int i = 0; i < spectral->bins; i++)
+                transformer->interleaved[i] = (kiss_fft_cpx){real[i], imaginary[i]};
             kiss_fftri(transformer->inverse, transformer->interleaved, values);
         }
 }

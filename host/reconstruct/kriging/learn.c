@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "gallery/spelling.h"
 #include "reconstruct/eyes.h"
 #include "reconstruct/kriging/covariance.h"
 
@@ -173,14 +174,17 @@ static irb_status check_teachers(const irb_gallery *gallery, const irb_gallery *
                         "--learn-from was made by %s, but the gallery by %s; give codes of the "
                         "same kind",
                         theirs, own);
-    return IRB_OK;
+    const irb_label_list lists[] = {
+        {"the gallery", (const char *const *)gallery->text[IRB_LABEL], gallery->count},
+        {"--learn-from", (const char *const *)teachers->text[IRB_LABEL], teachers->count}};
+    return irb_labels_check_spelling(lists, IRB_LENGTH(lists), error);
 }
 
 irb_status irb_kriging_learn(const irb_gallery *gallery, const irb_gallery *teachers,
                              const irb_run_options *run, irb_kriging **kriging, size_t *learnt_from,
                              irb_error *error) {
     learning learn = {.gallery = gallery, .teachers = teachers ? teachers : gallery};
-    IRB_TRY(check_teachers(gallery, learn.teachers, error));
+    if (teachers) IRB_TRY(check_teachers(gallery, teachers, error));
     learn.kriging = calloc(1, sizeof *learn.kriging);
     if (!learn.kriging) return IRB_OUT_OF_MEMORY(error);
     irb_status status = learn_all(&learn, run, error);
