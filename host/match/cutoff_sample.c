@@ -76,7 +76,8 @@ static irb_status score_sample(sample *p, irb_error *error) {
     /* The run method reads hundreds of templates at once, and in a mapped file these lie far apart.
      */
     irb_placement where = {.device = IRB_CPU,
-                           .kernel = p->query.b.gallery->spool ? "portable-direct" : NULL,
+                           .kernel =
+                               irb_gallery_is_mapped(p->query.b.gallery) ? "portable-direct" : NULL,
                            .threads = 1};
     irb_matcher *cpu;
     IRB_TRY(irb_backend_of(IRB_CPU)->open_matcher(&p->query, &where, &cpu, error));

@@ -29,7 +29,7 @@ typedef struct irb_entry {
         next_duplicate; /* the entries identical to it: the first, and the next or -1 */
 } irb_entry;
 
-typedef struct irb_outline {
+typedef struct irb_manifest {
     irb_match_settings settings;
     int comparator_count, comparator[IRB_COMPARATORS];
     bool labelled;

@@ -28,17 +28,10 @@ typedef struct irb_tile {
     /* For a list of pairs, and only ever on the CPU: the set that stands in for the query's B. The
      * tile is then one row high. */
     const irb_set *columns;
-    union {
-        int cutoff[IRB_COMPARATORS], gate[IRB_COMPARATORS];
-    };
+    int cutoff[IRB_COMPARATORS];
     /* Cutoffs on the first comparator for each member of A and of B, or NULL. The sink may lower
      * them as it takes pairs, and any value that one has had will do. */
-    union {
-        const _Atomic int *a_cutoffs, *a_gates;
-    };
-    union {
-        const _Atomic int *b_cutoffs, *b_gates;
-    };
+    const _Atomic int *a_cutoffs, *b_cutoffs;
 } irb_tile;
 
 typedef struct irb_sink {

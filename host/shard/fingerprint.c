@@ -61,13 +61,13 @@ static irb_status add_gallery(GChecksum *bits, GChecksum *text, const irb_galler
     return IRB_OK;
 }
 
-static irb_status hash_data(const irb_gallery *gallery, const irb_gallery *probes,
+static irb_status hash_data(const irb_gallery *gallery, const irb_gallery *second,
                             const irb_observer *observer, irb_fingerprint *fingerprint,
                             irb_error *error) {
     g_autoptr(GChecksum) bits = g_checksum_new(G_CHECKSUM_SHA256);
     g_autoptr(GChecksum) text = g_checksum_new(G_CHECKSUM_SHA256);
     IRB_TRY(add_gallery(bits, text, gallery, observer, error));
-    if (probes) IRB_TRY(add_gallery(bits, text, probes, observer, error));
+    if (second) IRB_TRY(add_gallery(bits, text, second, observer, error));
     *fingerprint = (irb_fingerprint){0};
     finish(bits, fingerprint, IRB_OF_BITS);
     finish(text, fingerprint, IRB_OF_TEXT);
@@ -126,7 +126,7 @@ irb_status irb_fingerprint_reconstruction(const irb_gallery *gallery,
                                           const irb_ising_options *options,
                                           const irb_observer *observer,
                                           irb_fingerprint *fingerprint, irb_error *error) {
-    IRB_TRY(hash_data(gallery, NULL, observer, fingerprint, error));
+    IRB_TRY(hash_data(gallery, options->learn_from, observer, fingerprint, error));
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     const uint64_t counts[] = {options->method,   options->repeats, options->snapshots,
                                options->interval, options->seed,    options->marginals};

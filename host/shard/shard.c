@@ -87,7 +87,11 @@ irb_status irb_shard_open(irb_shard *shard, const irb_gallery *gallery, const ir
     irb_match_run *match = &shard->run;
     IRB_TRY(irb_match_run_open(match, gallery, probes, options, run, error));
     find_tiles(shard);
-    if (shared || files->out || files->checkpoint)
+    bool stored = shared || files->out || files->checkpoint;
+    if (stored && options->group_of)
+        return IRB_FAIL(error, IRB_ERROR_USAGE,
+                        "group_of cannot go with parts, checkpoints or a team");
+    if (stored)
         IRB_TRY(irb_fingerprint_run(match->query, match->manifest, options->model, shard->observer,
                                     &shard->part.fingerprint, error));
     if (files->checkpoint && access(files->checkpoint, F_OK) == 0) IRB_TRY(resume(shard, error));

@@ -44,8 +44,8 @@ irb_status irb_result_create(irb_manifest *manifest, irb_tally *tally, irb_match
         irb_tally_free(tally);
         return IRB_OUT_OF_MEMORY(error);
     }
-    whole->manifest = made->outline = manifest;
-    whole->tally = made->tally = tally;
+    whole->manifest = manifest;
+    whole->tally = tally;
     if (describe_run(made) && irb_result_evaluate(made) && irb_result_resample(made) &&
         irb_result_audit(made) && irb_result_identify(made))
         return IRB_OK;

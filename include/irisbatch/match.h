@@ -9,9 +9,9 @@
 
 /* Start from irb_match_defaults(). What the pointers point to is needed only during the call. */
 typedef struct irb_match_options {
-    int shifts;   /* K; by default the gallery's own */
+    int shifts;   /* K; by default what the gallery or the probes record */
     int min_bits; /* valid bits that make a shift eligible; by default a tenth of the template */
-    irb_rotation rotation;
+    irb_rotation rotation;          /* by default, likewise, what they record */
     const char *const *comparators; /* by name; with none, "minhd" */
     size_t comparator_count;
     const irb_model *model;   /* its training eyes are left out of the run */
@@ -37,7 +37,8 @@ typedef struct irb_match_options {
     uint64_t seed;    /* of the resampling */
 
     /* Optional, so that several runs can be resampled alike. Eyes are resampled in groups, and this
-     * is given the one that an eye was dealt into, and returns the one to use. */
+     * is given the one that an eye was dealt into, and returns the one to use. It cannot go
+     * with parts, checkpoints or a team. */
     int (*group_of)(void *context, const char *eye, int dealt);
     void *group_context;
 } irb_match_options;
@@ -52,9 +53,6 @@ IRB_API irb_status irb_match_check(const irb_match_options *options, irb_error *
 
 /* Whether one of the comparators needs options.model. */
 IRB_API bool irb_match_needs_model(const irb_match_options *options);
-
-/* Every call below compares all pairs within `gallery`, A being the earlier template, or else each
- * of `probes` (as A) with each of `gallery`. `probes`, `options` and `run` may be NULL. */
 
 /* The options as resolved against the data. */
 typedef struct irb_match_settings {
@@ -76,8 +74,7 @@ typedef struct irb_match_result {
     size_t templates, probes; /* as evaluated; no probes for a run within one gallery */
     size_t left_out;          /* templates of the model's training eyes */
     size_t failed_to_enrol;   /* images that gave no template */
-    size_t
-        self_pairs; /* probes that are gallery templates, and were not compared with themselves */
+    size_t self_pairs;        /* probes that are gallery templates; see irb_match */
     bool labelled;
     size_t eyes;
 
@@ -95,14 +92,14 @@ typedef struct irb_match_result {
     irb_identification identification;
 
     irb_run_info run;
-
-    /* Private. */
-    struct irb_tally *tally;
-    struct irb_outline *outline;
-    irb_template *roster;
-    irb_named_pair *candidates;
-    const irb_template **twins;
 } irb_match_result;
+
+/* Every call below compares all pairs within `gallery`, A being the earlier template, or else each
+ * of `probes` (as A) with each of `gallery`. A probe is not compared with a template that has its
+ * name and its bits. `probes`, `options` and `run` may be NULL.
+ *
+ * They refuse a gallery, probes and a model that do not belong together: of unlike shapes or
+ * origins, or with one eye's label spelled in two ways. */
 
 /* Scores every pair and tallies the scores, in memory that does not grow with the pairs. */
 IRB_API irb_status irb_match(const irb_gallery *gallery, const irb_gallery *probes,
@@ -130,7 +127,8 @@ IRB_API irb_status irb_match_pairs(const irb_gallery *gallery, const irb_gallery
                                    irb_pair_consumer *consume, void *context, irb_error *error);
 
 /* Streams the first comparator's scores as a matrix, with a row for every probe (or template) and
- * a column for every template. A pair that failed or is not part of the run is NaN. */
+ * a column for every template. A pair that failed or is not part of the run is NaN, except that a
+ * template has its score against itself. */
 IRB_API irb_status irb_match_matrix(const irb_gallery *gallery, const irb_gallery *probes,
                                     const irb_match_options *options, const irb_run_options *run,
                                     irb_row_consumer *consume, void *context, irb_error *error);

@@ -6,7 +6,6 @@
 
 #include "apps/cli/options.h"
 #include "irisbatch.h"
-#include "irisbatch/request.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_gallery, irb_gallery_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_match_result, irb_match_result_free)

@@ -1,1 +1,0 @@
-#include "match/old_names.h"

@@ -1,2 +1,0 @@
-#include "match/old_names.h"
-#include "stats/result.h"
