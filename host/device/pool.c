@@ -151,16 +151,20 @@ static bool do_check(session *s, const struct irb_seat *seat) {
     return false;
 }
 
-/* On the caller's thread only. */
-static void report(session *s) {
-    if (!s->observer) return;
-    for (int i = 1; i < s->pool->member_count; i++) {
+/* This and the next are for the caller's thread only. */
+static void note_losses(session *s) {
+    for (int i = 1; s->observer && i < s->pool->member_count; i++) {
         struct irb_pool_member *device = &s->pool->members[i];
         if (!device->lost || device->loss_noted) continue;
         device->loss_noted = true;
         irb_note(s->observer, "%s; going on %s", device->cause.message,
                  s->pool->live_devices || s->pool->needs_device ? "without it" : "with the CPU");
     }
+}
+
+static void report(session *s) {
+    if (!s->observer) return;
+    note_losses(s);
     uint64_t done = s->work->done;
     pthread_mutex_unlock(&s->lock);
     irb_error cause;
@@ -232,6 +236,7 @@ irb_status irb_pool_run(irb_pool *pool, irb_work *work, const irb_observer *obse
 
     pthread_mutex_lock(&s.lock);
     while (do_check(&s, &pool->seats[pool->worker_count - 1])) continue;
+    note_losses(&s);
     pthread_mutex_unlock(&s.lock);
     return s.status;
 }

@@ -153,6 +153,12 @@ static irb_status load_inputs(const cli *invocation, holdings *held, irb_error *
         CLI_TRY(irb_pairs_load(given.pairs, held->gallery, held->probes, given.skip_unknown,
                                &invocation->run.observer, &held->pairs, &request.options.pair_count,
                                error));
+    bool labelled = irb_gallery_text(held->gallery, IRB_LABEL, 0) &&
+                    (!held->probes || irb_gallery_text(held->probes, IRB_LABEL, 0));
+    if (cli_report.table && !labelled)
+        return CLI_FAIL(error, IRB_ERROR_INPUT,
+                        "--table holds error rates, which need labels; give --labels, "
+                        "--eye-pattern or --naming");
     request.gallery = held->gallery;
     request.probes = held->probes;
     request.options.pairs = held->pairs;
