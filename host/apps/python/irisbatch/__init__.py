@@ -9,6 +9,7 @@ from ._errors import DeviceError, Error, InputError, OutputError, UsageError
 from ._evaluate import Comparison, evaluate
 from ._gallery import Gallery, concatenate, encode_folder, load, load_both, synth
 from ._images import Segmentation, encode, segment, segment_folder
+from ._index import Found, Index
 from ._ising import Reconstruction, reconstruct, reconstruct_to_files
 from ._job import devices
 from ._match import match, match_shard, merge
@@ -35,7 +36,9 @@ __all__ = [
     "Curves",
     "DeviceError",
     "Error",
+    "Found",
     "Gallery",
+    "Index",
     "InputError",
     "MatchResult",
     "Model",
