@@ -262,13 +262,13 @@ IRB_RULE void count_unshifted(int2 *counts, irb_cl_layout layout, const __global
                               int a, int last_a, const __global uint4 *template) {
     bit_count differing[PROBES] = {0}, valid[PROBES] = {0};
     for (uint at = 0; at < layout.chunks * IRB_CL_SLICE; at += 2 * IRB_CL_SLICE) {
-        uint8 y = (uint8)(template[at], template[at + IRB_CL_SLICE]);
+        uint4 y = template[at], next_y = template[at + IRB_CL_SLICE];
 #pragma unroll
         for (int i = 0; i < PROBES; i++) {
             const __global uint4 *probe = first_chunk(probes, layout, min(a + i, last_a));
-            uint8 x = (uint8)(probe[at], probe[at + IRB_CL_SLICE]);
-            uint4 both = x.s2367 & y.s2367;
-            count_words(&differing[i], (x.s0145 ^ y.s0145) & both);
+            uint4 x = probe[at], next_x = probe[at + IRB_CL_SLICE];
+            uint4 both = (uint4)(x.hi & y.hi, next_x.hi & next_y.hi);
+            count_words(&differing[i], (uint4)(x.lo ^ y.lo, next_x.lo ^ next_y.lo) & both);
             count_words(&valid[i], both);
         }
     }

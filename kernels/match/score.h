@@ -67,8 +67,9 @@ typedef struct scoring {
     __global irb_scored_pair *returned;
 } scoring;
 
-/* Arrays by histogram stay in registers, as every index is known when compiling. */
-#define EACH_IN_USE(s, h, end) _Pragma("unroll") for (int h = 0; h < (end); h++) if (in_use(s, h))
+/* Arrays by comparator stay in registers, as every index is known when compiling. */
+#define EACH_IN_USE(s, c) \
+    _Pragma("unroll") for (int c = 0; c < IRB_COMPARATORS; c++) if (in_use(s, c))
 
 IRB_RULE bool in_use(const scoring *s, int histogram) {
     if (FIXED_COMPARATORS) return (FIXED_COMPARATORS | 1 << IRB_CL_UNSHIFTED) >> histogram & 1;
@@ -100,17 +101,24 @@ IRB_RULE void count_step(const scoring *s, int histogram, uint step) {
         atomic_inc(&s->bins[place * IRB_BINS + step]);
 }
 
+IRB_RULE void flush_window(const scoring *s, int histogram) {
+    if (!in_use(s, histogram)) return;
+    uint place = s->tally->place[histogram], words = s->tally->window / 2;
+    __global uint *bins = s->bins + (place * IRB_BINS + window_start(s, histogram));
+    for (uint i = get_local_id(0); i < words; i += get_local_size(0)) {
+        uint two = s->windows[place * words + i];
+        if (two & 0xffff) atomic_add(&bins[2 * i], two & 0xffff);
+        if (two >> 16) atomic_add(&bins[2 * i + 1], two >> 16);
+    }
+}
+
+/* As a loop, this crashes the compiler of Mesa 22. */
+#define FLUSH_WINDOW(constant, name, rule, needs) flush_window(s, constant);
+
 IRB_RULE void flush_windows(const scoring *s) {
     barrier(CLK_LOCAL_MEM_FENCE);
-    EACH_IN_USE(s, h, IRB_CL_HISTOGRAMS) {
-        uint place = s->tally->place[h], words = s->tally->window / 2;
-        __global uint *bins = s->bins + (place * IRB_BINS + window_start(s, h));
-        for (uint i = get_local_id(0); i < words; i += get_local_size(0)) {
-            uint two = s->windows[place * words + i];
-            if (two & 0xffff) atomic_add(&bins[2 * i], two & 0xffff);
-            if (two >> 16) atomic_add(&bins[2 * i + 1], two >> 16);
-        }
-    }
+    IRB_COMPARATOR_TABLE(FLUSH_WINDOW)
+    flush_window(s, IRB_CL_UNSHIFTED);
 }
 
 /* ---- One pair: probe a and template b, numbered within their panels ---- */
@@ -133,7 +141,7 @@ IRB_RULE bool is_below_a_cutoff(const scoring *s, int a, int b, const int *score
     if (t->a_first >= 0) own = s->a_cutoffs[s->batch->a_origin + a - t->a_first];
     if (t->b_first >= 0) own = max(own, s->b_cutoffs[s->batch->b_origin + b - t->b_first]);
     bool below = false;
-    EACH_IN_USE(s, c, IRB_COMPARATORS) {
+    EACH_IN_USE(s, c) {
         below |= grid_step(score[c]) < max(t->cutoff[c], t->place[c] == 0 ? own : 0);
     }
     return below;
@@ -166,7 +174,7 @@ IRB_RULE void return_pair(const scoring *s, int a, int b, const irb_profile *p, 
     pair->differing = p->best_differing;
     pair->valid = p->best_valid;
     pair->unshifted_step = profile_unshifted_step(p);
-    EACH_IN_USE(s, c, IRB_COMPARATORS) pair->score[s->tally->place[c]] = score[c];
+    EACH_IN_USE(s, c) pair->score[s->tally->place[c]] = score[c];
 }
 
 #define SCORE_IF_IN_USE(constant, name, rule, needs) \
@@ -180,7 +188,7 @@ IRB_RULE void score_pair(const scoring *s, int a, int b, const irb_profile *p) {
         is_below_a_cutoff(s, a, b, score)) {
         return_pair(s, a, b, p, score);
     } else {
-        EACH_IN_USE(s, c, IRB_COMPARATORS) count_step(s, c, grid_step(score[c]));
+        EACH_IN_USE(s, c) count_step(s, c, grid_step(score[c]));
         count_step(s, IRB_CL_UNSHIFTED, profile_unshifted_step(p));
     }
 }
