@@ -1,5 +1,8 @@
 """Choosing devices, and matching on OpenCL as a user would. Having no device is a failure."""
 
+import json
+import os
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -25,12 +28,12 @@ def no_driver(tmp_path):
     return {"OCL_ICD_VENDORS": str(tmp_path / "vendors")}
 
 
-def assert_as_on_cpu(irisbatch, *arguments, device="opencl", env=POCL):
+def assert_as_on_cpu(irisbatch, *arguments, device="opencl", kernel="runs", env=POCL):
     """Returns the device's `run` object."""
     known = irisbatch.json("match", *arguments, "--device", "cpu")
-    given = irisbatch.json("match", *arguments, "--device", device, env=env)
+    given = irisbatch.json("match", *arguments, "--device", device, "--kernel", kernel, env=env)
     run = given.pop("run")
-    assert run["device"].startswith("opencl:0")
+    assert run["device"].startswith("opencl:0") and run["kernel"] == kernel
     assert known.pop("run")["device"] == "cpu"
     assert given == known
     return run
@@ -71,11 +74,15 @@ def test_a_missing_device_is_not_replaced(irisbatch):
     assert "opencl:1" in irisbatch.error("match", GALLERY, "--device", "opencl:1", env=POCL)
 
 
-@pytest.mark.parametrize("rotation", ["rings", "whole"])
-def test_all_comparators_at_once(irisbatch, rotation):
+@pytest.mark.parametrize(
+    ("rotation", "kernel"), [("rings", "runs"), ("whole", "runs"), ("whole", "tensor")]
+)
+def test_all_comparators_at_once(irisbatch, rotation, kernel):
     irisbatch("train", GALLERY, "--rotate", rotation, "--train-eyes", 60, "--out", "model.json")
     options = [word for name in COMPARATORS for word in ("--comparator", name)]
-    assert_as_on_cpu(irisbatch, GALLERY, "--rotate", rotation, "--model", "model.json", *options)
+    assert_as_on_cpu(
+        irisbatch, GALLERY, "--rotate", rotation, "--model", "model.json", *options, kernel=kernel
+    )
 
 
 def test_two_devices_share_a_job(irisbatch):
@@ -85,11 +92,28 @@ def test_two_devices_share_a_job(irisbatch):
 
 
 def test_score_files_are_identical(irisbatch, tmp_path):
-    for device in ("cpu", "opencl"):
-        files = ["--scores", f"{device}.csv", "--matrix", f"{device}.npy"]
-        irisbatch("match", GALLERY, *files, "--device", device, env=POCL)
+    for kernel in ("auto", "runs", "tensor"):
+        files = ["--scores", f"{kernel}.csv", "--matrix", f"{kernel}.npy"]
+        irisbatch("match", GALLERY, *files, "--kernel", kernel, env=POCL)
     for kind in ("csv", "npy"):
-        assert (tmp_path / f"opencl.{kind}").read_bytes() == (tmp_path / f"cpu.{kind}").read_bytes()
+        assert len({path.read_bytes() for path in tmp_path.glob(f"*.{kind}")}) == 1
+
+
+def test_a_job_beyond_the_tensor_kernel_goes_to_the_run_kernel(irisbatch):
+    done = irisbatch("match", GALLERY, "--shifts", 17, "--kernel", "tensor", "--json", env=POCL)
+    assert json.loads(done.stdout)["run"]["kernel"] == "runs" and "16 shifts" in done.stderr
+
+
+@pytest.mark.parametrize("probes", [0, 700])
+def test_searches_are_scored_in_stages_without_loss(irisbatch, tmp_path, probes):
+    """So few bits give many ties and some failed pairs."""
+    random = np.random.default_rng(2)
+    for name, count in (("gallery", 1500), ("probes", probes)):
+        codes, masks = random.random((2, count, 2, 20)) < [[[[0.5]]], [[[0.8]]]]
+        masks[::97] = False
+        np.savez(tmp_path / name, codes=codes, masks=masks, labels=np.arange(count) % 600)
+    galleries = ["gallery.npz", "probes.npz"][: 1 + bool(probes)]
+    assert_as_on_cpu(irisbatch, *galleries, "--shifts", 1, "--top", 4)
 
 
 def test_probes_against_several_panels(irisbatch, tmp_path):
@@ -102,3 +126,37 @@ def test_probes_against_several_panels(irisbatch, tmp_path):
 
 def test_real_templates(irisbatch, peers):
     assert_as_on_cpu(irisbatch, peers / "open-iris-real")
+
+
+def bench(irisbatch, *arguments, env):
+    program = irisbatch.program.with_name("irisbatch-bench")
+    environment = {**os.environ, **env}
+    return subprocess.run(
+        [program, *arguments],
+        cwd=irisbatch.folder,
+        env=environment,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+
+
+def test_the_benchmark_finds_a_driver_that_is_not_registered(irisbatch, tmp_path, no_driver):
+    """PoCL's library stands in for NVIDIA's."""
+    name = Path(POCL["OCL_ICD_VENDORS"]).read_text().strip()
+    library = next(Path("/usr/lib").glob(f"*/{name}"))
+    (tmp_path / "libnvidia-opencl.so.1").symlink_to(library)
+    (tmp_path / "pocl").symlink_to(library.with_name("pocl"))  # its modules, which lie beside it
+    env = {**POCL, **no_driver, "LD_LIBRARY_PATH": str(tmp_path)}
+    done = bench(irisbatch, "--check", "--only", "opencl:0-runs", "--out", "out.json", env=env)
+    assert done.returncode == 0, done.stderr
+    written = json.loads((tmp_path / "out.json").read_text())
+    assert written["identical"] and written["checks"] == 6 and len(written["devices"]) == 1
+    assert "nvidia.icd" in written["notes"][0]
+
+
+def test_the_benchmark_says_what_is_missing(irisbatch, tmp_path):
+    env = {"OCL_ICD_VENDORS": str(tmp_path / "absent.icd")}
+    done = bench(irisbatch, "--only", "opencl", "--out", "out.json", env=env)
+    assert done.returncode == 1 and "no GPU: " in done.stderr
+    assert not (tmp_path / "out.json").exists()

@@ -18,7 +18,7 @@
  *    its own, at the worse of its K-th candidate and its best impostor so far. Within one gallery
  *    both templates of a pair are probes, and the pair is returned if either wants it. These start
  *    wide open. The CPU returns pairs as it goes, and sees the cutoffs fall. A device reads them
- *    once for a tile, so dispatch.c first has it score narrow strips of the tile to close them.
+ *    once for a tile, so it is given the tile in stages, between which they fall: see stages.h.
  *
  * Ties need care, since billions of pairs may share a step. Equal steps are ranked by a and then b.
  * Say the last of a list is pair (5, 9) at step 300. A tile that starts at a = 0 could hold a tie

@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/util.h"
-#include "match/device_tiles.h"
+#include "match/stages.h"
 #include "match/tally.h"
 
 enum {
@@ -198,8 +198,10 @@ static irb_status run(void *context, const irb_worker *worker, irb_range piece, 
     irb_matcher *matcher = (irb_matcher *)worker->processor;
     bool on_cpu = matcher->count != NULL;
     if (!on_cpu && pass->searches && fixed.cutoff[0] < IRB_CUTOFF_ALL)
-        IRB_TRY(irb_tile_close_cutoffs(query, worker, &d.tile, pass->searches->top,
-                                       d.desk->a_cutoffs, d.desk->b_cutoffs, error));
+        return irb_tile_score_in_stages(
+            query, worker, &d.tile, fixed.cutoff,
+            (irb_staged_searches){pass->searches->top, d.desk->a_cutoffs, d.desk->b_cutoffs}, &sink,
+            digest, error);
     if (worker->processor->trusted)
         return matcher->score(matcher, worker->number, &d.tile, &sink, error);
     return irb_tile_score_warily(query, worker, &d.tile, fixed.cutoff, &sink, digest, error);

@@ -1,0 +1,239 @@
+/* The pool, over a table of back ends of our own. Its devices score on the CPU's kernels, and fail,
+ * lie or refuse when they are told to. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+#include "backends/backends.h"
+#include "base/error.h"
+#include "irisbatch.h"
+#include "match/tiles.h"
+#include "stats/result.h"
+
+enum { DEVICES = 2, TOP = 3 };
+
+static struct behaviour {
+    int failing_call, lying_from_call, garbling_call; /* of device 0, from 1; 0 for never */
+    size_t most_rows;                                 /* it splits taller tiles; 0 for any */
+    _Atomic int calls[DEVICES], splits, begun;
+    _Atomic uint64_t returned;
+} fake;
+
+typedef struct {
+    irb_matcher base;
+    irb_matcher *cpu;
+    int number;
+} fake_matcher;
+
+static void count_returned(void *context, const irb_scored_pair *pairs, size_t count) {
+    const irb_sink *sink = context;
+    fake.returned += count;
+    sink->take(sink->context, pairs, count);
+}
+
+/* Like a real device, it reads the cutoffs once for a tile. */
+static irb_status score(irb_matcher *base, int worker, const irb_tile *tile, const irb_sink *sink,
+                        irb_error *error) {
+    static _Thread_local _Atomic int a_cutoffs[3 * IRB_TILE_WIDTH], b_cutoffs[3 * IRB_TILE_WIDTH];
+    fake_matcher *device = (fake_matcher *)base;
+    int call = ++fake.calls[device->number];
+    if (device->number) call = -1;
+    if (call == fake.failing_call) return IRB_FAIL(error, IRB_ERROR_DEVICE, "fake:0 is lost");
+    if (fake.most_rows && tile->a_end - tile->a_begin > fake.most_rows) {
+        fake.splits++;
+        return IRB_SPLIT;
+    }
+    if (call == fake.garbling_call)
+        sink->take(sink->context, &(irb_scored_pair){.a = (int)tile->a_end}, 1);
+    if (fake.lying_from_call && call >= fake.lying_from_call)
+        sink->bins[IRB_GRID / 2]++, usleep(20000);
+
+    irb_tile frozen = *tile;
+    for (size_t a = tile->a_begin; tile->a_cutoffs && a < tile->a_end; a++)
+        a_cutoffs[a] = tile->a_cutoffs[a];
+    for (size_t b = tile->b_begin; tile->b_cutoffs && b < tile->b_end; b++)
+        b_cutoffs[b] = tile->b_cutoffs[b];
+    frozen.a_cutoffs = tile->a_cutoffs ? a_cutoffs : NULL;
+    frozen.b_cutoffs = tile->b_cutoffs ? b_cutoffs : NULL;
+    irb_sink counting = {sink->bins, count_returned, (void *)sink};
+    return device->cpu->score(device->cpu, worker, &frozen, &counting, error);
+}
+
+static irb_status begin(irb_matcher *base, const irb_query *query, irb_error *error) {
+    irb_matcher *cpu = ((fake_matcher *)base)->cpu;
+    fake.begun++;
+    return cpu->begin(cpu, query, error);
+}
+
+static void close_fake(irb_processor *processor) {
+    irb_processor *cpu = &((fake_matcher *)processor)->cpu->processor;
+    cpu->close(cpu);
+    free(processor);
+}
+
+static irb_status open_fake(const irb_query *query, const irb_placement *where,
+                            irb_matcher **matcher, irb_error *error) {
+    irb_matcher *cpu;
+    IRB_TRY(irb_cpu_open_matcher(query, &(irb_placement){IRB_CPU, .threads = 2}, &cpu, error));
+    fake_matcher *device = malloc(sizeof *device);
+    assert_non_null(device);
+    *device =
+        (fake_matcher){{{close_fake, 2, .seconds = 10}, begin, score, NULL}, cpu, where->device};
+    snprintf(device->base.processor.device, 160, "fake:%d", where->device);
+    *matcher = &device->base;
+    return IRB_OK;
+}
+
+/* A CPU that claims to be slow, so that "auto" starts the GPUs. */
+static irb_status open_slow_cpu(const irb_query *query, const irb_placement *where,
+                                irb_matcher **matcher, irb_error *error) {
+    IRB_TRY(irb_cpu_open_matcher(query, where, matcher, error));
+    (*matcher)->processor.speed = 1;
+    return IRB_OK;
+}
+
+static irb_status list_fakes(irb_device devices[IRB_MAX_DEVICES], int *count, irb_error *error) {
+    (void)error;
+    for (*count = 0; *count < DEVICES; ++*count) devices[*count] = (irb_device){.is_gpu = true};
+    return IRB_OK;
+}
+
+const irb_backend *irb_backend_of(int device) {
+    static const irb_backend cpu = {.open_matcher = open_slow_cpu},
+                             gpu = {list_fakes, open_fake, NULL};
+    return device == IRB_CPU ? &cpu : &gpu;
+}
+
+static irb_gallery *gallery, *probes, *few;
+static irb_error error, note;
+
+static void keep_note(void *context, const char *message) {
+    (void)context;
+    snprintf(note.message, sizeof note.message, "%s", message);
+}
+
+static irb_gallery *random_gallery(size_t count, unsigned seed) {
+    enum { BITS = 64 };
+    irb_gallery *made;
+    assert_int_equal(irb_gallery_create((irb_shape){1, 1, BITS}, count, &made, NULL), IRB_OK);
+    for (size_t i = 0; i < count; i++) {
+        uint8_t code[BITS], mask[BITS];
+        for (int bit = 0; bit < BITS; bit++)
+            code[bit] = rand_r(&seed) >> 8 & 1, mask[bit] = rand_r(&seed) >> 8 & 7;
+        irb_gallery_set_bits(made, i, code, mask);
+    }
+    irb_gallery_set_shifts(made, 0);
+    return made;
+}
+
+static irb_status match(const irb_gallery *b, const irb_gallery *a, const char *device, int top,
+                        irb_match_result **result) {
+    irb_match_options options = irb_match_defaults();
+    options.top = top;
+    irb_run_options run = {.device = device, .threads = 2, .observer.note = keep_note};
+    return irb_match(b, a, &options, &run, result, &error);
+}
+
+/* Returns where it ran. */
+static irb_run_info assert_as_on_the_cpu(const irb_gallery *b, const irb_gallery *a,
+                                         const char *device, int top) {
+    irb_match_result *found, *known;
+    assert_int_equal(match(b, a, device, top, &found), IRB_OK);
+    assert_int_equal(match(b, a, "cpu", top, &known), IRB_OK);
+    irb_tally_array left[IRB_TALLY_ARRAYS], right[IRB_TALLY_ARRAYS];
+    irb_tally_arrays(irb_result_of(found)->tally, left);
+    irb_tally_arrays(irb_result_of(known)->tally, right);
+    for (int i = 0; i < IRB_TALLY_ARRAYS; i++)
+        assert_true(memcmp(left[i].data, right[i].data, left[i].count * left[i].item_bytes) == 0);
+    irb_run_info info = found->run;
+    irb_match_result_free(found);
+    irb_match_result_free(known);
+    return info;
+}
+
+static void the_cpu_works_beside_gpus_and_outlives_them(void **state) {
+    (void)state;
+    fake = (struct behaviour){0};
+    assert_string_equal(assert_as_on_the_cpu(gallery, probes, "auto", 0).device,
+                        "fake:0, fake:1, cpu");
+    fake = (struct behaviour){.failing_call = 1};
+    assert_as_on_the_cpu(gallery, probes, "opencl:0,1", TOP);
+    assert_true(!fake.calls[0] || strcmp(note.message, "fake:0 is lost; going on without it") == 0);
+}
+
+static void a_device_that_is_lost_between_stages_delivers_nothing_twice(void **state) {
+    (void)state;
+    for (int call = 2; call < 6; call++) {
+        fake = (struct behaviour){.failing_call = call};
+        assert_as_on_the_cpu(gallery, probes, "opencl:0,1", TOP);
+    }
+}
+
+static void a_tile_that_is_refused_comes_back_smaller(void **state) {
+    (void)state;
+    fake = (struct behaviour){.most_rows = IRB_TILE_HEIGHT};
+    assert_as_on_the_cpu(few, gallery, "opencl:0", 0);
+    assert_in_range(fake.splits, 1, 60);
+}
+
+static void stages_close_the_cutoffs_of_searches(void **state) {
+    (void)state;
+    fake = (struct behaviour){0};
+    assert_as_on_the_cpu(gallery, probes, "opencl:0", TOP);
+    uint64_t searches = irb_gallery_count(probes);
+    assert_in_range(fake.returned, searches * TOP, searches * IRB_TILE_WIDTH / 20);
+
+    fake = (struct behaviour){0};
+    assert_as_on_the_cpu(few, NULL, "opencl:0", TOP);
+}
+
+static void assert_distrusted(const char *words) {
+    irb_match_result *result;
+    assert_int_equal(match(few, gallery, "opencl:0", 0, &result), IRB_ERROR_DEVICE);
+    assert_non_null(strstr(error.message, words));
+    assert_null(result);
+}
+
+static void a_device_that_gives_wrong_results_ends_the_run(void **state) {
+    (void)state;
+    fake = (struct behaviour){.lying_from_call = 1};
+    assert_distrusted("fake:0 failed a spot check");
+    fake = (struct behaviour){.garbling_call = 2};
+    assert_distrusted("fake:0 gave an impossible pair");
+}
+
+static void an_index_stays_on_its_device(void **state) {
+    (void)state;
+    static irb_candidate found[2][300][TOP];
+    fake = (struct behaviour){0};
+    for (int i = 0; i < 2; i++) {
+        irb_index *index;
+        irb_run_options run = {.device = i ? "opencl:0" : "cpu"};
+        assert_int_equal(irb_index_create(few, NULL, &run, &index, NULL), IRB_OK);
+        assert_int_equal(irb_index_search(index, probes, TOP, NULL, found[i][0], NULL), IRB_OK);
+        assert_int_equal(irb_index_add(index, gallery, NULL), IRB_OK);
+        assert_int_equal(irb_index_search(index, probes, TOP, NULL, found[i][0], NULL), IRB_OK);
+        irb_index_free(index);
+    }
+    assert_int_equal(fake.begun, 2);
+    assert_memory_equal(found[0], found[1], sizeof found[0]);
+}
+
+int main(void) {
+    gallery = random_gallery(2 * IRB_TILE_WIDTH + 100, 1);
+    probes = random_gallery(300, 2);
+    few = random_gallery(700, 3);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_cpu_works_beside_gpus_and_outlives_them),
+        cmocka_unit_test(a_device_that_is_lost_between_stages_delivers_nothing_twice),
+        cmocka_unit_test(a_tile_that_is_refused_comes_back_smaller),
+        cmocka_unit_test(stages_close_the_cutoffs_of_searches),
+        cmocka_unit_test(a_device_that_gives_wrong_results_ends_the_run),
+        cmocka_unit_test(an_index_stays_on_its_device),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
