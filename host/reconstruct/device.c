@@ -17,6 +17,7 @@ typedef struct {
     irb_ising_work *work;
     irb_board board;
     size_t group, planes;
+    size_t most_groups; /* in a piece, so that every worker has one to pack while others sweep */
 } sweeping;
 
 /* The batch's reconstructions in a piece. */
@@ -27,7 +28,8 @@ static irb_range reconstructions_in(const sweeping *s, irb_range piece) {
 
 static uint64_t cut(void *context, irb_range *piece, uint64_t wanted) {
     const sweeping *s = context;
-    piece->end = IRB_MIN(piece->end, piece->first + IRB_MAX(1, wanted / (s->group * s->planes)));
+    uint64_t groups = IRB_MIN(wanted / (s->group * s->planes), s->most_groups);
+    piece->end = IRB_MIN(piece->end, piece->first + IRB_MAX(1, groups));
     irb_range range = reconstructions_in(s, *piece);
     return (range.end - range.first) * s->planes;
 }
@@ -112,6 +114,7 @@ static irb_status sweep_batch(irb_pool *pool, irb_ising_work *work, irb_error *e
                       .run = run_piece,
                       .repeat = repeat_piece,
                       .context = &s};
+    s.most_groups = irb_divide_up(items.left.end, pool->worker_count);
     irb_status status = irb_board_init(&s.board, work->plan, error);
     if (status == IRB_OK)
         status =
