@@ -121,12 +121,12 @@ for_amd() {
 
 # for_nvidia "TARGET..." PROGRAM [OPTION...] leaves program.ptx and each TARGET.cubin.
 for_nvidia() {
-    local targets=$1 target most
+    local architectures=$1 target most
     shift
     to_assembly "$1" nvptx64--nvidiacl -target nvptx64-nvidia-nvcl -march=sm_80 \
         -D__OPENCL_VERSION__=120 -Xclang -target-feature -Xclang +ptx75 \
         -o "$work/program.ptx" "${@:2}"
-    for target in $targets; do
+    for target in $architectures; do
         quietly "$ptxas" -v -arch="$target" "$work/program.ptx" -o "$work/$target.cubin"
         grep -q ' 0 bytes spill stores' "$work/output" || fail "ptxas said nothing of spills"
         ! grep -E '\b[1-9][0-9]* bytes (stack|spill)' "$work/output" || fail "$* spills on $target"
@@ -166,9 +166,10 @@ check_compile() {
     tensor 8 $minhd
     interpret 8 minhd
     tensor 16 $minhd
-    tensor 15 $((ssf | minhd))
-    interpret 15 ssf minhd
+    interpret 16 minhd
     if ! $quick; then
+        tensor 15 $((ssf | minhd))
+        interpret 15 ssf minhd
         for shifts in {0..16}; do
             tensor "$shifts" $minhd
             tensor "$shifts" $fusion

@@ -13,8 +13,7 @@
 static const char library[] = "libnvidia-opencl.so.1";
 
 /* Where container runtimes put the driver, without always telling the dynamic linker. */
-static const char *const folders[] = {"/usr/local/nvidia/lib64", "/usr/local/nvidia/lib",
-                                      "/run/nvidia/driver/usr/lib/x86_64-linux-gnu"};
+static const char *const folders[] = {"/usr/local/nvidia/lib64", "/usr/local/nvidia/lib"};
 
 static bool exists(const char *path) {
     return access(path, F_OK) == 0;

@@ -20,7 +20,8 @@ typedef struct instant_matcher {
     irb_matcher base;
     irb_cl cl;
     irb_cl_pipeline *pipeline;
-    double below[IRB_CUTOFF_ALL + 1]; /* [cutoff]: the share of impostors that it returns */
+    double below[IRB_CUTOFF_ALL + 1];    /* [cutoff]: the share of impostors that it returns */
+    double mean_gap[IRB_CUTOFF_ALL + 1]; /* of the exponential distribution behind draw_gap */
 } instant_matcher;
 
 typedef struct answer {
@@ -48,8 +49,8 @@ static int draw_step(answer *so_far, int cutoff) {
 
 /* How many pairs go by before the next one below `cutoff`. */
 static size_t draw_gap(answer *so_far, int cutoff) {
-    double share = so_far->matcher->below[cutoff];
-    return share > 0 ? (size_t)fmin(log(uniform(so_far)) / log1p(-share), INT32_MAX) : INT32_MAX;
+    double gap = -logf((float)uniform(so_far)) * so_far->matcher->mean_gap[cutoff];
+    return gap < INT32_MAX ? (size_t)gap : INT32_MAX;
 }
 
 static void add_pair(answer *so_far, size_t a, size_t b, int step) {
@@ -107,12 +108,13 @@ static irb_status score(irb_matcher *base, int worker, const irb_tile *tile, con
     answer given = {.matcher = m, .tile = tile, .room = scorer->tally.room};
     if (!(given.pairs = malloc(given.room * sizeof *given.pairs))) return IRB_OUT_OF_MEMORY(error);
     draw_pairs(&given, m->pipeline->panels.query);
-    bool fits = given.count <= given.room;
+    /* Rows and columns are drawn apart, so with open cutoffs a pair may come twice. */
+    bool fits = given.count <= given.room || tile->a_end - tile->a_begin <= IRB_TILE_HEIGHT;
     if (fits && !tile->uncounted) fill_bins(m, tile, sink->bins);
     bench_instant_in_use->pretending_nanoseconds +=
         bench_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - start;
 
-    if (fits) sink->take(sink->context, given.pairs, given.count);
+    if (fits) sink->take(sink->context, given.pairs, IRB_MIN(given.count, given.room));
     free(given.pairs);
     return fits ? IRB_OK : IRB_SPLIT;
 }
@@ -150,8 +152,10 @@ static irb_status open_matcher(const irb_query *query, const irb_placement *wher
     uint64_t start = bench_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     for (int step = 0; step <= IRB_GRID; step++)
         m->below[step + 1] = m->below[step] + (double)bench_instant_in_use->impostors[step];
-    for (int cutoff = 0; cutoff <= IRB_CUTOFF_ALL; cutoff++)
+    for (int cutoff = 0; cutoff <= IRB_CUTOFF_ALL; cutoff++) {
         m->below[cutoff] /= m->below[IRB_CUTOFF_ALL];
+        m->mean_gap[cutoff] = -1 / log1p(-m->below[cutoff]);
+    }
     irb_status status = irb_cl_open(where->device, &m->cl, error);
     if (status == IRB_OK)
         status = irb_cl_pipeline_create(&m->cl, &idle, query, &m->pipeline, error);
