@@ -6,7 +6,7 @@
 #include "files/image/image.h"
 #include "gallery/gallery.h"
 #include "import/bit_array.h"
-#include "import/plausible.h"
+#include "import/bit_checks.h"
 
 static irb_status read_grey(irb_image *grey, const char *path, irb_error *error) {
     IRB_TRY(irb_image_read(grey, path, error));
@@ -78,5 +78,5 @@ irb_status irb_textures_encode(const char *folder, const irb_encoder *encoder,
     IRB_TRY(irb_encode_all(encoder, texture_in_file, &files, &run, gallery, error));
     note_empty_templates(gallery, &options->observer);
     if (options->trust_input) return IRB_OK;
-    return irb_blame(folder, irb_gallery_check_plausible(gallery, true, error), error);
+    return irb_blame(folder, irb_gallery_check_masks(gallery, error), error);
 }

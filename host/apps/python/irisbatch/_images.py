@@ -228,7 +228,7 @@ def encode(
         if circles is not None:
             raise UsageError("circles are for eye images, but these are textures")
         gallery = encode_textures(job, arrays, encoder, masks)
-        gallery._set_texts(False, names=names, labels=labels)
+        gallery._set_texts(names=names, labels=labels)
         return gallery
 
     described, eyes = describe(job, arrays, masks, circles), np.zeros(len(arrays), EYE)
@@ -239,5 +239,5 @@ def encode(
     arguments = string(encoder), job.options, eyes.ctypes.data, gallery._pointer
     job.call(library.irb_encode_eyes, described, len(arrays), *arguments)
     ok = eyes["status"] == c.IRB_EYE_OK
-    gallery._set_texts(False, labels=None if labels is None else labels[ok])
+    gallery._set_texts(labels=None if labels is None else labels[ok])
     return gallery
