@@ -1,18 +1,21 @@
 #!/usr/bin/env python3
 """Time the whole irisbatch process on synthetic galleries, as ratios taken in the same run.
 
-Each round times the yardstick and then irisbatch, and the round with the median ratio is shown.
-Needs NumPy and GNU time.
+Each round times what irisbatch is compared with, and then irisbatch. A line shows the round with
+the median ratio, and the least and greatest ratios. Needs NumPy, GNU time and a C compiler.
 """
+
+from __future__ import annotations
 
 import argparse
 import json
 import os
-import platform
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,10 +31,12 @@ class Workload(NamedTuple):
 
 
 WORKLOADS = {
-    "ising": Workload((2, 8, 128), 8, 15000),
-    "masek": Workload((2, 10, 512), 8, 9000),
-    "open-iris": Workload((4, 16, 256), 15, 4000),
+    "ising": Workload((2, 8, 128), 8, 22000),
+    "masek": Workload((2, 10, 512), 8, 14000),
+    "open-iris": Workload((4, 16, 256), 15, 6500),
 }
+
+Rate = Callable[[], float]
 
 
 class Run(NamedTuple):
@@ -41,10 +46,12 @@ class Run(NamedTuple):
 
     @property
     def pairs_per_second(self) -> float:
-        return (
-            float(self.result["run"]["pairs_per_second"] * self.result["run"]["seconds"])
-            / self.seconds
-        )
+        run = self.result["run"]
+        return float(run["pairs_per_second"] * run["seconds"]) / self.seconds
+
+
+def output_of(*command: object) -> str:
+    return subprocess.check_output(list(map(str, command)), text=True).strip()
 
 
 class Bench:
@@ -54,44 +61,38 @@ class Bench:
         self.threads: int = options.threads
         self.yardstick_program: Path = options.yardstick or folder / "yardstick"
         if not options.yardstick:
-            flags = ["-O3", "-march=native", "-fopenmp-simd", "-o", str(self.yardstick_program)]
-            flags += ["-mprefer-vector-width=512"] * (platform.machine() == "x86_64")
-            subprocess.run(
-                ["cc", str(HERE / "yardstick" / "yardstick.c"), *flags, "-lm"], check=True
-            )
+            source = HERE / "yardstick" / "yardstick.c"
+            output_of("cc", "-O3", "-march=native", source, "-o", self.yardstick_program, "-lm")
 
-    def run(self, *arguments: object, threads: int = 0) -> Run:
+    def run(self, *arguments: object, threads: int = 0, program: Path | None = None) -> Run:
         """GNU time reports the memory, because a child of this process would inherit its peak."""
         shared = ["--json", "--quiet", "--device", "cpu", "--threads", threads or self.threads]
-        command = ["time", "--format=%M", self.options.irisbatch, *arguments, *shared]
+        command = ["time", "--format=%M", program or self.options.irisbatch, *arguments, *shared]
         start = time.perf_counter()
-        done = subprocess.run(list(map(str, command)), capture_output=True, check=True)
-        return Run(json.loads(done.stdout), time.perf_counter() - start, int(done.stderr) / 1024)
+        done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
+        seconds = time.perf_counter() - start
+        if done.returncode:
+            raise SystemExit(done.stderr)
+        return Run(json.loads(done.stdout), seconds, int(done.stderr.split()[-1]) * 1024 / 1e6)
 
-    def match(self, name: str, gallery: Path, *options: object, threads: int = 0) -> Run:
-        return self.run(
-            "match", gallery, "--shifts", WORKLOADS[name].shifts, *options, threads=threads
-        )
+    def match(self, name: str, gallery: Path, *options: object, **how: Any) -> Run:
+        return self.run("match", gallery, "--shifts", WORKLOADS[name].shifts, *options, **how)
 
     def yardstick(self, *arguments: object) -> float:
-        command = [str(self.yardstick_program), *map(str, arguments)]
-        return float(subprocess.check_output(command)) * self.threads
+        return float(output_of(self.yardstick_program, *arguments)) * self.threads
 
     def popcount(self, name: str) -> float:
         shape, shifts, _ = WORKLOADS[name]
         return self.yardstick("popcount", np.prod(shape), 2 * shifts + 1)
 
     def templates(self, name: str) -> int:
-        return int(WORKLOADS[name].templates * (self.threads / 2) ** 0.5)
+        return int(WORKLOADS[name].templates * self.options.scale * (self.threads / 2) ** 0.5)
 
     def synth(self, name: str, eyes: int, samples: int) -> Path:
         path = self.folder / f"{name}-{eyes}x{samples}.npz"
-        size = ["--eyes", str(eyes), "--samples", str(samples)]
         if not path.exists():
-            subprocess.run(
-                [self.options.irisbatch, "synth", "-q", "--like", name, *size, "--out", path],
-                check=True,
-            )
+            size = ["--eyes", eyes, "--samples", samples]
+            output_of(self.options.irisbatch, "synth", "-q", "--like", name, *size, "--out", path)
         return path
 
     def gallery(self, name: str) -> Path:
@@ -114,15 +115,21 @@ class Bench:
         )
         return path
 
-    def ratio(self, title: str, theirs: Callable[[], float], ours: Callable[[], float]) -> str:
-        rounds = [(theirs(), ours()) for _ in range(self.options.rounds)]
-        rounds.sort(key=lambda rates: rates[1] / rates[0])
-        least, most = (rates[1] / rates[0] for rates in (rounds[0], rounds[-1]))
-        base, rate = rounds[len(rounds) // 2]
-        return (
-            f"{title:<50} {rate / 1e6:10.2f} M/s over {base / 1e6:10.4f} M/s "
-            f"= {rate / base:8.2f}x  ({least:.2f} to {most:.2f})"
-        )
+    def ratios(self, title: str, others: dict[str, Rate], ours: Rate) -> Iterator[str]:
+        rounds = [
+            ({other: rate() for other, rate in others.items()}, ours())
+            for _ in range(self.options.rounds)
+        ]
+        for other in others:
+            found = sorted((rate / theirs[other], rate, theirs[other]) for theirs, rate in rounds)
+            ratio, rate, base = found[len(found) // 2]
+            yield (
+                f"{title + other:<50} {rate / 1e6:9.2f} M/s over {base / 1e6:10.4f} M/s "
+                f"= {ratio:7.2f}x ({found[0][0]:.2f} to {found[-1][0]:.2f})"
+            )
+
+    def ratio(self, title: str, theirs: Rate, ours: Rate) -> str:
+        return next(self.ratios(title, {"": theirs}, ours))
 
     def over_popcount(self, title: str, name: str, gallery: Path, *options: object) -> str:
         return self.ratio(
@@ -132,15 +139,70 @@ class Bench:
         )
 
 
+def peers(bench: Bench, name: str) -> dict[str, Rate]:
+    """Each runs on one thread, and is credited with perfect scaling."""
+
+    def rate(*command: object) -> float:
+        return float(output_of(*command)) * bench.threads
+
+    pythons = {"numkong": bench.options.peers, "faiss-cpu": bench.options.peers}
+    pythons["open-iris"] = bench.options.open_iris if name == "open-iris" else None
+    found: dict[str, Rate] = {}
+    for tool, python in pythons.items():
+        if python:
+            version = output_of(
+                python, "-c", f"import importlib.metadata as m; print(m.version({tool!r}))"
+            )
+            command = [python, HERE / "other_tools.py", tool, bench.gallery(name)]
+            found[f"{tool} {version}"] = partial(rate, *command, WORKLOADS[name].shifts)
+    return found
+
+
+def compare_matches(bench: Bench, name: str, kernel: str, others: dict[str, Rate]) -> Iterator[str]:
+    """Compares with `others`, and with the program given as --beside, whose digest must agree."""
+    runs: list[Run] = []
+
+    def rate(program: Path | None = None) -> float:
+        runs.append(bench.match(name, bench.gallery(name), "--kernel", kernel, program=program))
+        return runs[-1].pairs_per_second
+
+    if beside := bench.options.beside:
+        others = {**others, f"beside, {output_of(beside, '--version')}": partial(rate, beside)}
+    yield from bench.ratios(
+        f"{name}, {kernel} / " if kernel != "auto" else f"{name} / ", others, rate
+    )
+    if len({run.result["digest"] for run in runs}) > 1:
+        raise SystemExit(f"the digests of {name} differ")
+    ours, templates = runs[-1], runs[-1].result["templates"]
+    yield (
+        f"  {templates:,} templates, {templates * np.prod(WORKLOADS[name].shape) / 4e6:.0f} MB "
+        f"packed; {ours.result['run']['kernel']}; {ours.seconds:.1f} s; "
+        f"peak memory {ours.peak_megabytes:.0f} MB"
+    )
+
+
 def workloads(bench: Bench) -> Iterator[str]:
     for name in WORKLOADS:
-        gallery = bench.gallery(name)
-        yield bench.over_popcount(f"{name} / popcount", name, gallery)
-        run = bench.match(name, gallery)
-        yield (
-            f"  {run.result['templates']} templates, {gallery.stat().st_size / 2**20:.0f} MB; "
-            f"{run.result['run']['kernel']}; peak memory {run.peak_megabytes:.0f} MB"
-        )
+        others = {"popcount": partial(bench.popcount, name), **peers(bench, name)}
+        yield from compare_matches(bench, name, "auto", others)
+
+
+def avx2(bench: Bench) -> Iterator[str]:
+    """On a CPU with AVX-512, what one without it gains over the program given as --beside."""
+    if bench.options.beside and "avx512bw" in Path("/proc/cpuinfo").read_text():
+        for name in WORKLOADS:
+            yield from compare_matches(bench, name, "avx2", {})
+
+
+def lone_probe(bench: Bench) -> Iterator[str]:
+    """An index is searched from Python, with the package that lies beside the program."""
+    given = bench.options
+    yield output_of(
+        *("env", f"PYTHONPATH={given.irisbatch.parent / 'python'}", sys.executable),
+        *(HERE / "latency.py", "--only", "lone_probe", "--irisbatch", given.irisbatch),
+        *("--threads", bench.threads, "--rounds", given.rounds),
+        *("--templates", int(200_000 * given.scale), "--yardstick", bench.yardstick_program),
+    )
 
 
 def random_bits(bench: Bench) -> Iterator[str]:
@@ -175,7 +237,7 @@ def options(bench: Bench) -> Iterator[str]:
     )
 
 
-def latency(bench: Bench) -> Iterator[str]:
+def small_jobs(bench: Bench) -> Iterator[str]:
     def least_seconds(*arguments: object) -> float:
         return min(bench.run("match", *arguments).seconds for _ in range(bench.options.rounds))
 
@@ -190,59 +252,53 @@ def latency(bench: Bench) -> Iterator[str]:
 
 
 def reconstruct(bench: Bench) -> Iterator[str]:
-    templates, planes, proposals = 4000 * bench.threads, 2, 100 * 10_000
-    gallery, out = bench.synth("ising", templates, 1), bench.folder / "out.npz"
-    yield bench.ratio(
-        "reconstruct / metropolis",
-        lambda: bench.yardstick("metropolis"),
-        lambda: (
-            templates * planes * proposals / bench.run("reconstruct", gallery, "--out", out).seconds
-        ),
-    )
+    templates = int(8000 * bench.threads * bench.options.scale)
+    proposals = templates * 2 * 100 * 10_000  # for two planes, at the default settings
+    command = ["reconstruct", bench.synth("ising", templates, 1), "--out", bench.folder / "out.npz"]
+    runs: list[Run] = []
+
+    def rate(program: Path | None = None) -> float:
+        (bench.folder / "out.npz").unlink(missing_ok=True)
+        runs.append(bench.run(*command, program=program))
+        return proposals / runs[-1].seconds
+
+    others: dict[str, Rate] = {"metropolis": partial(bench.yardstick, "metropolis")}
+    if beside := bench.options.beside:
+        others[f"beside, {output_of(beside, '--version')}"] = partial(rate, beside)
+    yield from bench.ratios("reconstruct / ", others, rate)
+    yield f"  {templates:,} templates; {runs[-1].seconds:.1f} s; peak memory {runs[-1].peak_megabytes:.0f} MB"
 
 
-def tools(bench: Bench) -> Iterator[str]:
-    def compare(tool: str, python: Path, name: str) -> str:
-        gallery, shifts = bench.gallery(name), WORKLOADS[name].shifts
-        command = list(
-            map(str, [python, HERE / "other_tools.py", tool, gallery, shifts, bench.threads])
-        )
-        version = subprocess.check_output(command, text=True).split()[0]
-        return bench.ratio(
-            f"{name} / {tool} {version}",
-            lambda: float(subprocess.check_output(command).split()[1]),
-            lambda: bench.match(name, gallery).pairs_per_second,
-        )
-
-    if bench.options.faiss:
-        yield from (compare("faiss-cpu", bench.options.faiss, name) for name in WORKLOADS)
-    if bench.options.open_iris:
-        yield compare("open-iris", bench.options.open_iris, "open-iris")
-
-
+USUAL = (workloads, avx2, lone_probe, reconstruct)
 SECTIONS = {
-    section.__name__: section
-    for section in (workloads, random_bits, run_length, options, latency, reconstruct, tools)
+    section.__name__: section for section in (*USUAL, random_bits, run_length, options, small_jobs)
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
-    parser.add_argument("--irisbatch", type=Path, default=HERE.parent / "build" / "irisbatch")
-    parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--galleries", help="a folder with your own ising, masek and open-iris.npz")
-    parser.add_argument("--yardstick", type=Path, help="a program to use as the yardstick")
-    parser.add_argument("--faiss", metavar="PYTHON", help="one that has faiss-cpu, for `tools`")
-    parser.add_argument("--open-iris", metavar="PYTHON", help="one that has open-iris, for `tools`")
+    add = parser.add_argument
+    add("sections", nargs="*", help=f"{', '.join(SECTIONS)} (default: the first {len(USUAL)})")
+    add("--irisbatch", type=Path, default=HERE.parent / "build" / "irisbatch")
+    add("--beside", type=Path, metavar="PROGRAM", help="another irisbatch, such as a release")
+    add("--peers", metavar="PYTHON", help="one that has numkong and faiss-cpu")
+    add("--open-iris", metavar="PYTHON", help="one that has open-iris")
+    add("--threads", type=int, default=len(os.sched_getaffinity(0)))
+    add("--rounds", type=int, default=3)
+    add("--scale", type=float, default=1, help="multiplies the numbers of templates")
+    add("--galleries", help="a folder with your own ising.npz, masek.npz and open-iris.npz")
+    add("--yardstick", type=Path, help="a program to use as the yardstick")
     given = parser.parse_args()
     if unknown := set(given.sections) - set(SECTIONS):
         parser.error(f"no section {', '.join(unknown)}")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(given, Path(folder))
-        for name in given.sections or SECTIONS:
-            for line in SECTIONS[name](bench):
+        counts_with = given.yardstick or output_of(bench.yardstick_program, "instructions")
+        print(
+            f"{output_of(given.irisbatch, '--version')}; threads: {bench.threads}; popcount: {counts_with}"
+        )
+        for section in [SECTIONS[name] for name in given.sections] or USUAL:
+            for line in section(bench):
                 print(line, flush=True)
 
 

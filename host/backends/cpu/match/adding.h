@@ -14,8 +14,15 @@ enum {
     TREE_PLACES = 3,
     CHUNK_GROUPS = GROUP_DIGITS,
     LEAST_DEPTH = 2 * TREE_PLACES,
-    MOST_WAYS = VECTOR_REGISTERS / 8,
 };
+
+/* Ternary adders need few registers beside each way's three places. */
+#ifdef bits_ternary
+enum { MOST_WAYS = 8 };
+#else
+enum { MOST_WAYS = VECTOR_REGISTERS / 8 };
+#endif
+
 _Static_assert(GROUP_DIGITS == 1 << TREE_PLACES, "a group is a full binary tree");
 
 /* What a list's terms add up to; b is the signed value of terms.h. Way i reads i positions further
@@ -71,7 +78,7 @@ INLINE void add_half_group(term_sum sum, int ways, int half, const uint16_t *ter
         slices[i] = (const irb_bits *)((const char *)planes + offset);
         if (ways > 1) HIDE(slices[i]);
     }
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int way = 0; way < ways; way++) {
         digit first = add_two(sum, way, slices, &places[way][0]);
         digit second = add_two(sum, way, slices + count / 2, &places[way][0]);
@@ -120,7 +127,7 @@ INLINE void add_chunk(term_sum sum, int ways, const uint16_t *terms, int groups,
     irb_bits places[MOST_WAYS][TREE_PLACES];
     difference carries[CHUNK_GROUPS][MOST_WAYS];
     int group = 0;
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int way = 0; way < ways; way++) copy_places(places[way], 1, bank.places + way, bank.count);
 #pragma GCC unroll 1
     do {
@@ -128,7 +135,7 @@ INLINE void add_chunk(term_sum sum, int ways, const uint16_t *terms, int groups,
         add_half_group(sum, ways, 1, terms, planes, places, carries[group]);
         terms += GROUP_DIGITS * terms_a_digit(sum);
     } while (++group < groups);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int way = 0; way < ways; way++) copy_places(bank.places + way, bank.count, places[way], 1);
 
 #pragma GCC unroll 1
@@ -145,8 +152,8 @@ INLINE void add_list(term_sum sum, int most_ways, int least_ways, const uint16_t
     for (int group = 0; group < groups; group += CHUNK_GROUPS) {
         const uint16_t *chunk = terms + group * GROUP_DIGITS * terms_a_digit(sum);
         size_t way = 0;
-#pragma GCC unroll 2
-        for (int ways = most_ways; ways >= least_ways; ways /= 2)
+#pragma GCC unroll 4
+        for (int ways = most_ways; ways >= least_ways; ways -= 2)
 #pragma GCC unroll 1
             for (; way + ways <= bank.count; way += ways)
                 add_chunk(sum, ways, chunk, IRB_MIN(groups - group, CHUNK_GROUPS), planes + way,

@@ -25,14 +25,16 @@ typedef struct {
     irb_bits *panel;    /* [panel_groups][words][code, mask], and room for gathering to overrun */
     lane_group *groups; /* [panel_groups] */
     uint8_t *unrolled_code, *unrolled_mask;
-    uint32_t *turned; /* [turns_held][code, mask][turn_words] */
+    uint32_t *turned;     /* [turns_held][code, mask][turn_words] */
     size_t turned_member; /* whose turns those are, if all are held */
     irb_lanes *counts;
+    const uint8_t *next_code, *next_mask; /* where the next panel is likely to be read from */
 } direct_scratch;
 
 static direct_scratch direct_scratch_in(const irb_query *query, irb_arena *arena) {
     size_t shifts = 2 * query->rules.shifts + 1;
-    direct_scratch s = {.words = irb_divide_up(query->b.gallery->template_bytes, 4), .turned_member = SIZE_MAX};
+    direct_scratch s = {.words = irb_divide_up(query->b.gallery->template_bytes, 4),
+                        .turned_member = SIZE_MAX};
     s.turn_words = s.words + IRB_ROTATE_SLACK / 4;
     s.turns_held = (int)IRB_MIN(shifts, IRB_MAX(1, TURNED_BYTES / (8 * s.turn_words)));
     s.panel_groups = IRB_MAX(1, PANEL_BYTES / (2 * s.words * VECTOR_BYTES + sizeof(lane_group)));
@@ -51,8 +53,7 @@ static size_t direct_scratch_bytes(const irb_query *query) {
     return arena.used;
 }
 
-static void fill_panel(const irb_cpu_task *task, const direct_scratch *s, size_t first,
-                       size_t groups) {
+static void fill_panel(const irb_cpu_task *task, direct_scratch *s, size_t first, size_t groups) {
     const irb_set *b = &task->query->b;
     describe_groups(task, first, task->tile->b_end, groups, s->groups);
     size_t bytes = b->gallery->template_bytes;
@@ -64,6 +65,7 @@ static void fill_panel(const irb_cpu_task *task, const direct_scratch *s, size_t
             gather_words(codes, offset, bytes, words, 2);
             gather_words(masks, offset, bytes, words + 1, 2);
         }
+        s->next_code = codes[LANES - 1] + bytes, s->next_mask = masks[LANES - 1] + bytes;
     }
 }
 
@@ -76,6 +78,20 @@ static void turn_probe(const irb_query *query, const direct_scratch *s, int firs
     }
 }
 
+INLINE irb_bits differing_bits(irb_bits probe, irb_bits code, irb_bits valid) {
+#ifdef bits_ternary
+    bits_ternary(probe, code, valid, (TERNARY_A ^ TERNARY_B) & TERNARY_C);
+    return probe;
+#else
+    return (probe ^ code) & valid;
+#endif
+}
+
+/* Asks for memory that may lie past the gallery's end, which does no harm. */
+INLINE void prefetch(const uint8_t *base, size_t offset) {
+    __builtin_prefetch((const void *)((uintptr_t)base + offset), 0, 2); /* NOLINT(*int-to-ptr) */
+}
+
 /* `turns` is a constant. What turning left in the probe's spare bits meets zeros in B's masks. */
 INLINE void count_turns(const direct_scratch *s, const irb_bits *group, const uint32_t *turned,
                         int turns, irb_lanes *counts) {
@@ -83,12 +99,17 @@ INLINE void count_turns(const direct_scratch *s, const irb_bits *group, const ui
     for (size_t start = 0; start < s->words; start += PARTIAL_SUMS) {
         irb_bits differing[TURNS_AT_ONCE] = {0}, valid[TURNS_AT_ONCE] = {0};
         for (size_t word = start; word < IRB_MIN(start + PARTIAL_SUMS, s->words); word++) {
+            size_t code_at = word, mask_at = word + s->turn_words;
+            HIDE(code_at); /* or every turn gets two pointers, each to be moved on */
+            HIDE(mask_at);
+            prefetch(s->next_code, word * VECTOR_BYTES);
+            prefetch(s->next_mask, word * VECTOR_BYTES);
             irb_bits code = group[2 * word], mask = group[2 * word + 1];
 #pragma GCC unroll 8
             for (int turn = 0; turn < turns; turn++) {
-                const uint32_t *probe = turned + turn * 2 * s->turn_words + word;
-                irb_bits both = mask & probe[s->turn_words];
-                differing[turn] += ones_partial((code ^ probe[0]) & both);
+                const uint32_t *probe = turned + turn * 2 * s->turn_words;
+                irb_bits both = mask & probe[mask_at], bits = (irb_bits){0} + probe[code_at];
+                differing[turn] += ones_partial(differing_bits(bits, code, both));
                 valid[turn] += ones_partial(both);
             }
         }
@@ -103,11 +124,10 @@ INLINE void count_turns(const direct_scratch *s, const irb_bits *group, const ui
 static void count_held_turns(const direct_scratch *s, const irb_bits *group, int turns,
                              irb_lanes *counts) {
     int turn = 0;
-    for (; turn + TURNS_AT_ONCE <= turns; turn += TURNS_AT_ONCE)
-        count_turns(s, group, s->turned + turn * 2 * s->turn_words, TURNS_AT_ONCE,
-                    counts + 2 * turn);
-    for (; turn < turns; turn++)
-        count_turns(s, group, s->turned + turn * 2 * s->turn_words, 1, counts + 2 * turn);
+#pragma GCC unroll 4
+    for (int at_once = TURNS_AT_ONCE; at_once; at_once /= 2)
+        for (; turn + at_once <= turns; turn += at_once)
+            count_turns(s, group, s->turned + turn * 2 * s->turn_words, at_once, counts + 2 * turn);
 }
 
 static void match_panel(irb_cpu_task *task, direct_scratch *s, size_t a, size_t groups) {

@@ -65,6 +65,8 @@ INLINE void transpose_lanes(irb_bits *rows) {
     }
 }
 
+enum { PARTIAL_SUMS = 255 / 8 };
+
 /* A count per byte, looked up by nibble. */
 INLINE irb_bits ones_partial(irb_bits bits) {
     const __m256i ones =

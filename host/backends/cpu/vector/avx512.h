@@ -94,6 +94,8 @@ INLINE void transpose_lanes(irb_bits *rows) {
 }
 
 #if defined(__AVX512VPOPCNTDQ__) || defined(IRB_EMULATE_AVX512)
+enum { PARTIAL_SUMS = INT32_MAX / 32 };
+
 INLINE irb_bits ones_partial(irb_bits bits) {
     return (irb_bits)_mm512_popcnt_epi32((__m512i)bits);
 }

@@ -48,6 +48,8 @@ INLINE void transpose_lanes(irb_bits *rows) {
     rows[0] = low.val[0], rows[1] = low.val[1], rows[2] = high.val[0], rows[3] = high.val[1];
 }
 
+enum { PARTIAL_SUMS = 255 / 8 };
+
 /* A count per byte. */
 INLINE irb_bits ones_partial(irb_bits bits) {
     return (irb_bits)vcntq_u8((uint8x16_t)bits);

@@ -48,6 +48,8 @@ INLINE void transpose_lanes(irb_bits *rows) {
     for (int i = 0; i < LANES; i++) rows[i] = (irb_bits){a[i], b[i], c[i], d[i]};
 }
 
+enum { PARTIAL_SUMS = 255 / 8 };
+
 /* A count per byte. */
 INLINE irb_bits ones_partial(irb_bits bits) {
     bits -= bits >> 1 & 0x55555555;

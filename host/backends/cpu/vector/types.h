@@ -27,7 +27,7 @@
 #define OUT_OF_LINE static __attribute__((noinline)) /* to have the registers to itself */
 #define HIDE(value) __asm__("" : "+r"(value))        /* from the optimiser, at no cost */
 
-enum { LANES = VECTOR_BYTES / 4, VECTOR_BITS = VECTOR_BYTES * 8, PARTIAL_SUMS = 31 };
+enum { LANES = VECTOR_BYTES / 4, VECTOR_BITS = VECTOR_BYTES * 8 };
 
 typedef uint32_t irb_bits __attribute__((vector_size(VECTOR_BYTES)));
 typedef int32_t irb_lanes __attribute__((vector_size(VECTOR_BYTES)));
