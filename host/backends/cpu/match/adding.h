@@ -26,10 +26,11 @@ enum { MOST_WAYS = VECTOR_REGISTERS / 8 };
 _Static_assert(GROUP_DIGITS == 1 << TREE_PLACES, "a group is a full binary tree");
 
 /* What a list's terms add up to; b is the signed value of terms.h. Way i reads i positions further
- * on, except in SUM_SLICES, where it reads i planes further on. */
+ * on, except in SUM_PLANES, where it reads i planes further on. */
 typedef enum {
     SUM_SIGNED,       /* b + b + ... */
     SUM_SLICES,       /* slice + slice + ..., less 1 for every two */
+    SUM_PLANES,       /* the same */
     ALTERNATE_SIGNED, /* b - b + ... */
     ALTERNATE_SLICES, /* slice - slice + ... */
 } term_sum;
@@ -45,13 +46,14 @@ INLINE signed_bit signed_at(const irb_bits *valid) {
 
 /* A tree's first level: adds two digits to one place of a way. */
 INLINE digit add_two(term_sum sum, int way, const irb_bits *const *slices, irb_bits *place) {
-    int offset = sum == SUM_SLICES ? way * IRB_BAND_POSITIONS : way;
+    int offset = sum == SUM_PLANES ? way * IRB_BAND_POSITIONS : way;
     if (terms_a_digit(sum) == 1)
         return signed_add(place, signed_at(slices[0] + offset), signed_at(slices[1] + offset),
                           sum == ALTERNATE_SIGNED);
-    irb_bits second = slices[1][offset], fourth = slices[3][offset];
-    return digits_add(place, digit_of(slices[0][offset], sum == SUM_SLICES ? ~second : second),
-                      digit_of(slices[2][offset], sum == SUM_SLICES ? ~fourth : fourth));
+    irb_bits a = slices[0][offset], b = slices[1][offset];
+    irb_bits c = slices[2][offset], d = slices[3][offset];
+    return sum == ALTERNATE_SLICES ? digits_add(place, digit_of(a, b), digit_of(c, d))
+                                   : slices_add(place, a, b, c, d);
 }
 
 /* The other two levels, for one half of a tree. Each half gives one half of the carry. */
@@ -161,7 +163,7 @@ INLINE void add_list(term_sum sum, int most_ways, int least_ways, const uint16_t
     }
 }
 
-/* These two add to a counter for each of the 2K steps. */
+/* These three add to an even number of counters, one for each step or shift. */
 OUT_OF_LINE void add_flips(const uint16_t *terms, int groups, const irb_bits *planes,
                            counter_bank bank) {
     add_list(ALTERNATE_SIGNED, MOST_WAYS, 2, terms, groups, planes, bank);
@@ -170,6 +172,11 @@ OUT_OF_LINE void add_flips(const uint16_t *terms, int groups, const irb_bits *pl
 OUT_OF_LINE void add_edges(const uint16_t *terms, int groups, const irb_bits *planes,
                            counter_bank bank) {
     add_list(ALTERNATE_SLICES, MOST_WAYS, 2, terms, groups, planes, bank);
+}
+
+OUT_OF_LINE void add_gaps(const uint16_t *terms, int groups, const irb_bits *planes,
+                          counter_bank bank) {
+    add_list(SUM_SLICES, MOST_WAYS, 2, terms, groups, planes, bank);
 }
 
 /* Adds b to a single counter. */
@@ -181,7 +188,7 @@ OUT_OF_LINE void add_ones(const uint16_t *terms, int groups, const irb_bits *pla
 /* Adds VALID to the first of two counters and ONE to the second, each less half the terms. */
 OUT_OF_LINE void add_masked(const uint16_t *terms, int groups, const irb_bits *planes,
                             counter_bank bank) {
-    add_list(SUM_SLICES, 2, 2, terms, groups, planes, (counter_bank){bank.places, 2, bank.depth});
+    add_list(SUM_PLANES, 2, 2, terms, groups, planes, (counter_bank){bank.places, 2, bank.depth});
 }
 
 #endif

@@ -18,6 +18,7 @@ typedef struct {
  * step adds two digits to one binary place, and what carries to the next is again a digit:
  *
  *   digits_add(place, x, y)            adds x + y
+ *   slices_add(place, a, b, c, d)      adds a + b + c + d - 2
  *   signed_add(place, x, y, subtract)  adds x + y, or x - y; `subtract` is a constant
  *
  * A step can also be taken in two halves. The first leaves the place standing for its negative, and
@@ -47,6 +48,15 @@ INLINE irb_bits add_second_half(irb_bits *place, digit y) {
 INLINE digit digits_add(irb_bits *place, digit x, digit y) {
     irb_bits gain = add_first_half(place, x);
     return (digit){gain, add_second_half(place, y)};
+}
+
+/* Two plain full adders. The second's carry is stored negated, which takes off the 2. */
+INLINE digit slices_add(irb_bits *place, irb_bits a, irb_bits b, irb_bits c, irb_bits d) {
+    bits_ternary(*place, a, b, PARITY);
+    bits_ternary(a, *place, b, PICK(TERNARY_A ^ TERNARY_C, ~TERNARY_B, TERNARY_A));
+    bits_ternary(*place, c, d, PARITY);
+    bits_ternary(c, *place, d, PICK(TERNARY_A ^ TERNARY_C, TERNARY_B, ~TERNARY_A));
+    return (digit){a, c};
 }
 
 /* Here the new place takes one operation, so three do the work of four. */
@@ -95,6 +105,10 @@ INLINE digit digits_add(irb_bits *place, digit x, digit y) {
     return signed_add(place, x, y, false);
 }
 
+INLINE digit slices_add(irb_bits *place, irb_bits a, irb_bits b, irb_bits c, irb_bits d) {
+    return digits_add(place, digit_of(a, ~b), digit_of(c, ~d));
+}
+
 #endif
 
 /* `count` counters of `depth` places, as [depth][count]. */
@@ -108,14 +122,16 @@ static void bank_clear(counter_bank bank) {
     memset(bank.places, 0, bank.depth * bank.count * sizeof *bank.places);
 }
 
-/* Adds a bank's only counter to one of a bank that is at least as deep. */
-INLINE void counter_merge(counter_bank to, int counter, counter_bank from) {
-    irb_bits carry = {0}, *place = to.places + counter;
+/* Adds a counter of one bank to a counter of another, or subtracts it. */
+INLINE void counter_merge(counter_bank to, int to_counter, counter_bank from, int from_counter,
+                          bool subtract) {
+    irb_bits carry = subtract ? ~(irb_bits){0} : (irb_bits){0}, *place = to.places + to_counter;
+    const irb_bits *source = from.places + from_counter;
     for (int i = 0; i < to.depth; i++, place += to.count) {
-        irb_bits addend = from.places[i < from.depth ? i : from.depth - 1];
-        irb_bits odd = *place ^ addend;
+        irb_bits addend = subtract ? ~*source : *source, odd = *place ^ addend;
         *place = odd ^ carry;
         carry = (odd & carry) | (~odd & addend);
+        if (i + 1 < from.depth) source += from.count; /* the sign is repeated */
     }
 }
 

@@ -28,6 +28,7 @@ typedef struct {
     counter_bank first;
     int masked_digits;
     counter_bank differing, valid; /* what each of the 2K steps down changes */
+    counter_bank gaps; /* VALID under its gaps, at 2K + 2 shifts or, if it has none, at none */
 } listed_probe;
 
 typedef struct {
@@ -60,8 +61,8 @@ static runs_scratch runs_scratch_in(const irb_query *query, irb_arena *arena) {
                       .steps = 2 * query->rules.shifts,
                       .term_capacity = STRIP_BYTES / sizeof *s.terms,
                       .vector_capacity = STRIP_BYTES / VECTOR_BYTES};
-    size_t terms = most_terms(query, &s.bands), counters = 2 * (s.steps + 1);
-    size_t vectors = counters * counter_width(depth_for(terms));
+    size_t terms = most_terms(query, &s.bands), shifts = s.steps + 1;
+    size_t vectors = (3 * shifts + 1) * counter_width(depth_for(terms));
 
     s.block = irb_arena_take(arena, 1, sizeof *s.block);
     s.probes = irb_arena_take(arena, MOST_PROBES, sizeof *s.probes);
@@ -77,7 +78,7 @@ static runs_scratch runs_scratch_in(const irb_query *query, irb_arena *arena) {
     s.words = irb_arena_take(arena, PARTY * most_words(&s.bands), sizeof *s.words);
     s.numbers = irb_arena_take(arena, vectors, VECTOR_BYTES);
     s.totals = irb_arena_take(arena, BLOCK_GROUPS * 2, VECTOR_BYTES);
-    s.counts = irb_arena_take(arena, counters, VECTOR_BYTES);
+    s.counts = irb_arena_take(arena, 2 * shifts, VECTOR_BYTES);
     return s;
 }
 
@@ -107,7 +108,9 @@ static irb_bits *place_counters(const irb_query *query, const runs_scratch *s, l
     probe->masked_digits = digits[LIST_MASKED];
     probe->first = bank_for(2, irb_shape_bits(query->shape) + digits[LIST_MASKED], &room);
     probe->differing = bank_for(s->steps, digits[LIST_FLIPS] + digits[LIST_CODE_EDGES], &room);
-    probe->valid = bank_for(s->steps, digits[LIST_MASK_EDGES], &room);
+    probe->valid =
+        bank_for(s->steps, digits[LIST_MASK_EDGES] + 2 * (size_t)digits[LIST_GAPS], &room);
+    probe->gaps = bank_for(digits[LIST_GAPS] ? s->steps + 2 : 0, digits[LIST_GAPS], &room);
     return room;
 }
 
@@ -171,16 +174,20 @@ static void take_classes(const runs_scratch *s, const party_terms *party, int me
                          const listed_probe *probe) {
     for (int class = 1; class < CLASSES; class ++)
         if (class >> member & 1 && party->groups[class])
-            counter_merge(probe->first, 1, class_bank(s, party, class));
+            counter_merge(probe->first, 1, class_bank(s, party, class), 0, false);
 }
 
 static void count_band(const runs_scratch *s, const listed_probe *probe, int band) {
     const irb_bits *planes = s->block->planes[0];
     const uint16_t *terms = probe->lists[band].terms, *groups = probe->lists[band].groups;
-    if (band == 0) bank_clear(probe->first), bank_clear(probe->differing), bank_clear(probe->valid);
+    if (band == 0) {
+        bank_clear(probe->first), bank_clear(probe->differing);
+        bank_clear(probe->valid), bank_clear(probe->gaps);
+    }
     for (int list = 0; list < LISTS; list++) {
         switch (list) {
         case LIST_MASKED: add_masked(terms, groups[list], planes, probe->first); break;
+        case LIST_GAPS: add_gaps(terms, groups[list], planes, probe->gaps); break;
         case LIST_FLIPS: add_flips(terms, groups[list], planes, probe->differing); break;
         case LIST_CODE_EDGES: add_edges(terms, groups[list], planes, probe->differing); break;
         default: add_edges(terms, groups[list], planes, probe->valid);
@@ -197,6 +204,11 @@ static void read_totals(const runs_scratch *s) {
 
 static void score_probe(irb_cpu_task *task, const runs_scratch *s, const listed_probe *probe,
                         size_t a) {
+    /* At each step, `valid` regains what the gaps hid, and loses what they come to hide. */
+    for (int step = 0; probe->gaps.count && step < s->steps; step++) {
+        counter_merge(probe->valid, step, probe->gaps, step, false);
+        counter_merge(probe->valid, step, probe->gaps, step + 1, true);
+    }
     irb_bits *room = s->numbers;
     block_counts counts;
     counter_numbers first = bank_transpose(probe->first, &room);

@@ -16,6 +16,9 @@
  *   differing         +b    +ZERO -ONE
  *   valid                  +VALID -VALID
  *
+ * A gap, one masked bit between valid ones, would cost `valid` two terms a step. Where there are
+ * many, as when fragile bits are masked, they are summed at every shift for one term each instead.
+ *
  * The terms are listed for the first step. Step i reads the slices i positions further on. */
 #ifndef IRB_CPU_MATCH_TERMS_H
 #define IRB_CPU_MATCH_TERMS_H
@@ -33,14 +36,16 @@ enum {
 };
 _Static_assert(IRB_PLANES *PLANE_UNITS <= UINT16_MAX, "terms are 16-bit");
 
-enum { PARTY = 4, CLASSES = 1 << PARTY };
+enum { LEAST_GAPS = 48, PARTY = 4, CLASSES = 1 << PARTY };
 
-/* A probe's own lists. In all but the first the terms alternate: one is gained, and one is lost. */
+/* A probe's own lists. In all but the first two the terms alternate: one is gained, and one is
+ * lost. */
 enum {
     LIST_MASKED,     /* its masked bits */
+    LIST_GAPS,       /* those of them that are gaps, if the band has enough */
     LIST_FLIPS,      /* boundaries between a valid 0 and a valid 1 */
     LIST_CODE_EDGES, /* boundaries with masked bits, in the planes ONE and ZERO */
-    LIST_MASK_EDGES, /* the same in VALID */
+    LIST_MASK_EDGES, /* the same in VALID, less those of LIST_GAPS */
     LISTS
 };
 
@@ -124,23 +129,35 @@ INLINE uint16_t *emit(uint16_t *terms, int stride, uint64_t at, int origin, uint
     return end;
 }
 
+/* Those at a word's last bit are missed, and so are taken as edges. */
+INLINE uint64_t gaps_of(const probe_word *w) {
+    return w->mask_before & ~w->mask & w->mask >> 1;
+}
+
 /* Writes one list from `terms` on, and returns its groups. `list` is a constant. */
-INLINE int list_terms(int list, const probe_word *words, const probe_word *end, uint16_t *terms) {
-    bool alternates = list != LIST_MASKED;
+INLINE int list_terms(int list, const probe_word *words, const probe_word *end, bool with_gaps,
+                      uint16_t *terms) {
+    bool alternates = list >= LIST_FLIPS;
     uint16_t *gains = terms, *losses = terms + 1;
     for (const probe_word *w = words; w < end; w++) {
         uint64_t flips = w->mask & w->mask_before & (w->code ^ w->code_before);
         uint64_t ends = w->mask_before & ~w->mask, starts = w->mask & ~w->mask_before;
+        uint64_t gaps = with_gaps ? gaps_of(w) : 0;
         int valid = w->origin, one = w->origin + IRB_PLANE_ONE * PLANE_UNITS;
         switch (list) {
         case LIST_MASKED: gains = emit(gains, 1, w->angles & ~w->mask, valid, 0); break;
+        case LIST_GAPS: gains = emit(gains, 1, gaps, valid, 0); break;
         case LIST_FLIPS:
             gains = emit(gains, 2, flips & w->code, valid, 0);
             losses = emit(losses, 2, flips & ~w->code, valid, 0);
             break;
-        default: /* the probe's 0 differs from ONE, and its 1 from ZERO */
+        case LIST_CODE_EDGES: /* the probe's 0 differs from ONE, and its 1 from ZERO */
             gains = emit(gains, 2, ends, one, w->code_before);
             losses = emit(losses, 2, starts, one, w->code);
+            break;
+        default:
+            gains = emit(gains, 2, ends & ~gaps, valid, 0);
+            losses = emit(losses, 2, starts & ~(gaps << 1), valid, 0);
         }
     }
     size_t length = (alternates ? IRB_MAX(gains, losses - 1) : gains) - terms;
@@ -165,16 +182,16 @@ static size_t load_band(const irb_query *query, const irb_bands *bands, int band
 /* This and the next store their terms from `terms` on, and return the end of them. */
 static uint16_t *list_probe(const probe_word *words, size_t count, probe_terms *lists,
                             uint16_t *terms) {
-    lists->terms = terms;
-#pragma GCC unroll 3
-    for (int list = 0; list < LIST_MASK_EDGES; list++) {
-        lists->groups[list] = list_terms(list, words, words + count, terms);
+    *lists = (probe_terms){.terms = terms};
+    int gaps = 0;
+    for (size_t w = 0; w < count; w++) gaps += __builtin_popcountll(gaps_of(&words[w]));
+#pragma GCC unroll 5
+    for (int list = 0; list < LISTS; list++) {
+        if (list == LIST_GAPS && gaps < LEAST_GAPS) continue;
+        lists->groups[list] = list_terms(list, words, words + count, gaps >= LEAST_GAPS, terms);
         terms += lists->groups[list] * group_terms(list);
     }
-    lists->groups[LIST_MASK_EDGES] = lists->groups[LIST_CODE_EDGES];
-    int edges = lists->groups[LIST_CODE_EDGES] * group_terms(LIST_CODE_EDGES);
-    for (int i = 0; i < edges; i++) terms[i] = terms[i - edges] % PLANE_UNITS;
-    return terms + edges;
+    return terms;
 }
 
 /* `words` is [members][count]. */
