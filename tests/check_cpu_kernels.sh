@@ -18,8 +18,10 @@ wait $!
 echo "== An x86-64 without AVX, under qemu"
 qemu-x86_64 -cpu qemu64 build/kernel_check --small --cases 20 cpu
 
-# Where the CPU has all of AVX-512, the C tests ran the real thing.
-if grep -qw avx2 /proc/cpuinfo && ! grep -qw avx512_vpopcntdq /proc/cpuinfo; then
+# Where the CPU has all of AVX-512, the C tests ran the real thing. EMULATE_AVX512=1 checks the
+# emulation there too.
+if [[ -n ${EMULATE_AVX512:-} ]] ||
+    { grep -qw avx2 /proc/cpuinfo && ! grep -qw avx512_vpopcntdq /proc/cpuinfo; }; then
     echo "== AVX-512, over emulated intrinsics"
     build build/avx512 "${engine[@]}" -DIRB_EMULATE_AVX512=ON
     build/avx512/kernel_check --cases 60 avx512-runs avx512-direct

@@ -30,7 +30,7 @@ _Static_assert(GROUP_DIGITS == 1 << TREE_PLACES, "a group is a full binary tree"
 typedef enum {
     SUM_SIGNED,       /* b + b + ... */
     SUM_SLICES,       /* slice + slice + ..., less 1 for every two */
-    SUM_PLANES,       /* the same */
+    SUM_PLANES,       /* as SUM_SLICES */
     ALTERNATE_SIGNED, /* b - b + ... */
     ALTERNATE_SLICES, /* slice - slice + ... */
 } term_sum;

@@ -59,7 +59,7 @@ INLINE digit slices_add(irb_bits *place, irb_bits a, irb_bits b, irb_bits c, irb
     return (digit){a, c};
 }
 
-/* Here the new place takes one operation, so three do the work of four. */
+/* Signed bits tell at once whether the place changes, so three operations do the work of four. */
 INLINE digit signed_add(irb_bits *place, signed_bit x, signed_bit y, bool subtract) {
     bits_ternary(x.positive, *place, x.nonzero, PICK(TERNARY_C, TERNARY_A, TERNARY_B));
     bits_ternary(*place, x.nonzero, y.nonzero, PARITY);
@@ -178,16 +178,15 @@ OUT_OF_LINE counter_numbers bank_transpose(counter_bank bank, irb_bits **room) {
  * next bits, up to a multiple of eight, are in the next rows. */
 typedef struct {
     int row;
-    irb_lanes above, beside; /* the bits of a lane that are above the number, and not in it */
+    int above, beside; /* the bits of a lane that are above the number, and not in it */
 } counter_field;
 
 INLINE counter_field counter_field_at(int width, int bit) {
-    return (counter_field){bit & (width - 1), lanes_all(32 - width - (bit & -width)),
-                           lanes_all(32 - width)};
+    return (counter_field){bit & (width - 1), 32 - width - (bit & -width), 32 - width};
 }
 
 INLINE irb_lanes counter_lanes(const irb_bits *numbers, counter_field field) {
-    return (irb_lanes)(numbers[field.row] << (irb_bits)field.above) >> field.beside;
+    return (irb_lanes)(numbers[field.row] << field.above) >> field.beside;
 }
 
 #endif

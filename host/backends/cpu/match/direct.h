@@ -78,6 +78,7 @@ static void turn_probe(const irb_query *query, const direct_scratch *s, int firs
     }
 }
 
+/* GCC does not see that this is one ternary instruction. */
 INLINE irb_bits differing_bits(irb_bits probe, irb_bits code, irb_bits valid) {
 #ifdef bits_ternary
     bits_ternary(probe, code, valid, (TERNARY_A ^ TERNARY_B) & TERNARY_C);

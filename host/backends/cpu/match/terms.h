@@ -5,9 +5,9 @@
  *   valid     = (VALID everywhere) - (VALID where the probe is masked)
  *   differing = (ONE everywhere)   - (ONE where the probe is masked) - (b where it is a valid 1)
  *
- * The last sum is by far the longest, so a party of four probes shares it. Each position falls in
- * one of 16 classes by their four bits there, each class is summed once, and a probe takes the
- * eight classes in which its bit is 1.
+ * The last sum is by far the longest, so a party of four probes shares it. At each position their
+ * four bits make one of 16 patterns. The positions of each pattern are summed once, and a probe
+ * takes the sums of the eight patterns in which its bit is 1.
  *
  * With each step to the next shift, a run of the probe covers one more position of B at its end and
  * one fewer at its start. So only the boundaries between runs change the counts:
@@ -34,12 +34,12 @@ enum {
     GROUP_DIGITS = 8, /* lists come in whole groups, filled up with the blank term 0 */
     SPARE_TERMS = 16, /* how far past its end a list may be scribbled on */
 };
-_Static_assert(IRB_PLANES *PLANE_UNITS <= UINT16_MAX, "terms are 16-bit");
+_Static_assert(PLANE_UNITS <= UINT16_MAX / IRB_PLANES, "terms are 16-bit");
 
-enum { LEAST_GAPS = 48, PARTY = 4, CLASSES = 1 << PARTY };
+enum { PARTY = 4, PATTERNS = 1 << PARTY };
+enum { LEAST_GAPS = 48 }; /* in a band; fewer do not pay for their own counters */
 
-/* A probe's own lists. In all but the first two the terms alternate: one is gained, and one is
- * lost. */
+/* A probe's own lists. From LIST_FLIPS on, their terms alternate between gained and lost. */
 enum {
     LIST_MASKED,     /* its masked bits */
     LIST_GAPS,       /* those of them that are gaps, if the band has enough */
@@ -62,7 +62,7 @@ typedef struct {
 
 typedef struct {
     const uint16_t *terms;
-    uint16_t groups[CLASSES]; /* bit i of a class is probe i's; nobody needs class 0 */
+    uint16_t groups[PATTERNS]; /* bit i of a pattern is probe i's; nobody needs pattern 0 */
 } party_terms;
 
 /* Up to 64 angles of the probe, the first in the lowest bit. Masked bits of a code are 0. */
@@ -74,10 +74,9 @@ typedef struct {
 
 /* The most terms that listing one party can write. */
 static size_t most_terms(const irb_query *query, const irb_bands *bands) {
-    /* A boundary is a flip, which may have a blank for its partner, or is in both lists of edges.
-     */
+    /* A boundary is a flip, perhaps with a blank for its partner, or is in both lists of edges. */
     size_t bits = irb_shape_bits(query->shape), boundaries = bits + bands->pieces;
-    size_t padding = (size_t)bands->count * (PARTY * LISTS * 2 + CLASSES) * GROUP_DIGITS;
+    size_t padding = (size_t)bands->count * (PARTY * LISTS * 2 + PATTERNS) * GROUP_DIGITS;
     return bits + PARTY * (bits + 2 * boundaries) + padding + SPARE_TERMS;
 }
 
@@ -129,7 +128,7 @@ INLINE uint16_t *emit(uint16_t *terms, int stride, uint64_t at, int origin, uint
     return end;
 }
 
-/* Those at a word's last bit are missed, and so are taken as edges. */
+/* A gap in a word's last bit is missed, and so stays two edges. */
 INLINE uint64_t gaps_of(const probe_word *w) {
     return w->mask_before & ~w->mask & w->mask >> 1;
 }
@@ -198,16 +197,16 @@ static uint16_t *list_probe(const probe_word *words, size_t count, probe_terms *
 static uint16_t *list_party(const probe_word *words, size_t count, int members, party_terms *lists,
                             uint16_t *terms) {
     *lists = (party_terms){.terms = terms};
-    for (int class = 1; class < 1 << members; class ++) {
+    for (int pattern = 1; pattern < 1 << members; pattern++) {
         const uint16_t *start = terms;
         for (size_t w = 0; w < count; w++) {
             uint64_t at = UINT64_MAX;
             for (int i = 0; i < members; i++)
-                at &= words[i * count + w].code ^ (class >> i & 1 ? 0 : UINT64_MAX);
+                at &= words[i * count + w].code ^ (pattern >> i & 1 ? 0 : UINT64_MAX);
             terms = emit(terms, 1, at, words[w].origin, 0);
         }
         while ((terms - start) % GROUP_DIGITS) *terms++ = 0;
-        lists->groups[class] = (terms - start) / GROUP_DIGITS;
+        lists->groups[pattern] = (terms - start) / GROUP_DIGITS;
     }
     return terms;
 }

@@ -17,8 +17,8 @@
 typedef uint16_t irb_truth; /* a mask register */
 
 /* Replaces a by a function of a, b and c. Bit 4a + 2b + c of `table` is its value: write that as an
- * expression in TERNARY_A, _B and _C. Given the intrinsic, GCC loads operands twice and copies
- * them, which costs the adders a third of their speed. */
+ * expression in TERNARY_A, _B and _C. Given the intrinsic, GCC loads operands twice, copies them
+ * and reorders the adders until they spill. */
 #ifdef IRB_EMULATE_AVX512
 #define bits_ternary(a, b, c, table)                                                     \
     ((a) = (irb_bits)_mm512_ternarylogic_epi32((__m512i)(a), (__m512i)(b), (__m512i)(c), \
