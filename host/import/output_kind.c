@@ -2,6 +2,7 @@
 
 #include <jansson.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "files/folder.h"
 #include "files/npz.h"
@@ -73,16 +74,25 @@ static irb_status check_old_file(const char *path, irb_output_kind kind, irb_err
                     kinds[kind].name);
 }
 
+/* A run killed while it overwrote its only checkpoint would lose all its work, and only a file's
+ * owner can make it private. */
+static irb_status check_pinned(const char *path, irb_output_kind kind, uid_t owner,
+                               irb_error *error) {
+    bool is_ours = geteuid() == 0 || geteuid() == owner;
+    const char *cause = kind == IRB_OUTPUT_CHECKPOINT            ? "cannot be replaced in one step"
+                        : kind == IRB_OUTPUT_GALLERY && !is_ours ? "belongs to another user"
+                                                                 : NULL;
+    if (!cause) return IRB_OK;
+    return IRB_FAIL(error, IRB_ERROR_OUTPUT,
+                    "cannot keep %s in %s, which %s; if it is mounted, mount its folder instead",
+                    kinds[kind].name, path, cause);
+}
+
 irb_status irb_output_check_kind(const char *path, irb_output_kind kind, irb_error *error) {
     if (irb_output_is_stream(path)) return IRB_OK;
     IRB_TRY(check_name(path, kind, error));
     struct stat file;
     if (stat(path, &file) != 0) return IRB_OK;
-    /* A run killed while it overwrote its only checkpoint would lose all its work. */
-    if (kind == IRB_OUTPUT_CHECKPOINT && irb_output_is_pinned(path))
-        return IRB_FAIL(error, IRB_ERROR_OUTPUT,
-                        "cannot keep a checkpoint in %s, which cannot be replaced in one step; if "
-                        "it is mounted, mount its folder instead",
-                        path);
+    if (irb_output_is_pinned(path)) IRB_TRY(check_pinned(path, kind, file.st_uid, error));
     return file.st_size ? check_old_file(path, kind, error) : IRB_OK;
 }
