@@ -27,11 +27,18 @@ static void close_file(state *s) {
     g_array_set_size(s->datasets, 0);
 }
 
+/* MATLAB's header starts with its name and ends with its version. Either will do, so that one
+ * damaged byte cannot turn every matrix round. */
+static bool is_matlab(FILE *file) {
+    char header[128];
+    return fread(header, sizeof header, 1, file) == 1 &&
+           (memcmp(header, "MATLAB", 6) == 0 || memcmp(header + 124, "\0\2IM", 4) == 0);
+}
+
 static irb_status open_file(state *s, const char *path, GByteArray *answer, irb_error *error) {
-    char start[sizeof "MATLAB"] = "";
     FILE *file = fopen(path, "rb");
     if (!file) return IRB_FAIL(error, IRB_ERROR_INPUT, "%s", g_strerror(errno));
-    bool matlab = fgets(start, sizeof start, file) && g_str_equal(start, "MATLAB");
+    bool matlab = is_matlab(file);
     fclose(file);
     if ((s->file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT)) < 0)
         return IRB_FAIL(error, IRB_ERROR_INPUT,
