@@ -133,6 +133,13 @@ def test_a_probe_is_not_compared_with_itself(irisbatch, save, tmp_path, labelled
     assert figures(irisbatch.json("merge", "1.npz", "2.npz")) == figures(result)
 
 
+def test_nameless_probes_are_the_gallery_only_if_they_are_all_of_it(irb):
+    codes = named()["codes"]
+    gallery = irb.Gallery(codes)
+    assert len(irb.pair_scores(gallery, irb.Gallery(codes))) == 12 * 11
+    assert len(irb.pair_scores(gallery, irb.Gallery(codes[[*range(11), 0]]))) == 12 * 12
+
+
 def test_one_template_under_two_labels(irisbatch, save):
     message = irisbatch.error("match", save("g.npz", named()), save("p.npz", named(spelling="x{}")))
     assert "'img0' is in both" in message

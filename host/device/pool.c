@@ -53,7 +53,7 @@ static irb_range *open_range(session *s) {
     if (s->pool->untrusted) return NULL;
     for (int i = 0; s->pool->live_devices < s->pool->member_count - 1 && i < s->pool->worker_count;
          i++) {
-        struct irb_seat *other = &s->pool->seats[i];
+        struct irb_worker_state *other = &s->pool->workers[i];
         if (other->retired && !irb_range_empty(other->held)) return &other->held;
     }
     if (irb_range_empty(work->left) && work->source.draw && s->status == IRB_OK) {
@@ -64,49 +64,50 @@ static irb_range *open_range(session *s) {
     return going_on && !irb_range_empty(work->left) ? &work->left : NULL;
 }
 
-/* Whether the seat holds a piece, after giving it one if need be. */
-static bool claim(session *s, struct irb_seat *seat) {
-    if (seat->member->lost && !seat->retired) {
-        seat->retired = true;
+/* Whether the worker holds a piece, after giving it one if need be. */
+static bool claim(session *s, struct irb_worker_state *worker) {
+    if (worker->member->lost && !worker->retired) {
+        worker->retired = true;
         pthread_cond_broadcast(&s->changed);
     }
-    if (s->pool->untrusted || seat->retired || (seat->standby && s->pool->live_devices))
+    if (s->pool->untrusted || worker->retired || (worker->standby && s->pool->live_devices))
         return false;
-    if (!irb_range_empty(seat->held)) return true;
+    if (!irb_range_empty(worker->held)) return true;
     irb_range *from = open_range(s);
     if (!from) return false;
-    seat->held = *from;
-    if (seat->member == s->pool->members) { /* near the end, CPU threads leave some for the rest */
-        uint64_t share = irb_divide_up(from->end - from->first, seat->worker.processor->workers);
-        seat->held.end = from->first + share;
+    worker->held = *from;
+    if (worker->member ==
+        s->pool->members) { /* near the end, CPU threads leave some for the rest */
+        uint64_t share = irb_divide_up(from->end - from->first, worker->handle.processor->workers);
+        worker->held.end = from->first + share;
     }
-    s->work->cut(s->work->context, &seat->held, seat->wanted);
-    from->first = seat->held.end;
+    s->work->cut(s->work->context, &worker->held, worker->wanted);
+    from->first = worker->held.end;
     return true;
 }
 
 /* A small piece that was quick is no reason to ask for less. */
-static void pace(struct irb_seat *seat, uint64_t units, double seconds) {
-    const irb_processor *processor = seat->worker.processor;
+static void pace(struct irb_worker_state *worker, uint64_t units, double seconds) {
+    const irb_processor *processor = worker->handle.processor;
     if (!processor->seconds) return;
-    double paced = units * IRB_MIN(seat->growth, processor->seconds / seconds);
-    if (paced > seat->wanted || seconds > processor->seconds)
-        seat->wanted = IRB_MAX((uint64_t)paced, IRB_MIN(processor->wanted, seat->wanted));
+    double paced = units * IRB_MIN(worker->growth, processor->seconds / seconds);
+    if (paced > worker->wanted || seconds > processor->seconds)
+        worker->wanted = IRB_MAX((uint64_t)paced, IRB_MIN(processor->wanted, worker->wanted));
 }
 
-/* Does the first piece of what the seat holds: all of it, unless that was split or is checked. */
-static void do_piece(session *s, struct irb_seat *seat) {
+/* Does the first piece of what the worker holds: all of it, unless that was split or is checked. */
+static void do_piece(session *s, struct irb_worker_state *worker) {
     irb_work *work = s->work;
-    irb_verifier *verifier = &seat->member->verifier;
-    bool checked = !seat->worker.processor->trusted && irb_verifier_begin(verifier);
-    irb_range piece = seat->held;
-    uint64_t units = work->cut(work->context, &piece, checked ? 0 : seat->wanted), digest = 0;
+    irb_verifier *verifier = &worker->member->verifier;
+    bool checked = !worker->handle.processor->trusted && irb_verifier_begin(verifier);
+    irb_range piece = worker->held;
+    uint64_t units = work->cut(work->context, &piece, checked ? 0 : worker->wanted), digest = 0;
 
     pthread_mutex_unlock(&s->lock);
     irb_error cause = {"a device refused the smallest piece of work"};
     double start = omp_get_wtime();
     irb_status status =
-        work->run(work->context, &seat->worker, piece, checked ? &digest : NULL, &cause);
+        work->run(work->context, &worker->handle, piece, checked ? &digest : NULL, &cause);
     double seconds = omp_get_wtime() - start;
     pthread_mutex_lock(&s->lock);
 
@@ -116,25 +117,25 @@ static void do_piece(session *s, struct irb_seat *seat) {
         pthread_cond_broadcast(&s->changed);
     }
     if (status == IRB_OK) {
-        seat->held.first = piece.end;
+        worker->held.first = piece.end;
         work->done += units;
-        if (!checked) pace(seat, units, seconds);
+        if (!checked) pace(worker, units, seconds);
     } else if (status == IRB_SPLIT && piece.end - piece.first > 1) {
-        seat->wanted = units / 2;
-        seat->growth = 1.25;              /* or it would soon be refused again */
+        worker->wanted = units / 2;
+        worker->growth = 1.25;            /* or it would soon be refused again */
     } else if (status == IRB_CANCELLED) { /* only sweeps stop midway, and their batch is dropped */
-        seat->held.first = seat->held.end;
+        worker->held.first = worker->held.end;
         stop(s, status, &cause);
-    } else if (status == IRB_UNTRUSTED || seat->member == s->pool->members) {
+    } else if (status == IRB_UNTRUSTED || worker->member == s->pool->members) {
         distrust(s, status, &cause);
     } else {
-        lose(s, seat->member, &cause);
+        lose(s, worker->member, &cause);
     }
 }
 
-/* Whether the seat is the CPU's, and found a spot check to do. */
-static bool do_check(session *s, const struct irb_seat *seat) {
-    for (int i = 1; seat->member == s->pool->members && i < s->pool->member_count; i++) {
+/* Whether the worker is the CPU's, and found a spot check to do. */
+static bool do_check(session *s, const struct irb_worker_state *worker) {
+    for (int i = 1; worker->member == s->pool->members && i < s->pool->member_count; i++) {
         struct irb_pool_member *device = &s->pool->members[i];
         if (!device->verifier.waiting) continue;
         device->verifier.waiting = false;
@@ -142,7 +143,7 @@ static bool do_check(session *s, const struct irb_seat *seat) {
         irb_error cause;
         double due;
         irb_status status = irb_verifier_judge(&device->verifier, device->processor->device,
-                                               s->work, &seat->worker, &due, &cause);
+                                               s->work, &worker->handle, &due, &cause);
         pthread_mutex_lock(&s->lock);
         device->verifier.due = due;
         if (status != IRB_OK) (status == IRB_CANCELLED ? stop : distrust)(s, status, &cause);
@@ -190,29 +191,29 @@ static bool await_change(session *s, int team) {
     return true;
 }
 
-/* The index-th seat that is not retired. */
-static struct irb_seat *live_seat(const irb_pool *pool, int index) {
-    struct irb_seat *seat = pool->seats;
-    while (seat->retired || index--) seat++;
-    return seat;
+/* The index-th worker that is not retired. */
+static struct irb_worker_state *live_worker(const irb_pool *pool, int index) {
+    struct irb_worker_state *worker = pool->workers;
+    while (worker->retired || index--) worker++;
+    return worker;
 }
 
-/* OpenMP may grant fewer threads than there are seats. The last seats then stay empty. */
+/* OpenMP may grant fewer threads than there are workers. The last workers then do nothing. */
 static void run_team(session *s) {
-    int seats = 0;
-    for (int i = 0; i < s->pool->worker_count; i++) seats += !s->pool->seats[i].retired;
+    int workers = 0;
+    for (int i = 0; i < s->pool->worker_count; i++) workers += !s->pool->workers[i].retired;
     s->idle = 0;
-#pragma omp parallel num_threads(seats)
+#pragma omp parallel num_threads(workers)
     {
-        struct irb_seat *seat = live_seat(s->pool, omp_get_thread_num());
+        struct irb_worker_state *worker = live_worker(s->pool, omp_get_thread_num());
         if (s->pool->member_count > 1) {
-#pragma omp barrier /* so that no seat retires while others are being found */
+#pragma omp barrier /* so that no worker retires while others are being found */
         }
         pthread_mutex_lock(&s->lock);
         for (;;) {
-            if (do_check(s, seat)) continue;
-            if (claim(s, seat))
-                do_piece(s, seat);
+            if (do_check(s, worker)) continue;
+            if (claim(s, worker))
+                do_piece(s, worker);
             else if (!await_change(s, omp_get_num_threads()))
                 break;
             if (omp_get_thread_num() == 0) report(s);
@@ -235,7 +236,7 @@ irb_status irb_pool_run(irb_pool *pool, irb_work *work, const irb_observer *obse
     while (open_range(&s));
 
     pthread_mutex_lock(&s.lock);
-    while (do_check(&s, &pool->seats[pool->worker_count - 1])) continue;
+    while (do_check(&s, &pool->workers[pool->worker_count - 1])) continue;
     note_losses(&s);
     pthread_mutex_unlock(&s.lock);
     return s.status;

@@ -16,8 +16,9 @@ typedef struct irb_pool {
         bool lost, loss_noted;
         irb_error cause; /* of the loss */
     } * members;
+    const irb_processor *cpu; /* the first of those */
     int member_count, live_devices;
-    struct irb_seat *seats; /* [worker_count], the devices' first */
+    struct irb_worker_state *workers; /* [worker_count], the devices' first */
     int worker_count;
     bool needs_device; /* devices were asked for by name, so the CPU may not stand in */
     bool untrusted;    /* results have been delivered that are wrong or incomplete */
@@ -47,8 +48,8 @@ irb_status irb_pool_run(irb_pool *pool, irb_work *work, const irb_observer *obse
                         irb_error *error);
 
 /* The pool's own record of a worker. */
-struct irb_seat {
-    irb_worker worker;
+struct irb_worker_state {
+    irb_worker handle;
     struct irb_pool_member *member;
     irb_range held;  /* handed out to it, and not yet delivered */
     uint64_t wanted; /* units in its next piece */

@@ -1,4 +1,4 @@
-/* Opening a pool's processors, and seating their workers. */
+/* Opening a pool's processors, and listing their workers. */
 #include <stdio.h>
 #include <string.h>
 
@@ -18,14 +18,14 @@ static irb_status add_member(irb_pool *pool, const irb_pool_purpose *purpose,
 }
 
 /* The first `working` of the member's workers take pieces, and the rest stand by. */
-static void seat_workers(irb_pool *pool, struct irb_pool_member *member, int working, int *place) {
+static void add_workers(irb_pool *pool, struct irb_pool_member *member, int working, int *place) {
     irb_processor *processor = member->processor;
     for (int number = 0; number < processor->workers; number++, ++*place)
-        pool->seats[*place] = (struct irb_seat){.worker = {processor, number, *place},
-                                                .member = member,
-                                                .wanted = processor->wanted,
-                                                .growth = 8,
-                                                .standby = number >= working};
+        pool->workers[*place] = (struct irb_worker_state){.handle = {processor, number, *place},
+                                                          .member = member,
+                                                          .wanted = processor->wanted,
+                                                          .growth = 8,
+                                                          .standby = number >= working};
     if (!working) return;
     irb_run_info *info = &pool->info;
     size_t used = strlen(info->device);
@@ -36,14 +36,14 @@ static void seat_workers(irb_pool *pool, struct irb_pool_member *member, int wor
 }
 
 /* A device's workers need cores too, so as many of the CPU's stand by. */
-static irb_status seat_all(irb_pool *pool, irb_error *error) {
-    pool->seats = calloc(pool->worker_count, sizeof *pool->seats);
-    if (!pool->seats) return IRB_OUT_OF_MEMORY(error);
+static irb_status add_all_workers(irb_pool *pool, irb_error *error) {
+    pool->workers = calloc(pool->worker_count, sizeof *pool->workers);
+    if (!pool->workers) return IRB_OUT_OF_MEMORY(error);
     int place = 0;
     for (int i = 1; i < pool->member_count; i++)
-        seat_workers(pool, &pool->members[i], pool->members[i].processor->workers, &place);
-    int spare_cores = pool->members[0].processor->workers - place;
-    seat_workers(pool, pool->members, pool->needs_device ? 0 : IRB_MAX(spare_cores, 1), &place);
+        add_workers(pool, &pool->members[i], pool->members[i].processor->workers, &place);
+    int spare_cores = pool->cpu->workers - place;
+    add_workers(pool, pool->members, pool->needs_device ? 0 : IRB_MAX(spare_cores, 1), &place);
     pool->live_devices = pool->member_count - 1;
     return IRB_OK;
 }
@@ -64,7 +64,7 @@ irb_status irb_pool_open(irb_pool *pool, const irb_run_options *run,
                            .memory = irb_memory_cap(run),
                            .observer = &run->observer};
     IRB_TRY(add_member(pool, purpose, &where, error));
-    const irb_processor *cpu = pool->members[0].processor;
+    const irb_processor *cpu = pool->cpu = pool->members[0].processor;
     irb_devices_add_gpus(run, purpose->units / (cpu->speed * cpu->workers), &choice);
 
     where.kernel = choice.device_kernel;
@@ -77,13 +77,13 @@ irb_status irb_pool_open(irb_pool *pool, const irb_run_options *run,
         if (choice.by_name) return IRB_FAIL(error, status, "%s", cause.message);
         irb_note(&run->observer, "not using %s", cause.message);
     }
-    return seat_all(pool, error);
+    return add_all_workers(pool, error);
 }
 
 void irb_pool_close(irb_pool *pool) {
     for (int i = 0; i < pool->member_count; i++)
         pool->members[i].processor->close(pool->members[i].processor);
     free(pool->members);
-    free(pool->seats);
+    free(pool->workers);
     *pool = (irb_pool){0};
 }

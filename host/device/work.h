@@ -12,7 +12,7 @@ static inline bool irb_range_empty(irb_range range) {
     return range.first >= range.end;
 }
 
-/* One thread's seat at a processor. */
+/* One of the threads that call a processor. */
 typedef struct irb_worker {
     irb_processor *processor;
     int number; /* among the processor's workers */

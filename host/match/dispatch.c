@@ -16,7 +16,7 @@ enum {
     MOST_RETURNED = IRB_TILE_HEIGHT * IRB_TILE_WIDTH, /* that a device is sure to hold for a tile */
 };
 
-struct irb_desk {
+struct irb_worker_buffers {
     uint32_t *bins;                     /* its own, so that ordinary pairs touch nothing shared */
     uint64_t binned;                    /* the most that any of them can hold by now */
     _Atomic int *a_cutoffs, *b_cutoffs; /* by member, during a pass with searches */
@@ -55,18 +55,18 @@ irb_status irb_dispatcher_open(irb_dispatcher *d, const irb_query *query,
     if (query->list && run->device && strncmp(run->device, "opencl", strlen("opencl")) == 0)
         irb_note(&run->observer, "listed pairs are scored on the CPU, since a device would only "
                                  "wait for their templates");
-    if (!(d->desks = calloc(d->pool.worker_count, sizeof *d->desks)))
+    if (!(d->buffers = calloc(d->pool.worker_count, sizeof *d->buffers)))
         return IRB_OUT_OF_MEMORY(error);
     for (int i = 0; i < d->pool.worker_count; i++)
-        if (!(d->desks[i].bins = calloc(irb_bin_count(query), sizeof(uint32_t))))
+        if (!(d->buffers[i].bins = calloc(irb_bin_count(query), sizeof(uint32_t))))
             return IRB_OUT_OF_MEMORY(error);
     return IRB_OK;
 }
 
 void irb_dispatcher_close(irb_dispatcher *d) {
-    for (int i = 0; d->desks && i < d->pool.worker_count; i++) free(d->desks[i].bins);
-    free(d->desks);
-    d->desks = NULL;
+    for (int i = 0; d->buffers && i < d->pool.worker_count; i++) free(d->buffers[i].bins);
+    free(d->buffers);
+    d->buffers = NULL;
     irb_pool_close(&d->pool);
 }
 
@@ -88,32 +88,33 @@ irb_pass irb_pass_over(irb_tiles tiles) {
 typedef struct {
     const irb_query *query;
     const irb_pass *pass;
-    struct irb_desk *desks;
+    const irb_processor *cpu;
+    struct irb_worker_buffers *buffers;
     pthread_mutex_t lock; /* held for each call of the pass's functions */
 } dispatch;
 
 /* A tile on its way through a worker. */
 typedef struct {
     dispatch *shared;
-    struct irb_desk *desk;
+    struct irb_worker_buffers *own;
     irb_tile tile;
 } delivery;
 
 static void follow_a(const delivery *d, size_t a) {
     int cutoff = irb_searches_cutoff(d->shared->pass->searches, a, a, d->tile.b_begin);
-    atomic_store_explicit(&d->desk->a_cutoffs[a], cutoff, memory_order_relaxed);
+    atomic_store_explicit(&d->own->a_cutoffs[a], cutoff, memory_order_relaxed);
 }
 
 static void follow_b(const delivery *d, size_t b) {
     int cutoff = irb_searches_cutoff(d->shared->pass->searches, b, d->tile.a_begin, b);
-    atomic_store_explicit(&d->desk->b_cutoffs[b], cutoff, memory_order_relaxed);
+    atomic_store_explicit(&d->own->b_cutoffs[b], cutoff, memory_order_relaxed);
 }
 
 static void set_cutoffs(delivery *d) {
     const irb_pass *pass = d->shared->pass;
     irb_tile *tile = &d->tile;
-    tile->a_cutoffs = d->desk->a_cutoffs;
-    tile->b_cutoffs = d->desk->b_cutoffs;
+    tile->a_cutoffs = d->own->a_cutoffs;
+    tile->b_cutoffs = d->own->b_cutoffs;
     pthread_mutex_lock(&d->shared->lock);
     int cutoff = pass->cutoff_for ? pass->cutoff_for(pass->context, tile) : 0;
     tile->cutoff[0] = IRB_MAX(tile->cutoff[0], cutoff);
@@ -141,11 +142,11 @@ static void deliver(void *context, const irb_scored_pair *pairs, size_t count) {
     pthread_mutex_unlock(&d->shared->lock);
 }
 
-static void drain(dispatch *shared, struct irb_desk *desk) {
+static void drain(dispatch *shared, struct irb_worker_buffers *own) {
     pthread_mutex_lock(&shared->lock);
-    if (desk->binned) shared->pass->drain_bins(shared->pass->context, desk->bins);
+    if (own->binned) shared->pass->drain_bins(shared->pass->context, own->bins);
     pthread_mutex_unlock(&shared->lock);
-    desk->binned = 0;
+    own->binned = 0;
 }
 
 static uint64_t cut(void *context, irb_range *piece, uint64_t wanted) {
@@ -188,19 +189,18 @@ static irb_status run(void *context, const irb_worker *worker, irb_range piece, 
     const irb_query *query = shared->query;
     const irb_pass *pass = shared->pass;
     const irb_tile fixed = tile_of(pass, piece, digest != NULL);
-    delivery d = {shared, &shared->desks[worker->place], fixed};
-    irb_sink sink = {d.desk->bins, deliver, &d};
+    delivery d = {shared, &shared->buffers[worker->place], fixed};
+    irb_sink sink = {d.own->bins, deliver, &d};
     if (query->list) return score_rows(worker, query->list, fixed, &sink, error);
 
-    if (d.desk->binned + irb_tile_pairs(&fixed) > UINT32_MAX) drain(shared, d.desk);
-    if (!fixed.uncounted) d.desk->binned += irb_tile_pairs(&fixed);
+    if (d.own->binned + irb_tile_pairs(&fixed) > UINT32_MAX) drain(shared, d.own);
+    if (!fixed.uncounted) d.own->binned += irb_tile_pairs(&fixed);
     set_cutoffs(&d);
     irb_matcher *matcher = (irb_matcher *)worker->processor;
-    bool on_cpu = matcher->count != NULL;
-    if (!on_cpu && pass->searches && fixed.cutoff[0] < IRB_CUTOFF_ALL)
+    if (worker->processor != shared->cpu && pass->searches && fixed.cutoff[0] < IRB_CUTOFF_ALL)
         return irb_tile_score_in_stages(
             query, worker, &d.tile, fixed.cutoff,
-            (irb_staged_searches){pass->searches->top, d.desk->a_cutoffs, d.desk->b_cutoffs}, &sink,
+            (irb_staged_searches){pass->searches->top, d.own->a_cutoffs, d.own->b_cutoffs}, &sink,
             digest, error);
     if (worker->processor->trusted)
         return matcher->score(matcher, worker->number, &d.tile, &sink, error);
@@ -214,26 +214,27 @@ static irb_status repeat(void *context, const irb_worker *worker, irb_range piec
     return irb_tile_score_warily(shared->query, worker, &tile, tile.cutoff, NULL, digest, error);
 }
 
-static bool make_cutoffs(struct irb_desk *desk, const irb_query *query) {
-    desk->a_cutoffs = calloc(query->a.count + 1, sizeof *desk->a_cutoffs);
-    if (query->triangle) desk->b_cutoffs = calloc(query->b.count + 1, sizeof *desk->b_cutoffs);
-    return desk->a_cutoffs && (desk->b_cutoffs || !query->triangle);
+static bool make_cutoffs(struct irb_worker_buffers *own, const irb_query *query) {
+    own->a_cutoffs = calloc(query->a.count + 1, sizeof *own->a_cutoffs);
+    if (query->triangle) own->b_cutoffs = calloc(query->b.count + 1, sizeof *own->b_cutoffs);
+    return own->a_cutoffs && (own->b_cutoffs || !query->triangle);
 }
 
 irb_status irb_dispatch(irb_dispatcher *d, irb_pass *pass, const irb_observer *observer,
                         irb_error *error) {
-    dispatch shared = {d->query, pass, d->desks, PTHREAD_MUTEX_INITIALIZER};
+    dispatch shared = {d->query, pass, d->pool.cpu, d->buffers, PTHREAD_MUTEX_INITIALIZER};
     irb_work work = {pass->left, pass->source, pass->done, pass->total, cut, run, repeat, &shared};
-    struct irb_desk *end = d->desks + d->pool.worker_count;
+    struct irb_worker_buffers *end = d->buffers + d->pool.worker_count;
     irb_status status = IRB_OK;
-    for (struct irb_desk *desk = d->desks; desk < end && pass->searches && !d->query->list; desk++)
-        if (!make_cutoffs(desk, d->query)) status = IRB_OUT_OF_MEMORY(error);
+    for (struct irb_worker_buffers *own = d->buffers;
+         own < end && pass->searches && !d->query->list; own++)
+        if (!make_cutoffs(own, d->query)) status = IRB_OUT_OF_MEMORY(error);
     if (status == IRB_OK) status = irb_pool_run(&d->pool, &work, observer, error);
-    for (struct irb_desk *desk = d->desks; desk < end; desk++) {
-        drain(&shared, desk);
-        free(desk->a_cutoffs);
-        free(desk->b_cutoffs);
-        desk->a_cutoffs = desk->b_cutoffs = NULL;
+    for (struct irb_worker_buffers *own = d->buffers; own < end; own++) {
+        drain(&shared, own);
+        free(own->a_cutoffs);
+        free(own->b_cutoffs);
+        own->a_cutoffs = own->b_cutoffs = NULL;
     }
     pass->left = work.left;
     pass->done = work.done;

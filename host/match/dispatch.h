@@ -9,7 +9,7 @@
 typedef struct irb_dispatcher {
     const irb_query *query;
     irb_pool pool;
-    struct irb_desk *desks; /* [pool.worker_count]: what each worker keeps for itself */
+    struct irb_worker_buffers *buffers; /* [pool.worker_count]: what each worker keeps for itself */
 } irb_dispatcher;
 
 /* Opens the matchers that `run` asks for. Close it even after a failure, or if it is all zero. */

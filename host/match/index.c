@@ -127,13 +127,13 @@ void irb_index_clear(irb_index *index) {
     irb_gallery_free(index->copy);
 }
 
-/* The member of B that has the probe's name, or -1. Templates without names go by their indices,
- * which are taken to agree only between a gallery and a whole copy of it. */
-static int namesake(const irb_index *index, const irb_query *query, size_t a) {
-    const char *name = text_of(&query->a, IRB_NAME, a);
-    if (name) return irb_numbering_find(&index->numbers[IRB_NAME], name);
-    bool is_copy = query->a.count == query->b.count && !text_of(&query->b, IRB_NAME, a);
-    return is_copy ? (int)a : -1;
+/* Templates without names are known for the gallery's own only if the probes are a whole copy. */
+static bool is_nameless_copy(const irb_query *query) {
+    bool is_copy = query->a.count == query->b.count && !query->a.gallery->text[IRB_NAME] &&
+                   !query->b.gallery->text[IRB_NAME];
+    for (size_t i = 0; is_copy && i < query->a.count; i++)
+        is_copy = irb_members_identical(&query->a, i, &query->b, i);
+    return is_copy;
 }
 
 static irb_status list_names(irb_index *index, irb_error *error) {
@@ -152,8 +152,10 @@ static irb_status list_names(irb_index *index, irb_error *error) {
 /* Finds the probes that are templates of the gallery: the same name and the same bits. */
 static irb_status find_selves(irb_index *index, irb_query *query, irb_error *error) {
     if (query->a.gallery->text[IRB_NAME]) IRB_TRY(list_names(index, error));
+    bool is_copy = is_nameless_copy(query);
     for (size_t a = 0; a < query->a.count; a++) {
-        int b = namesake(index, query, a);
+        const char *text = text_of(&query->a, IRB_NAME, a);
+        int b = text ? irb_numbering_find(&index->numbers[IRB_NAME], text) : is_copy ? (int)a : -1;
         if (b < 0 || !irb_members_identical(&query->a, a, &query->b, b)) continue;
         irb_tags *probe = &query->a.tags[a], *enrolled = &query->b.tags[b];
         irb_name_buffer name;

@@ -4,11 +4,12 @@
 #include "stats/result.h"
 
 irb_named_pair irb_name_pair(const irb_match_result *result, const irb_ranked *ranked) {
-    const irb_manifest *manifest = irb_result_of(result)->manifest;
+    irb_result *whole = irb_result_of(result);
+    const irb_manifest *manifest = whole->manifest;
     size_t a = irb_entry_of_a(manifest, ranked->a), b = ranked->b;
     return (irb_named_pair){
-        .a = &irb_result_of(result)->roster[a],
-        .b = &irb_result_of(result)->roster[b],
+        .a = &whole->roster[a],
+        .b = &whole->roster[b],
         .genuine = manifest->labelled ? manifest->entries[a].eye == manifest->entries[b].eye : -1,
         .shift = ranked->shift,
         .differing = ranked->differing,
@@ -37,16 +38,16 @@ static int conflicts_first(const void *left, const void *right) {
 }
 
 static bool list_identical(irb_match_result *result) {
+    irb_result *whole = irb_result_of(result);
     irb_audit *audit = &result->audit;
-    const irb_entry *entries = irb_result_of(result)->manifest->entries;
-    size_t count = irb_manifest_entries(irb_result_of(result)->manifest), groups = 0, followers = 0;
+    const irb_entry *entries = whole->manifest->entries;
+    size_t count = irb_manifest_entries(whole->manifest), groups = 0, followers = 0;
     for (size_t i = 0; i < count; i++) {
         groups += leads_duplicates(entries, i);
         followers += entries[i].next_duplicate >= 0;
     }
     audit->identical = calloc(groups + 1, sizeof *audit->identical);
-    const irb_template **next = irb_result_of(result)->duplicates =
-        calloc(groups + followers + 1, sizeof(void *));
+    const irb_template **next = whole->duplicates = calloc(groups + followers + 1, sizeof(void *));
     if (!audit->identical || !next) return false;
 
     for (size_t i = 0; i < count; i++) {
@@ -55,7 +56,7 @@ static bool list_identical(irb_match_result *result) {
         group->templates = next;
         for (int32_t duplicate = (int32_t)i; duplicate >= 0;
              duplicate = entries[duplicate].next_duplicate, group->count++) {
-            *next++ = &irb_result_of(result)->roster[duplicate];
+            *next++ = &whole->roster[duplicate];
             group->labels_differ |= entries[duplicate].eye != entries[i].eye;
         }
     }
@@ -70,25 +71,25 @@ static int most_failures_first(const void *left, const void *right) {
 }
 
 static bool list_culprits(irb_match_result *result) {
+    irb_result *whole = irb_result_of(result);
     irb_audit *audit = &result->audit;
-    const irb_tally *tally = irb_result_of(result)->tally;
+    const irb_tally *tally = whole->tally;
     size_t count = 0;
     for (size_t i = 0; i < tally->entries; i++) count += tally->blame[i] > 0;
     if (!(audit->culprits = calloc(count + 1, sizeof *audit->culprits))) return false;
     for (size_t i = 0; i < tally->entries; i++)
         if (tally->blame[i])
             audit->culprits[audit->culprit_count++] =
-                (irb_culprit){&irb_result_of(result)->roster[i], tally->blame[i]};
+                (irb_culprit){&whole->roster[i], tally->blame[i]};
     qsort(audit->culprits, count, sizeof *audit->culprits, most_failures_first);
     return true;
 }
 
 bool irb_result_audit(irb_match_result *result) {
+    irb_result *whole = irb_result_of(result);
     irb_audit *audit = &result->audit;
-    audit->closest_impostors =
-        name_pairs(result, irb_result_of(result)->tally->closest, &audit->closest_count);
-    audit->worst_genuine =
-        name_pairs(result, irb_result_of(result)->tally->worst, &audit->worst_count);
+    audit->closest_impostors = name_pairs(result, whole->tally->closest, &audit->closest_count);
+    audit->worst_genuine = name_pairs(result, whole->tally->worst, &audit->worst_count);
     return audit->closest_impostors && audit->worst_genuine && list_identical(result) &&
            list_culprits(result);
 }

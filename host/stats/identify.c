@@ -15,11 +15,12 @@ static irb_named_pair seen_from(const irb_template *probe, irb_named_pair pair) 
 }
 
 static irb_search describe_search(const irb_match_result *result, size_t number) {
-    const irb_tally *tally = irb_result_of(result)->tally;
+    irb_result *whole = irb_result_of(result);
+    const irb_tally *tally = whole->tally;
     const irb_ranked *ranked = tally->searches.candidates + number * tally->searches.top;
-    irb_named_pair *candidates = irb_result_of(result)->candidates + number * tally->searches.top;
-    size_t entry = irb_entry_of_a(irb_result_of(result)->manifest, number);
-    irb_search search = {.probe = &irb_result_of(result)->roster[entry],
+    irb_named_pair *candidates = whole->candidates + number * tally->searches.top;
+    size_t entry = irb_entry_of_a(whole->manifest, number);
+    irb_search search = {.probe = &whole->roster[entry],
                          .mated = tally->mates[entry] > 0,
                          .candidate_count = (int)irb_top_count(ranked, tally->searches.top),
                          .candidates = candidates};
@@ -43,9 +44,9 @@ static void draw_cmc(irb_identification *found) {
 }
 
 static bool has_strangers(const irb_match_result *result) {
-    for (size_t i = 0; result->probes && i < irb_result_of(result)->tally->searches.count; i++)
-        if (irb_result_of(result)->tally->searches.nearest[i] &&
-            !result->identification.searches[i].mated)
+    irb_result *whole = irb_result_of(result);
+    for (size_t i = 0; result->probes && i < whole->tally->searches.count; i++)
+        if (whole->tally->searches.nearest[i] && !result->identification.searches[i].mated)
             return true;
     return false;
 }
@@ -93,7 +94,8 @@ static bool evaluate_open_set(irb_match_result *result) {
 }
 
 bool irb_result_identify(irb_match_result *result) {
-    const irb_tally *tally = irb_result_of(result)->tally;
+    irb_result *whole = irb_result_of(result);
+    const irb_tally *tally = whole->tally;
     if (!tally->searches.count) return true;
     irb_identification *found = &result->identification;
     *found = (irb_identification){
@@ -101,12 +103,11 @@ bool irb_result_identify(irb_match_result *result) {
         .search_count = tally->searches.count,
         .searches = calloc(tally->searches.count, sizeof *found->searches),
         .cmc = calloc(tally->searches.top, sizeof *found->cmc),
-        .point_count = irb_result_of(result)->manifest->fpir_count,
-        .at_fpir = calloc(irb_result_of(result)->manifest->fpir_count, sizeof *found->at_fpir)};
-    irb_result_of(result)->candidates = calloc(tally->searches.count * tally->searches.top,
-                                               sizeof *irb_result_of(result)->candidates);
-    if (!found->searches || !found->cmc || !found->at_fpir || !irb_result_of(result)->candidates)
-        return false;
+        .point_count = whole->manifest->fpir_count,
+        .at_fpir = calloc(whole->manifest->fpir_count, sizeof *found->at_fpir)};
+    whole->candidates =
+        calloc(tally->searches.count * tally->searches.top, sizeof *whole->candidates);
+    if (!found->searches || !found->cmc || !found->at_fpir || !whole->candidates) return false;
     for (size_t i = 0; i < tally->searches.count; i++)
         found->searches[i] = describe_search(result, i);
     draw_cmc(found);

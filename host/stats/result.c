@@ -7,7 +7,8 @@
 #include "stats/result.h"
 
 static bool describe_run(irb_match_result *result) {
-    const irb_manifest *manifest = irb_result_of(result)->manifest;
+    irb_result *whole = irb_result_of(result);
+    const irb_manifest *manifest = whole->manifest;
     result->settings = manifest->settings;
     result->templates = manifest->templates;
     result->probes = manifest->probes;
@@ -21,11 +22,10 @@ static bool describe_run(irb_match_result *result) {
         result->evaluations[c].comparator = irb_comparator_name(manifest->comparator[c]);
 
     size_t count = irb_manifest_entries(manifest);
-    if (!(irb_result_of(result)->roster = calloc(count + 1, sizeof *irb_result_of(result)->roster)))
-        return false;
+    if (!(whole->roster = calloc(count + 1, sizeof *whole->roster))) return false;
     for (size_t i = 0; i < count; i++) {
         const irb_entry *entry = &manifest->entries[i];
-        irb_result_of(result)->roster[i] =
+        whole->roster[i] =
             (irb_template){.name = manifest->text + entry->name,
                            .label = manifest->labelled ? manifest->text + entry->label : NULL,
                            .index = entry->index,
@@ -88,6 +88,7 @@ irb_status irb_match(const irb_gallery *gallery, const irb_gallery *probes,
 }
 
 void irb_match_result_free(irb_match_result *result) {
+    irb_result *whole = irb_result_of(result);
     if (!result) return;
     for (int c = 0; c < result->comparator_count; c++) free(result->evaluations[c].at_threshold);
     free(result->audit.identical);
@@ -97,10 +98,10 @@ void irb_match_result_free(irb_match_result *result) {
     free(result->identification.searches);
     free(result->identification.cmc);
     free(result->identification.at_fpir);
-    free(irb_result_of(result)->roster);
-    free(irb_result_of(result)->candidates);
-    free(irb_result_of(result)->duplicates);
-    irb_tally_free(irb_result_of(result)->tally);
-    irb_manifest_free(irb_result_of(result)->manifest);
+    free(whole->roster);
+    free(whole->candidates);
+    free(whole->duplicates);
+    irb_tally_free(whole->tally);
+    irb_manifest_free(whole->manifest);
     free(result);
 }
