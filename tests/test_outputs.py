@@ -110,7 +110,7 @@ def test_python_refuses_the_same(irb):
         lambda: irb.match(gallery, scores="s.npy"),
         lambda: irb.match(gallery, matrix="m.csv"),
         lambda: irb.match_shard(gallery, shard=1, shards=2, out="other.npz"),
-        lambda: irb.reconstruct(gallery, out="grown.json"),
+        lambda: irb.reconstruct_to_files(gallery, "grown.json"),
     ):
         with pytest.raises(irb.UsageError, match="End its name in|would replace it"):
             attempt()
