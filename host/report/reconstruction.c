@@ -14,7 +14,7 @@ enum { CODES, SEEDS, PROBABILITY, SPOOLS };
 /* One of the originals' texts, item by item. */
 typedef struct text_column {
     const irb_ising_plan *plan;
-    irb_field field;
+    int field;
     GString *name;
 } text_column;
 
@@ -183,26 +183,38 @@ irb_status irb_ising_writer_finish(irb_ising_writer *writer, irb_error *error) {
                         "only %" PRIu64 " of %" PRIu64 " items were written", writer->taken, items);
     if (!writer->path) return IRB_OK;
 
-    irb_shape shape = plan->settings.shape;
-    const irb_npz_entry extras[] = {
-        {"seeds", irb_packed_type(shape, items), {.spool = writer->spools[SEEDS]}},
-        {"probability",
-         IRB_NPY_TYPE('f', sizeof(float), items, shape.planes, shape.rings, shape.angles),
-         {.spool = writer->spools[PROBABILITY]}},
-    };
+    const irb_gallery *gallery = plan->gallery;
+    irb_shape shape = gallery->shape;
+    g_autofree irb_npz_entry *extras = g_new(irb_npz_entry, 2 + gallery->columns);
     irb_packed_gallery packed = {.shape = shape,
                                  .count = items,
-                                 .shifts = plan->gallery->shifts,
+                                 .shifts = gallery->shifts,
+                                 .whole = gallery,
                                  .codes = {.spool = writer->spools[CODES]},
                                  .masks = {.fill = fill_masks, .context = (void *)plan},
-                                 .extras = extras,
-                                 .extra_count = plan->marginals ? 2 : 1};
+                                 .extras = extras};
+    extras[packed.extra_count++] =
+        (irb_npz_entry){"seeds", irb_packed_type(shape, items), {.spool = writer->spools[SEEDS]}};
+    if (plan->marginals)
+        extras[packed.extra_count++] = (irb_npz_entry){
+            "probability",
+            IRB_NPY_TYPE('f', sizeof(float), items, shape.planes, shape.rings, shape.angles),
+            {.spool = writer->spools[PROBABILITY]}};
+
     g_autoptr(GString) name = g_string_new(NULL);
-    text_column columns[IRB_FIELDS];
-    for (irb_field field = 0; field < IRB_FIELDS; field++) {
-        columns[field] = (text_column){plan, field, name};
-        if (field == IRB_NAME || plan->gallery->text[field])
-            packed.text[field] = (irb_npz_source){.text = item_text, .context = &columns[field]};
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    text_column columns[IRB_MAX_COLUMNS];
+    for (int i = 0; i < gallery->columns; i++) {
+        if (i != IRB_NAME && !gallery->text[i]) continue;
+        columns[i] = (text_column){plan, i, name};
+        irb_npz_source texts = {.text = item_text, .context = &columns[i]};
+        if (i < IRB_FIELDS) {
+            packed.text[i] = texts;
+        } else {
+            char *key = g_strconcat(IRB_COLUMN_PREFIX, gallery->column_names[i], NULL);
+            g_ptr_array_add(keys, key);
+            extras[packed.extra_count++] = (irb_npz_entry){key, IRB_NPY_TYPE('U', 0, items), texts};
+        }
     }
     return irb_packed_gallery_save(&packed, writer->path, error);
 }

@@ -24,7 +24,7 @@ static void add_scaled(float *restrict sum, const float *restrict row, float wei
 
 /* Both blurs repeat the frame's outermost pixels beyond it. */
 static void blur_down(const float *from, int width, int height, float deviation, float *to) {
-    float weights[MAX_REACH + 1];
+    float weights[MAX_REACH + 1] = {0};
     int reach = gaussian(deviation, weights);
     memset(to, 0, (size_t)width * height * sizeof *to);
     for (int row = 0; row < height; row++)
@@ -35,7 +35,7 @@ static void blur_down(const float *from, int width, int height, float deviation,
 }
 
 static void blur_across(const float *from, int width, int height, float deviation, float *to) {
-    float weights[MAX_REACH + 1];
+    float weights[MAX_REACH + 1] = {0};
     int reach = gaussian(deviation, weights);
     for (int row = 0; row < height; row++, from += width, to += width) {
         for (int i = 0; i < width; i++) to[i] = weights[0] * from[i];

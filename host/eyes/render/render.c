@@ -73,7 +73,7 @@ static void tell_truth(const irb_scene *scene, size_t iris_pixels, irb_render_tr
     truth->pupil_y = pupil.y;
     truth->pupil_r = truth->iris_r * iris->dilation;
     truth->usable = IRB_MIN(iris_pixels / (area * (1 - iris->dilation * iris->dilation)), 1);
-    truth->gaze = acos(iris->foreshortened) * 180 / M_PI;
+    truth->gaze = acosf(iris->foreshortened) * 180 / M_PI;
     truth->tilt = scene->tilt * 180 / M_PI;
 }
 

@@ -200,8 +200,8 @@ irb_scene irb_scene_choose(const irb_render_options *options, irb_scene_kind kin
     uint64_t identity = irb_mix(irb_mix(options->seed, 0), eye);
     chooser choose = {
         .limits = kind == IRB_SCENE_HARD ? &hard : &ordinary,
-        .eye = {irb_mix(identity, 0)},
-        .capture = {irb_mix(irb_mix(identity, 1 + kind), sample)},
+        .eye = {.seed = irb_mix(identity, 0)},
+        .capture = {.seed = irb_mix(irb_mix(identity, 1 + kind), sample)},
     };
     float radius = typical_radius(options);
     irb_scene scene = {.kind = kind};

@@ -136,12 +136,12 @@ static irb_status open_experiments(attacker *a, irb_error *error) {
     return IRB_OK;
 }
 
-/* One pass of a method. With `baselines`, it also fills those two, which share its seeds. */
-static irb_status attack(attacker *a, size_t method, double fraction, irb_attack *result,
-                         irb_attack *baselines, irb_error *error) {
+/* One pass of a method. With `baselines`, it also presents those two, which share its seeds. */
+static irb_status attack(attacker *a, size_t method, double fraction, bool baselines,
+                         irb_attack *result, irb_error *error) {
     irb_experiment *experiment = &a->experiments[method];
     irb_ising_options ising = options_of(a, method, fraction);
-    irb_presenter_start(&a->presenter, &experiment->job->plan, baselines != NULL);
+    irb_presenter_start(&a->presenter, &experiment->job->plan, baselines);
     IRB_TRY(irb_experiment_run(experiment, &ising, irb_present, &a->presenter, error));
     a->passes_done++;
 
@@ -151,18 +151,23 @@ static irb_status attack(attacker *a, size_t method, double fraction, irb_attack
                            .seed_bits = figures.settings.seed_bits,
                            .distance = figures.reconstructed.mean};
     irb_presenter_rates(&a->presenter, IRB_FORGERY_REBUILT, result);
-    if (!baselines) return IRB_OK;
+    return IRB_OK;
+}
 
-    irb_attack *random = &baselines[0], *masked = &baselines[a->fraction_count];
-    *random = *masked = *result;
+/* After the first method's pass at a fraction. */
+static void add_baselines(attacker *a, size_t fraction) {
+    const irb_experiment *first = &a->experiments[0];
+    irb_attack *random =
+        &a->study->attacks[a->options->method_count * a->fraction_count + fraction];
+    irb_attack *masked = random + a->fraction_count;
+    *random = *masked = a->study->attacks[fraction];
     random->baseline = masked->baseline = true;
     random->method = "random-fill";
-    random->distance = figures.initial.mean;
+    random->distance = irb_ising_job_result(first->job, first->tally).initial.mean;
     masked->method = "masked";
     masked->distance = NAN;
     irb_presenter_rates(&a->presenter, IRB_FORGERY_RANDOM_FILL, random);
     irb_presenter_rates(&a->presenter, IRB_FORGERY_MASKED, masked);
-    return IRB_OK;
 }
 
 /* Keeps the attack if it succeeds from fewer bits than any before it, or more often from as few. */
@@ -190,7 +195,7 @@ static irb_status search(attacker *a, size_t method, irb_error *error) {
     for (int slack; enough - too_few > (slack = IRB_MAX(enough / SEARCH_PRECISION, 1));) {
         int next = least->method == rows->method ? (too_few + enough) / 2 : enough - slack;
         irb_attack attempt;
-        IRB_TRY(attack(a, method, (double)next / sites, &attempt, NULL, error));
+        IRB_TRY(attack(a, method, (double)next / sites, false, &attempt, error));
         *(consider(a->study, &attempt) ? &enough : &too_few) = next;
     }
     return IRB_OK;
@@ -214,8 +219,8 @@ static irb_status run_study(attacker *a, const irb_run_options *run, irb_error *
     for (size_t method = 0; method < methods; method++)
         for (size_t i = 0; i < fractions; i++) {
             irb_attack *row = &study->attacks[method * fractions + i];
-            irb_attack *baselines = method == 0 ? row + methods * fractions : NULL;
-            IRB_TRY(attack(a, method, a->options->fractions[i], row, baselines, error));
+            IRB_TRY(attack(a, method, a->options->fractions[i], method == 0, row, error));
+            if (method == 0) add_baselines(a, i);
             consider(study, row);
         }
     for (size_t method = 0; study->searched && method < methods; method++)

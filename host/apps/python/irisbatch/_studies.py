@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -70,9 +69,9 @@ def study_attack(
         names = [method] if isinstance(method, str) else list(method)
         if names == ["kriging"]:
             refuse_for_kriging(jv=jv, jh=jh, **keywords)
-        methods = (ctypes.c_int * len(names))(*(choice("method", name, METHODS) for name in names))
+        methods = np.array([choice("method", name, METHODS) for name in names], np.intc)
         job.kept.append(methods)
-        options.methods, options.method_count = ctypes.addressof(methods), len(names)
+        options.methods, options.method_count = methods.ctypes.data, len(names)
     if fraction is not None:
         options.fractions, options.fraction_count = doubles(fraction)
     study = AttackStudy(inputs)
