@@ -179,7 +179,7 @@ def test_rare_flips_have_the_right_odds(reconstruct, tmp_path, coupling):
 @pytest.mark.parametrize("shape", [(2, 8, 128), (3, 3, 65), (1, 1, 1)])
 def test_the_gallery_written(reconstruct, irisbatch, tmp_path, method, shape):
     texts = {"labels": ["b", "a", "é"], "names": ["x", "y/z", "=1"], "shifts": 0}
-    texts |= {"column_sensor": ["A", "", "B"], "origin": "encoder masek"}
+    texts |= {"sensor": ["A", "", "B"], "rotation": "whole"}
     codes, masks = save_random(tmp_path / "in.npz", shape, count=3, **texts)
     result, out = reconstruct("--method", method, "--repeats", 2, "--marginals", "--snapshots", 4)
     codes, masks = codes.repeat(2, 0), masks.repeat(2, 0)
@@ -193,7 +193,7 @@ def test_the_gallery_written(reconstruct, irisbatch, tmp_path, method, shape):
     assert list(out["labels"]) == ["b", "b", "a", "a", "é", "é"]
     assert list(out["names"]) == ["x#0", "x#1", "y/z#0", "y/z#1", "=1#0", "=1#1"]
     assert list(out["column_sensor"]) == ["A", "A", "", "", "B", "B"]
-    assert (out["shifts"], out["origin"]) == (0, "encoder masek")
+    assert (out["shifts"], out["rotation"]) == (0, "whole")
     assert stat.S_IMODE((tmp_path / "out.npz").stat().st_mode) == 0o600
 
     valid = masks.sum((1, 2, 3))

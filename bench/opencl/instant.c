@@ -172,22 +172,22 @@ static irb_status open_matcher(const irb_query *query, const irb_placement *wher
 
 /* ---- Reconstruction: a lattice is packed, and its first state is read back as its votes ---- */
 
-static irb_status sweep(irb_ising_sweeper *sweeper, int worker, const irb_board *board,
+static irb_status sweep(irb_ising_sweeper *sweeper, int worker, const irb_packed_lattice *packed,
                         irb_ising_work *work, size_t first, size_t count, irb_error *error) {
     (void)sweeper, (void)worker;
-    size_t words = board->size.words,
-           each = 2 * words + (size_t)board->size.cells * IRB_STREAM_WORDS;
-    uint32_t *packed = calloc(count, each * sizeof *packed);
-    if (!packed) return IRB_OUT_OF_MEMORY(error);
+    size_t words = packed->size.words,
+           each = 2 * words + (size_t)packed->size.cells * IRB_STREAM_WORDS;
+    uint32_t *buffer = calloc(count, each * sizeof *buffer);
+    if (!buffer) return IRB_OUT_OF_MEMORY(error);
     for (size_t i = 0; i < count; i++) {
-        uint32_t *own = packed + i * each;
-        irb_board_load(board, irb_ising_lattice(work->plan, work->batch, first + i), own,
-                       own + words, own + 2 * words, 1);
+        uint32_t *own = buffer + i * each;
+        irb_packed_lattice_load(packed, irb_ising_lattice(work->plan, work->batch, first + i), own,
+                                own + words, own + 2 * words, 1);
     }
     for (size_t i = 0; i < count; i++)
-        irb_board_store(board, irb_ising_lattice(work->plan, work->batch, first + i),
-                        packed + i * each, 1, 0);
-    free(packed);
+        irb_packed_lattice_store(packed, irb_ising_lattice(work->plan, work->batch, first + i),
+                                 buffer + i * each, 1, 0);
+    free(buffer);
     return IRB_OK;
 }
 

@@ -15,7 +15,7 @@
  * lattices fill the CPU's vectors. */
 typedef struct {
     irb_ising_work *work;
-    irb_board board;
+    irb_packed_lattice packed;
     size_t group, planes;
     size_t most_groups; /* in a piece, so that every worker has one to pack while others sweep */
 } sweeping;
@@ -40,14 +40,14 @@ static uint64_t digest_bytes(uint64_t digest, const void *bytes, size_t size) {
 }
 
 /* Draws and sweeps a range of the batch's reconstructions. `digest` may be NULL. */
-static irb_status sweep(const irb_worker *worker, const irb_board *board, irb_ising_work *work,
-                        irb_range range, uint64_t *digest, irb_error *error) {
+static irb_status sweep(const irb_worker *worker, const irb_packed_lattice *packed,
+                        irb_ising_work *work, irb_range range, uint64_t *digest, irb_error *error) {
     const irb_ising_batch *batch = work->batch;
     irb_shape shape = work->plan->settings.shape;
     size_t count = range.end - range.first, bits = irb_shape_bits(shape);
     for (size_t i = range.first; i < range.end; i++) irb_ising_draw(work->plan, batch, i);
     irb_ising_sweeper *sweeper = (irb_ising_sweeper *)worker->processor;
-    IRB_TRY(sweeper->sweep(sweeper, worker->number, board, work, range.first * shape.planes,
+    IRB_TRY(sweeper->sweep(sweeper, worker->number, packed, work, range.first * shape.planes,
                            count * shape.planes, error));
     if (!digest) return IRB_OK;
     *digest =
@@ -63,26 +63,27 @@ static irb_status run_piece(void *context, const irb_worker *worker, irb_range p
     const sweeping *s = context;
     irb_range range = reconstructions_in(s, piece);
     IRB_TRY(irb_ising_status(s->work, error));
-    IRB_TRY(sweep(worker, &s->board, s->work, range, digest, error));
+    IRB_TRY(sweep(worker, &s->packed, s->work, range, digest, error));
     s->work->finished += (range.end - range.first) * s->planes;
     return IRB_OK;
 }
 
 /* Reconstructs `items` of the plan into a batch of their own, for their digest. `like` is the work
  * whose progress is shown meanwhile. */
-static irb_status digest_items(const irb_worker *worker, const irb_board *board, irb_range items,
-                               const irb_ising_work *like, uint64_t *digest, irb_error *error) {
+static irb_status digest_items(const irb_worker *worker, const irb_packed_lattice *packed,
+                               irb_range items, const irb_ising_work *like, uint64_t *digest,
+                               irb_error *error) {
     irb_ising_batch *batch;
-    IRB_TRY(irb_ising_batch_for(board->plan, items.end - items.first, &batch, error));
+    IRB_TRY(irb_ising_batch_for(packed->plan, items.end - items.first, &batch, error));
     batch->first = items.first;
     batch->count = batch->capacity;
-    irb_ising_work work = {.plan = board->plan,
+    irb_ising_work work = {.plan = packed->plan,
                            .batch = batch,
                            .observer = like->observer,
                            .done = like->done,
                            .total = like->total,
                            .finished = like->finished};
-    irb_status status = sweep(worker, board, &work, (irb_range){0, batch->count}, digest, error);
+    irb_status status = sweep(worker, packed, &work, (irb_range){0, batch->count}, digest, error);
     irb_ising_batch_free(batch);
     return status;
 }
@@ -92,7 +93,7 @@ static irb_status repeat_piece(void *context, const irb_worker *worker, irb_rang
     const sweeping *s = context;
     irb_range range = reconstructions_in(s, piece);
     uint64_t first = s->work->batch->first;
-    return digest_items(worker, &s->board, (irb_range){first + range.first, first + range.end},
+    return digest_items(worker, &s->packed, (irb_range){first + range.first, first + range.end},
                         s->work, digest, error);
 }
 
@@ -108,18 +109,18 @@ static void pass_note(void *work, const char *message) {
 
 static irb_status sweep_batch(irb_pool *pool, irb_ising_work *work, irb_error *error) {
     sweeping s = {.work = work, .group = 1, .planes = work->plan->settings.shape.planes};
-    while (s.group * s.planes % pool->members[0].processor->wanted) s.group++;
+    while (s.group * s.planes % pool->cpu->wanted) s.group++;
     irb_work items = {.left = {0, irb_divide_up(work->batch->count, s.group)},
                       .cut = cut,
                       .run = run_piece,
                       .repeat = repeat_piece,
                       .context = &s};
     s.most_groups = irb_divide_up(items.left.end, pool->worker_count);
-    irb_status status = irb_board_init(&s.board, work->plan, error);
+    irb_status status = irb_packed_lattice_init(&s.packed, work->plan, error);
     if (status == IRB_OK)
         status =
             irb_pool_run(pool, &items, &(irb_observer){report_progress, pass_note, work}, error);
-    irb_board_release(&s.board);
+    irb_packed_lattice_release(&s.packed);
     return status;
 }
 
@@ -140,12 +141,12 @@ static irb_status compare_with_cpu(irb_processor *device, const irb_ising_plan *
     irb_worker workers[] = {{.processor = device}, {.processor = &cpu->processor}};
     irb_ising_work unobserved = {.observer = &(irb_observer){0}};
     uint64_t digests[2] = {0};
-    irb_board board;
-    irb_status status = irb_board_init(&board, plan, error);
+    irb_packed_lattice packed;
+    irb_status status = irb_packed_lattice_init(&packed, plan, error);
     for (int i = 0; i < 2 && status == IRB_OK; i++)
-        status = digest_items(&workers[i], &board, (irb_range){0, irb_ising_plan_items(plan)},
+        status = digest_items(&workers[i], &packed, (irb_range){0, irb_ising_plan_items(plan)},
                               &unobserved, &digests[i], error);
-    irb_board_release(&board);
+    irb_packed_lattice_release(&packed);
     cpu->processor.close(&cpu->processor);
     if (status != IRB_OK || digests[0] == digests[1]) return status;
     return IRB_FAIL(error, IRB_ERROR_DEVICE,

@@ -3,7 +3,7 @@
 #define IRB_RECONSTRUCT_SWEEPER_H
 
 #include "device/backend.h"
-#include "reconstruct/board.h"
+#include "reconstruct/packed_lattice.h"
 #include "reconstruct/work.h"
 
 typedef struct irb_ising_sweeper irb_ising_sweeper;
@@ -13,7 +13,7 @@ struct irb_ising_sweeper {
     /* Packs, sweeps and stores lattices [first, first + count) of the work's batch, which are
      * drawn, all on the caller's thread. Every few milliseconds it asks irb_ising_advance(work, 0)
      * whether to go on, and returns IRB_CANCELLED if not. It may answer IRB_SPLIT. */
-    irb_status (*sweep)(irb_ising_sweeper *sweeper, int worker, const irb_board *board,
+    irb_status (*sweep)(irb_ising_sweeper *sweeper, int worker, const irb_packed_lattice *packed,
                         irb_ising_work *work, size_t first, size_t count, irb_error *error);
 };
 

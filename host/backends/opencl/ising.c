@@ -42,7 +42,7 @@ typedef struct device_sweeper {
 typedef struct share {
     const device_sweeper *device;
     worker *worker;
-    const irb_board *board;
+    const irb_packed_lattice *packed;
     irb_ising_work *work;
     size_t first, count;
     size_t padded; /* with empty lattices, to whole work-groups */
@@ -51,9 +51,9 @@ typedef struct share {
 } share;
 
 /* The numbers that a lattice takes up in one of the first four buffers. */
-static size_t lattice_length(const irb_board *board, int buffer) {
-    if (buffer == STREAMS) return (size_t)board->size.cells * IRB_STREAM_WORDS;
-    return (size_t)board->size.words * (buffer == COUNTS ? board->digits : 1);
+static size_t lattice_length(const irb_packed_lattice *packed, int buffer) {
+    if (buffer == STREAMS) return (size_t)packed->size.cells * IRB_STREAM_WORDS;
+    return (size_t)packed->size.words * (buffer == COUNTS ? packed->digits : 1);
 }
 
 static irb_lattice lattice_of(const share *part, size_t i) {
@@ -70,26 +70,27 @@ static irb_status fill(const share *part, int buffer, size_t bytes, const void *
 }
 
 static irb_status upload(share *part, irb_error *error) {
-    const irb_board *board = part->board;
+    const irb_packed_lattice *packed = part->packed;
     for (int b = 0; b <= COUNTS; b++) {
-        part->host[b] = calloc(part->padded, lattice_length(board, b) * sizeof(uint32_t));
+        part->host[b] = calloc(part->padded, lattice_length(packed, b) * sizeof(uint32_t));
         if (!part->host[b]) return IRB_OUT_OF_MEMORY(error);
     }
     for (size_t i = 0; i < part->count; i++)
-        irb_board_load(board, lattice_of(part, i), part->host[SPINS] + i * board->size.words,
-                       part->host[FREE_SITES] + i * board->size.words,
-                       part->host[STREAMS] + i * lattice_length(board, STREAMS), 1);
+        irb_packed_lattice_load(packed, lattice_of(part, i),
+                                part->host[SPINS] + i * packed->size.words,
+                                part->host[FREE_SITES] + i * packed->size.words,
+                                part->host[STREAMS] + i * lattice_length(packed, STREAMS), 1);
     for (int b = 0; b <= COUNTS; b++)
-        IRB_TRY(fill(part, b, part->padded * lattice_length(board, b) * sizeof(cl_uint),
+        IRB_TRY(fill(part, b, part->padded * lattice_length(packed, b) * sizeof(cl_uint),
                      b == COUNTS ? NULL : part->host[b], error));
-    IRB_TRY(fill(part, CELLS, board->size.cells * sizeof(irb_cell), board->cells, error));
-    IRB_TRY(fill(part, TABLES, sizeof board->acceptance, board->acceptance, error));
+    IRB_TRY(fill(part, CELLS, packed->size.cells * sizeof(irb_cell), packed->cells, error));
+    IRB_TRY(fill(part, TABLES, sizeof packed->acceptance, packed->acceptance, error));
 
     worker *w = part->worker;
     size_t group = part->device->group_items;
     const irb_cl_argument arguments[] = {IRB_CL_BUFFER(w->scratch[COUNTS].buffer),
-                                         IRB_CL_VALUE(part->words), IRB_CL_VALUE(board->digits),
-                                         IRB_CL_VALUE(board->first_count)};
+                                         IRB_CL_VALUE(part->words), IRB_CL_VALUE(packed->digits),
+                                         IRB_CL_VALUE(packed->first_count)};
     return irb_cl_launch(&w->queue, w->start_counts, arguments, IRB_LENGTH(arguments),
                          irb_divide_up(part->words, group), group, error);
 }
@@ -97,30 +98,30 @@ static irb_status upload(share *part, irb_error *error) {
 /* Both sweep kernels start with the same arguments, and end with three of their own. */
 static irb_status launch(const share *part, const irb_cl_argument own[3], irb_error *error) {
     enum { COMMON = BUFFERS + 4 };
-    const irb_board *board = part->board;
+    const irb_packed_lattice *packed = part->packed;
     worker *w = part->worker;
-    irb_cl_argument arguments[COMMON + 3] = {[BUFFERS] = IRB_CL_VALUE(board->size.cells),
-                                             IRB_CL_VALUE(board->size.words),
+    irb_cl_argument arguments[COMMON + 3] = {[BUFFERS] = IRB_CL_VALUE(packed->size.cells),
+                                             IRB_CL_VALUE(packed->size.words),
                                              IRB_CL_VALUE(part->words),
-                                             IRB_CL_VALUE(board->digits)};
+                                             IRB_CL_VALUE(packed->digits)};
     for (int b = 0; b < BUFFERS; b++) arguments[b] = IRB_CL_BUFFER(w->scratch[b].buffer);
     memcpy(arguments + COMMON, own, 3 * sizeof *own);
     size_t group = part->device->group_items;
     return irb_cl_launch(&w->queue, w->sweep, arguments, IRB_LENGTH(arguments),
-                         irb_divide_up(part->padded * board->size.cells, group), group, error);
+                         irb_divide_up(part->padded * packed->size.cells, group), group, error);
 }
 
 /* One paced launch of several sweeps. */
 static irb_status sweep_on_chip(const share *part, irb_clock *clock, irb_error *error) {
-    const irb_board *board = part->board;
+    const irb_packed_lattice *packed = part->packed;
     worker *w = part->worker;
-    uint64_t most = IRB_CL_LOOP_TURNS / (8 + 3 * board->digits);
+    uint64_t most = IRB_CL_LOOP_TURNS / (8 + 3 * packed->digits);
     most = IRB_MIN(most, IRB_MAX(w->pace / part->words, 1));
     irb_clock before = *clock;
     cl_int sweeps = 0;
     for (; (uint64_t)sweeps < most && clock->snapshots_left > 0; sweeps++) clock_tick(clock);
 
-    size_t local_bytes = part->device->group_lattices * board->size.words * sizeof(cl_uint);
+    size_t local_bytes = part->device->group_lattices * packed->size.words * sizeof(cl_uint);
     const irb_cl_argument own[] = {IRB_CL_VALUE(before), IRB_CL_VALUE(sweeps), {local_bytes, NULL}};
     double start = omp_get_wtime();
     IRB_TRY(launch(part, own, error));
@@ -134,7 +135,7 @@ static irb_status sweep_on_chip(const share *part, irb_clock *clock, irb_error *
 static irb_status sweep_off_chip(const share *part, irb_clock *clock, irb_error *error) {
     irb_clock before = *clock;
     cl_uint snapshots = clock_tick(clock);
-    for (cl_int phase = 0, phases = part->board->size.phases; phase < phases; phase++) {
+    for (cl_int phase = 0, phases = part->packed->size.phases; phase < phases; phase++) {
         cl_uint step = clock_step(&before, phases, phase);
         const irb_cl_argument own[] = {IRB_CL_VALUE(phase), IRB_CL_VALUE(step),
                                        IRB_CL_VALUE(snapshots)};
@@ -144,36 +145,36 @@ static irb_status sweep_off_chip(const share *part, irb_clock *clock, irb_error 
 }
 
 static irb_status sweep_share(share *part, irb_error *error) {
-    const irb_board *board = part->board;
+    const irb_packed_lattice *packed = part->packed;
     IRB_TRY(upload(part, error));
     for (irb_clock clock = part->work->plan->clock; clock.snapshots_left > 0;) {
         if (!irb_ising_advance(part->work, 0)) return irb_ising_status(part->work, error);
         IRB_TRY((part->device->on_chip ? sweep_on_chip : sweep_off_chip)(part, &clock, error));
     }
-    size_t digits = board->digits, first = part->work->batch->probability ? 0 : digits - 1;
+    size_t digits = packed->digits, first = part->work->batch->probability ? 0 : digits - 1;
     size_t digit_bytes = part->words * sizeof(cl_uint);
     IRB_TRY(irb_cl_read(&part->worker->queue, part->worker->scratch[COUNTS].buffer,
                         first * digit_bytes, (digits - first) * digit_bytes,
                         part->host[COUNTS] + first * part->words, error));
     for (size_t i = 0; i < part->count; i++)
-        irb_board_store(board, lattice_of(part, i), part->host[COUNTS] + i * board->size.words, 1,
-                        part->words);
+        irb_packed_lattice_store(packed, lattice_of(part, i),
+                                 part->host[COUNTS] + i * packed->size.words, 1, part->words);
     return IRB_OK;
 }
 
-static irb_status sweep(irb_ising_sweeper *base, int number, const irb_board *board,
+static irb_status sweep(irb_ising_sweeper *base, int number, const irb_packed_lattice *packed,
                         irb_ising_work *work, size_t first, size_t count, irb_error *error) {
     device_sweeper *device = (device_sweeper *)base;
     size_t lattice_bytes = 0;
-    for (int b = 0; b <= COUNTS; b++) lattice_bytes += lattice_length(board, b) * sizeof(cl_uint);
+    for (int b = 0; b <= COUNTS; b++) lattice_bytes += lattice_length(packed, b) * sizeof(cl_uint);
     size_t each = irb_divide_up(count, 1 + count * lattice_bytes / SHARE_BYTES);
 
     irb_status status = IRB_OK;
     for (size_t done = 0; done < count && status == IRB_OK; done += each) {
-        share part = {device, &device->workers[number], board,
+        share part = {device, &device->workers[number], packed,
                       work,   .first = first + done,    .count = IRB_MIN(each, count - done)};
         part.padded = irb_round_up(part.count, device->group_lattices);
-        part.words = (cl_uint)(part.padded * board->size.words);
+        part.words = (cl_uint)(part.padded * packed->size.words);
         status = sweep_share(&part, error);
         if (status != IRB_OK) irb_cl_abandon(&part.worker->queue);
         for (int b = 0; b <= COUNTS; b++) free(part.host[b]);
@@ -194,7 +195,7 @@ static irb_status group_limit(const device_sweeper *device, const char *name, si
 }
 
 /* Takes the on-chip kernel if a work-group can hold a lattice. */
-static irb_status choose_kernel(device_sweeper *device, irb_board_size size, irb_error *error) {
+static irb_status choose_kernel(device_sweeper *device, irb_packed_size size, irb_error *error) {
     size_t limit, cells = size.cells, lattice_bytes = size.words * sizeof(cl_uint);
     IRB_TRY(group_limit(device, "sweep_on_chip", &limit, error));
     size_t fitting = IRB_MIN(limit / cells, device->cl.local_limit / lattice_bytes);
@@ -210,7 +211,7 @@ static irb_status choose_kernel(device_sweeper *device, irb_board_size size, irb
     return IRB_OK;
 }
 
-static irb_status start(device_sweeper *device, irb_board_size size, const irb_placement *where,
+static irb_status start(device_sweeper *device, irb_packed_size size, const irb_placement *where,
                         irb_error *error) {
     IRB_TRY(irb_cl_open(where->device, &device->cl, error));
     const char *options = size.phases == 2 ? "-DPHASES=2" : "-DPHASES=4";
@@ -251,7 +252,8 @@ irb_status irb_opencl_open_sweeper(const irb_ising_plan *plan, const irb_placeme
     device_sweeper *device = calloc(1, sizeof *device);
     if (!device) return IRB_OUT_OF_MEMORY(error);
     device->base = (irb_ising_sweeper){.processor.close = close_sweeper, .sweep = sweep};
-    irb_status status = start(device, irb_board_measure(plan->settings.shape), where, error);
+    irb_status status =
+        start(device, irb_packed_lattice_measure(plan->settings.shape), where, error);
     if (status != IRB_OK) {
         irb_error_prefix(error, "%s", device->cl.label);
         close_sweeper(&device->base.processor);

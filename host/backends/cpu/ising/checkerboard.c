@@ -34,57 +34,59 @@ typedef struct {
     const irb_sweeper *kernel;
 } cpu_sweeper;
 
-static size_t group_bytes(irb_board_size size, int digits, size_t lanes) {
+static size_t group_bytes(irb_packed_size size, int digits, size_t lanes) {
     size_t vectors = (size_t)size.words * (2 + digits) + (size_t)size.cells * IRB_STREAM_WORDS;
     return vectors * lanes * sizeof(uint32_t);
 }
 
 /* Lanes that get no lattice are left with no free sites. */
-static irb_lattice_group empty_group(const irb_board *board, size_t lanes, void *scratch) {
-    size_t words = board->size.words * lanes;
-    irb_lattice_group group = {.spins = scratch, .clock = board->plan->clock};
+static irb_lattice_group empty_group(const irb_packed_lattice *packed, size_t lanes,
+                                     void *scratch) {
+    size_t words = packed->size.words * lanes;
+    irb_lattice_group group = {.spins = scratch, .clock = packed->plan->clock};
     group.free_sites = group.spins + words;
     group.streams = group.free_sites + words;
-    group.counts = group.streams + board->size.cells * lanes * IRB_STREAM_WORDS;
+    group.counts = group.streams + packed->size.cells * lanes * IRB_STREAM_WORDS;
     memset(scratch, 0, (size_t)(group.counts - group.spins) * sizeof(uint32_t));
 
     uint32_t *digit = group.counts;
-    for (int word = 0; word < board->size.words; word++)
-        for (int d = 0; d < board->digits; d++, digit += lanes)
-            memset(digit, board->first_count >> d & 1 ? 0xff : 0, lanes * sizeof *digit);
+    for (int word = 0; word < packed->size.words; word++)
+        for (int d = 0; d < packed->digits; d++, digit += lanes)
+            memset(digit, packed->first_count >> d & 1 ? 0xff : 0, lanes * sizeof *digit);
     return group;
 }
 
 /* False if the work was stopped. */
-static bool sweep_group(const irb_sweeper *kernel, const irb_board *board, irb_ising_work *work,
-                        size_t first, size_t count, void *scratch) {
+static bool sweep_group(const irb_sweeper *kernel, const irb_packed_lattice *packed,
+                        irb_ising_work *work, size_t first, size_t count, void *scratch) {
     size_t lanes = kernel->lanes;
-    irb_lattice_group group = empty_group(board, lanes, scratch);
+    irb_lattice_group group = empty_group(packed, lanes, scratch);
     for (size_t lane = 0; lane < count; lane++)
-        irb_board_load(board, irb_ising_lattice(work->plan, work->batch, first + lane),
-                       group.spins + lane, group.free_sites + lane, group.streams + lane, lanes);
+        irb_packed_lattice_load(packed, irb_ising_lattice(work->plan, work->batch, first + lane),
+                                group.spins + lane, group.free_sites + lane, group.streams + lane,
+                                lanes);
 
-    uint64_t stretch = irb_divide_up(UPDATES_PER_POLL, board->size.words);
+    uint64_t stretch = irb_divide_up(UPDATES_PER_POLL, packed->size.words);
     for (uint64_t done = 0, sweeps = work->plan->settings.sweeps; done < sweeps; done += stretch) {
         if (done > 0 && !irb_ising_advance(work, 0)) return false;
-        kernel->sweep(board, &group, (int)IRB_MIN(stretch, sweeps - done));
+        kernel->sweep(packed, &group, (int)IRB_MIN(stretch, sweeps - done));
     }
 
     for (size_t lane = 0; lane < count; lane++)
-        irb_board_store(board, irb_ising_lattice(work->plan, work->batch, first + lane),
-                        group.counts + lane, board->digits * lanes, lanes);
+        irb_packed_lattice_store(packed, irb_ising_lattice(work->plan, work->batch, first + lane),
+                                 group.counts + lane, packed->digits * lanes, lanes);
     return true;
 }
 
-static irb_status sweep(irb_ising_sweeper *base, int worker, const irb_board *board,
+static irb_status sweep(irb_ising_sweeper *base, int worker, const irb_packed_lattice *packed,
                         irb_ising_work *work, size_t first, size_t count, irb_error *error) {
     (void)worker;
     const irb_sweeper *kernel = ((cpu_sweeper *)base)->kernel;
     size_t lanes = kernel->lanes, end = first + count;
-    void *scratch = irb_alloc_lines(1, group_bytes(board->size, board->digits, lanes));
+    void *scratch = irb_alloc_lines(1, group_bytes(packed->size, packed->digits, lanes));
     if (!scratch) return IRB_OUT_OF_MEMORY(error);
     while (first < end &&
-           sweep_group(kernel, board, work, first, IRB_MIN(lanes, end - first), scratch))
+           sweep_group(kernel, packed, work, first, IRB_MIN(lanes, end - first), scratch))
         first += lanes;
     free(scratch);
     return first < end ? irb_ising_status(work, error) : IRB_OK;
@@ -108,7 +110,7 @@ irb_status irb_cpu_open_sweeper(const irb_ising_plan *plan, const irb_placement 
     int digits = 33 - __builtin_clz(plan->settings.snapshots); /* of a site's count of votes */
     size_t lanes = sweepers[isa]->lanes;
     size_t room = IRB_MIN(MOST_SCRATCH_BYTES, where->memory / IRB_THREADS_SHARE) /
-                  group_bytes(irb_board_measure(plan->settings.shape), digits, lanes);
+                  group_bytes(irb_packed_lattice_measure(plan->settings.shape), digits, lanes);
     irb_processor processor = {.close = close_sweeper,
                                .workers = (int)IRB_MAX(1, IRB_MIN((size_t)where->threads, room)),
                                .wanted = lanes,

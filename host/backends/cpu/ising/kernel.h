@@ -2,7 +2,7 @@
 #ifndef IRB_CPU_ISING_KERNEL_H
 #define IRB_CPU_ISING_KERNEL_H
 
-#include "reconstruct/board.h"
+#include "reconstruct/packed_lattice.h"
 
 /* Lattices side by side. The last index of every array is the lane. */
 typedef struct irb_lattice_group {
@@ -14,7 +14,7 @@ typedef struct irb_lattice_group {
 
 typedef struct irb_sweeper {
     int lanes;
-    void (*sweep)(const irb_board *board, irb_lattice_group *group, int sweeps);
+    void (*sweep)(const irb_packed_lattice *packed, irb_lattice_group *group, int sweeps);
 } irb_sweeper;
 
 extern const irb_sweeper irb_sweeper_avx512, irb_sweeper_avx2, irb_sweeper_neon,

@@ -15,33 +15,34 @@ IRB_RULE bool bits_any(irb_bits bits) {
 
 #include "rules/ising.h"
 
-static void sweep_phase(const irb_board *board, const irb_lattice_group *group, int phase) {
+static void sweep_phase(const irb_packed_lattice *packed, const irb_lattice_group *group,
+                        int phase) {
     irb_bits *spins = (irb_bits *)group->spins;
     const irb_bits *free_sites = (const irb_bits *)group->free_sites;
     irb_stream *stored = (irb_stream *)group->streams;
-    const irb_cell *cell = board->cells, *end = cell + board->size.cells;
+    const irb_cell *cell = packed->cells, *end = cell + packed->size.cells;
     irb_steps steps;
-    steps_make(&steps, clock_step(&group->clock, board->size.phases, phase));
+    steps_make(&steps, clock_step(&group->clock, packed->size.phases, phase));
     for (; cell < end; cell++, stored++) {
         if (phase >= 2 && phase != cell->seam_phase) continue;
         irb_word_links links = cell->word[phase < 2 ? phase : 2];
         irb_neighbours around = ISING_NEIGHBOURS(spins, links);
         irb_stream stream = *stored;
-        spins[links.self] ^= ising_flips(&board->acceptance[cell->is_edge], spins[links.self],
+        spins[links.self] ^= ising_flips(&packed->acceptance[cell->is_edge], spins[links.self],
                                          free_sites[links.self], around, &stream, &steps);
         *stored = stream;
     }
 }
 
-static void sweep(const irb_board *board, irb_lattice_group *group, int sweeps) {
+static void sweep(const irb_packed_lattice *packed, irb_lattice_group *group, int sweeps) {
     const irb_bits *spins = (const irb_bits *)group->spins;
     irb_bits *counts = (irb_bits *)group->counts;
     for (; sweeps > 0; sweeps--) {
-        for (int phase = 0; phase < board->size.phases; phase++) sweep_phase(board, group, phase);
+        for (int phase = 0; phase < packed->size.phases; phase++) sweep_phase(packed, group, phase);
         unsigned snapshots = clock_tick(&group->clock);
         if (snapshots == 0) continue;
-        for (int word = 0; word < board->size.words; word++)
-            ising_vote(counts + (size_t)word * board->digits, 1, board->digits, spins[word],
+        for (int word = 0; word < packed->size.words; word++)
+            ising_vote(counts + (size_t)word * packed->digits, 1, packed->digits, spins[word],
                        snapshots);
     }
 }
