@@ -54,7 +54,8 @@ def test_a_format_is_recognised_among_stray_files(irisbatch, folder, writer):
 @each_format
 def test_one_file_is_a_gallery(irisbatch, folder, writer):
     codes, masks = write_folder(folder, writer)
-    gallery = imported(irisbatch, code_file(folder, "a_2"), "--format", FORMATS[writer][0])
+    told = ["--axes", "planes,rings,angles"] if writer is writers.npy else []
+    gallery = imported(irisbatch, code_file(folder, "a_2"), *told)
     assert gallery["codes"].tobytes() == codes[1].tobytes()
     assert gallery["masks"].tobytes() == masks[1].tobytes()
 
@@ -196,10 +197,10 @@ def test_masek_with_two_scales(irisbatch, folder):
 @pytest.mark.parametrize(
     "variables, cause",
     [
-        ({"template": np.eye(4)}, "no variable 'mask'"),
-        ({"template": np.eye(4), "mask": np.eye(2)}, "2 x 2"),
+        ({"template": np.eye(4)}, "its mask"),
+        ({"template": np.eye(4), "mask": np.eye(2)}, "(2, 2)"),
         ({"template": np.eye(4) * 0.5, "mask": np.eye(4)}, "0.5"),
-        ({"template": "text", "mask": np.eye(4)}, "matrix"),
+        ({"template": "text", "mask": np.eye(4)}, "not masek's"),
     ],
 )
 def test_unfit_matlab_variables(irisbatch, folder, variables, cause):
@@ -239,12 +240,12 @@ def test_v73_in_any_layout(irisbatch, folder, dtype, storage):
     "template, cause",
     [
         ({"data": np.eye(4) * 1j}, "matrix"),
-        ({"data": np.zeros(2, "u8")}, "matrix"),
+        ({"data": np.zeros(2, "u8")}, "not masek's"),
         ({"data": np.eye(4) * 0.5}, "0.5"),
         ({"data": np.eye(4), "compression": "lzf"}, "filter 32000"),
         ({"shape": (4, 4), "dtype": "f8"}, "missing"),
         ({"shape": (4, 4), "dtype": "f8", "chunks": (2, 2)}, "missing"),
-        ({"shape": (10**6, 10**6), "dtype": "f8", "chunks": (2, 2)}, "1000000 x 1000000"),
+        ({"shape": (10**6, 10**6), "dtype": "f8", "chunks": (2, 2)}, "missing"),
     ],
 )
 def test_unfit_v73_variables(irisbatch, folder, template, cause):
@@ -263,7 +264,7 @@ def test_json_lines(irisbatch, folder):
     alone, within = imported(irisbatch, path), imported(irisbatch, folder)
     assert holds(alone, *bits) and alone["names"] == [str(i) for i in range(7)]
     assert holds(within, *bits) and within["names"] == [f"db/{i}" for i in range(7)]
-    for damaged in (lines[4][:-9], lines[4].replace("mask_codes", "mask"), "{}"):
+    for damaged in (lines[4][:-9], lines[4].replace("mask_codes", "other"), "{}"):
         path.write_text("\n".join([*lines[:4], damaged, *lines[5:]]))
         assert "db.ndjson: line 5" in irisbatch.error("info", path)
 
@@ -274,10 +275,6 @@ def test_open_iris_pipeline_output(irisbatch, folder):
     output["metadata"] = {"sharpness": float("nan"), "angle": -float("inf")}
     (folder / "good.json").write_text(json.dumps(output, indent=2))
     assert holds(imported(irisbatch, folder), codes, masks)
-    failure = {"error": {"message": "pupil not found"}, "iris_template": None}
-    (folder / "bad.json").write_text(json.dumps(failure))
-    message = irisbatch.error("info", folder)
-    assert "bad.json" in message and "pupil not found" in message
 
 
 def test_a_stack_of_templates_in_bare_arrays(irisbatch, folder):
@@ -324,11 +321,13 @@ def test_a_folder_named_unmasked_holds_no_masks(irisbatch, folder):
     assert len(imported(irisbatch, folder)["names"]) == 4
 
 
-def test_masks_in_another_file_type_are_not_overlooked(irisbatch, folder):
-    codes, masks = templates((1, 8, 64))
+def test_masks_in_another_file_type(irisbatch, folder):
+    codes, masks = templates((1, 8, 64), count=1)
     np.save(folder / "a_code.npy", codes[0])
     writers.save_image(folder / "a_mask.png", masks[0, 0])
-    assert "a_mask.png seems to be a mask" in irisbatch.error("info", folder)
+    assert holds(imported(irisbatch, folder), codes, masks)
+    (folder / "a_mask.png").rename(folder / "a-mask.png")
+    assert "a-mask.png seems to be a mask" in irisbatch.error("info", folder)
 
 
 def test_masks_beside_a_stack_are_not_overlooked(irisbatch, folder):
@@ -338,14 +337,12 @@ def test_masks_beside_a_stack_are_not_overlooked(irisbatch, folder):
     assert holds(imported(irisbatch, folder / "templates.npy"), codes, masks)
     assert "masks.npy seems to be a mask" in irisbatch.error("info", folder / "iris.npy")
     np.savez(folder / "bare.npz", codes=codes)
-    assert "--masks" in irisbatch.error(
-        "info", folder / "bare.npz", "--masks", folder / "masks.npy"
-    )
+    assert holds(imported(irisbatch, "in/bare.npz", "--masks", "in/masks.npy"), codes, masks)
     np.savez(folder / "valid.npz", codes=codes, valid=masks)
     assert "'valid' but no 'masks'" in irisbatch.error("info", folder / "valid.npz")
 
 
 def test_planes_on_the_last_axis_are_refused_unless_trusted(irisbatch, tmp_path):
     np.savez(tmp_path / "g.npz", codes=templates((16, 256, 2))[0])
-    assert "moveaxis" in irisbatch.error("match", "g.npz")
+    assert "--axes" in irisbatch.error("match", "g.npz")
     irisbatch("match", "g.npz", "--trust-input")

@@ -83,17 +83,17 @@ def test_text_of_any_type(irisbatch, tmp_path, stored, read):
 @pytest.mark.parametrize(
     "arrays, cause",
     [
-        ({"arr_0": CODES}, "no array named 'codes'"),
+        ({"bits": CODES}, "no array named 'codes'"),
         ({"codes": CODES[0, 0]}, "shape is (3, 21)"),
         ({"codes": CODES[:0]}, "no templates"),
         ({"codes": CODES * 2}, "holds 2"),
-        ({"codes": CODES * np.int8(2) - np.int8(1)}, "holds -1"),
+        ({"codes": CODES * np.int8(-1)}, "among other values"),
         ({"codes": np.where(CODES, np.nan, 0)}, "nan"),
         ({"codes": CODES.astype(complex)}, "dtype"),
         ({"codes": np.zeros((1, 1, 2**20 + 1), bool)}, "limit"),
         ({"codes": CODES, "masks": MASKS[:3]}, "masks: its shape"),
-        ({"codes": CODES, "masks": MASKS * np.uint8(255)}, "holds 255"),
-        ({"codes": CODES, "mask": MASKS}, "'mask' but no 'masks'"),
+        ({"codes": CODES, "masks": MASKS * np.uint8(128)}, "holds 128"),
+        ({"codes": CODES, "noise": MASKS}, "'noise' but no 'masks'"),
         ({"codes": CODES, "masks": ~MASKS & ~MASKS[::-1]}, "inverted"),
         ({"codes": CODES, "labels": np.array(list("aabb"), object)}, "pickle"),
         ({"codes": CODES, "labels": [1, 2]}, "4 templates"),
@@ -182,6 +182,11 @@ def test_info(irisbatch, tmp_path):
         "pairs": {"all": 6, "genuine": 3, "impostor": 3},
         "valid": pytest.approx({"mean": shares.mean(), "min": 0, "max": shares.max()}),
         "wholly_masked": 1,
+        "rotate": "rings",
+        "origin": None,
+        "columns": [],
+        "failed_to_enrol": 0,
+        "failures": [],
     }
     assert "3 genuine, 3 impostor" in irisbatch("info", "g.npz").stdout
     np.savez(tmp_path / "g.npz", codes=CODES)
@@ -190,7 +195,7 @@ def test_info(irisbatch, tmp_path):
 
 
 def test_output_is_private_and_reproducible(irisbatch, tmp_path, plain):
-    (tmp_path / "a.npz").write_text("readable by all")
+    (tmp_path / "a.npz").write_bytes(plain.read_bytes())
     (tmp_path / "a.npz").chmod(0o644)
     irisbatch("import", plain, "--out", "a.npz", env={"TZ": "UTC+11"})
     irisbatch("import", "a.npz", "--out", "b.npz", env={"TZ": "UTC-13"})
@@ -235,7 +240,7 @@ def test_a_full_disk_leaves_the_old_file(irisbatch, tmp_path, plain):
     assert "No space left" in irisbatch.error("import", plain, "--out", "/dev/full")
     irisbatch("import", plain, "--out", "g.npz")
     size = (tmp_path / "g.npz").stat().st_size
-    (tmp_path / "g.npz").write_text("old")
+    (tmp_path / "g.npz").write_bytes(plain.read_bytes())
     for room in (0, 100, size // 2, size - 1):
         done = subprocess.run(
             [irisbatch.program, "import", plain, "--out", tmp_path / "g.npz"],
@@ -245,5 +250,5 @@ def test_a_full_disk_leaves_the_old_file(irisbatch, tmp_path, plain):
             check=False,
         )
         assert done.returncode == 1 and "g.npz: File too large" in done.stderr
-        assert (tmp_path / "g.npz").read_text() == "old"
+        assert (tmp_path / "g.npz").read_bytes() == plain.read_bytes()
         assert sorted(os.listdir(tmp_path)) == ["g.npz", "plain.npz"]

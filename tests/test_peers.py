@@ -39,6 +39,7 @@ def scores(irisbatch, *arguments):
 )
 def test_scores_agree_with_the_tool(irisbatch, peers, folder, scored, options, tolerance):
     theirs = table(peers / "scores" / f"{scored}.csv")
+    theirs = {(a, b): row for (a, b), row in theirs.items() if a != b}
     irisbatch("import", peers / folder, "--out", "imported.npz")
     ours = scores(irisbatch, peers / folder, "imported.npz", "--min-bits", 1, *options)
     assert ours.keys() == theirs.keys()

@@ -18,6 +18,27 @@ def templates(shape, count=4, seed=0, one_mask=False):
     return codes, np.broadcast_to(masks, codes.shape).copy()
 
 
+def eyes(shape, count=4, seed=0):
+    """The same, but like real eyes: runs along the angles, and a lid over the outer rings."""
+    random = np.random.default_rng(seed)
+    _, rings, angles = shape
+    noise = random.normal(size=(count, *shape))
+    codes = sum(np.roll(noise, shift, -1) for shift in range(8)) > 0
+    depth = np.linspace(0, 1, rings)[:, None] * random.uniform(0.1, 0.2, (count, 1, 1, 1))
+    masks = abs(np.arange(angles) / angles - 0.25) >= depth
+    return codes, np.broadcast_to(masks, codes.shape).copy()
+
+
+def open_iris_array(bits):
+    """[..., rings, angles, wavelet, real and imaginary]"""
+    return np.moveaxis(bits, -3, -1).reshape(*bits.shape[:-3], *bits.shape[-2:], 2, 2)
+
+
+def masek_matrix(bits):
+    """A row for each ring, with a column for each plane of each angle."""
+    return np.moveaxis(bits, -3, -1).reshape(*bits.shape[:-3], bits.shape[-2], -1)
+
+
 def imported(irisbatch, source, *options):
     """What `import` makes of a source, with its bits unpacked and its notes."""
     notes = irisbatch("import", source, *options, "--out", "imported.npz").stderr
@@ -60,10 +81,7 @@ def usit(stem, code, mask):
 
 
 def masek_matrices(code, mask, dtype=float):
-    def matrix(bits):
-        return bits.transpose(1, 2, 0).reshape(bits.shape[1], -1).astype(dtype)
-
-    return {"template": matrix(code), "mask": matrix(~mask)}
+    return {"template": masek_matrix(code).astype(dtype), "mask": masek_matrix(~mask).astype(dtype)}
 
 
 def masek(stem, code, mask):

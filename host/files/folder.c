@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
 
@@ -117,10 +118,13 @@ const char *irb_path_extension(const char *path) {
 
 bool irb_path_has_extension(const char *path, const char *extensions) {
     const char *extension = irb_path_extension(path);
-    size_t length = strlen(extension);
-    for (const char *at = extensions; at; at = strchr(at + 1, '.'))
-        if (strcspn(at, " ") == length && g_ascii_strncasecmp(at, extension, length) == 0)
-            return true;
+    for (const char *at = extensions; *extension && at && *at; at++) {
+        if (*at != '.') continue;
+        size_t same = 1;
+        while (extension[same] && g_ascii_tolower(extension[same]) == g_ascii_tolower(at[same]))
+            same++;
+        if (!extension[same] && (!at[same] || at[same] == ' ')) return true;
+    }
     return false;
 }
 
@@ -167,16 +171,41 @@ char *irb_path_within(const char *root, const char *inner) {
     return outer && path && g_str_has_prefix(path, outer) ? g_strdup(path + strlen(outer)) : NULL;
 }
 
+/* A pipe does not say how much it holds, and a file may grow, so room is made as it is needed. */
+static irb_status read_all(int file, size_t room, size_t limit, char **bytes, size_t *size,
+                           irb_error *error) {
+    for (*size = 0; *size <= limit; room *= 2) {
+        char *larger = g_try_realloc(*bytes, room + 1);
+        if (!larger) return IRB_OUT_OF_MEMORY(error);
+        *bytes = larger;
+        for (ssize_t got; *size < room; *size += MAX(got, 0)) {
+            if ((got = read(file, *bytes + *size, room - *size)) < 0 && errno != EINTR)
+                return IRB_READ_FAILED(error);
+            (*bytes)[*size + MAX(got, 0)] = '\0';
+            if (got == 0) return IRB_OK;
+        }
+    }
+    return IRB_FAIL(error, IRB_ERROR_INPUT, "it is past the limit of %.0f MB for its kind",
+                    limit / 1e6);
+}
+
 irb_status irb_file_read(const char *path, size_t limit, char **bytes, size_t *size,
                          irb_error *error) {
     *bytes = NULL;
-    struct stat file;
-    if (stat(path, &file) != 0) return IRB_READ_FAILED(error);
-    if (S_ISDIR(file.st_mode)) return IRB_FAIL(error, IRB_ERROR_INPUT, "a folder, not a file");
-    if ((uint64_t)file.st_size > limit)
-        return IRB_FAIL(error, IRB_ERROR_INPUT, "%.0f MB is past the limit of %.0f MB for its kind",
-                        file.st_size / 1e6, limit / 1e6);
-    g_autoptr(GError) failure = NULL;
-    if (g_file_get_contents(path, bytes, size, &failure)) return IRB_OK;
-    return IRB_FAIL(error, IRB_ERROR_INPUT, "%s", failure->message);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat about;
+    irb_status status;
+    if (file < 0 || fstat(file, &about) != 0)
+        status = IRB_READ_FAILED(error);
+    else if (S_ISDIR(about.st_mode))
+        status = IRB_FAIL(error, IRB_ERROR_INPUT, "a folder, not a file");
+    else if ((uint64_t)about.st_size > limit)
+        status =
+            IRB_FAIL(error, IRB_ERROR_INPUT, "%.0f MB is past the limit of %.0f MB for its kind",
+                     about.st_size / 1e6, limit / 1e6);
+    else
+        status = read_all(file, about.st_size + 1, limit, bytes, size, error);
+    if (file >= 0) close(file);
+    if (status != IRB_OK) g_clear_pointer(bytes, g_free);
+    return status;
 }

@@ -58,7 +58,8 @@ static void convert_integers(const number_batch *items, const irb_npy_type *type
 
 irb_status irb_array_read_integers(irb_array *array, int64_t *values, size_t count,
                                    irb_error *error) {
-    if (irb_npy_holds_text(&array->type)) return IRB_FAIL(error, IRB_ERROR_INPUT, "it holds text, not numbers");
+    if (irb_npy_holds_text(&array->type))
+        return IRB_FAIL(error, IRB_ERROR_INPUT, "it holds text, not numbers");
     number_batch items;
     for (size_t done = 0; done < count; done += BATCH) {
         size_t batch = IRB_MIN(BATCH, count - done);
@@ -73,7 +74,8 @@ irb_status irb_array_read_integers(irb_array *array, int64_t *values, size_t cou
 
 irb_status irb_array_read_reals(irb_array *array, double *values, size_t count, irb_error *error) {
     const irb_npy_type *type = &array->type;
-    if (irb_npy_holds_text(type)) return IRB_FAIL(error, IRB_ERROR_INPUT, "it holds text, not numbers");
+    if (irb_npy_holds_text(type))
+        return IRB_FAIL(error, IRB_ERROR_INPUT, "it holds text, not numbers");
     number_batch items;
     int64_t whole[BATCH];
     for (size_t done = 0; done < count; done += BATCH) {
@@ -92,7 +94,11 @@ irb_status irb_array_read_reals(irb_array *array, double *values, size_t count, 
 enum { ZERO = 1, ONE = 2, MINUS_ONE = 4, WHITE = 8, OTHER = 16 };
 
 static unsigned mark_of(double value) {
-    return value == 0 ? ZERO : value == 1 ? ONE : value == -1 ? MINUS_ONE : value == 255 ? WHITE : OTHER;
+    return value == 0     ? ZERO
+           : value == 1   ? ONE
+           : value == -1  ? MINUS_ONE
+           : value == 255 ? WHITE
+                          : OTHER;
 }
 
 static bool are_bits(unsigned seen) {
@@ -109,20 +115,24 @@ static irb_status not_a_bit(double value, irb_error *error) {
 static irb_status read_byte_bits(irb_array *array, uint8_t *bits, size_t count, irb_error *error) {
     IRB_TRY(irb_array_read(array, bits, count, error));
     bool is_signed = array->type.kind == 'i';
-    uint8_t zeros = 0, ones = 0, full = 0, others = 0;
+    uint8_t any = 0, all = 1;
     for (size_t i = 0; i < count; i++) {
-        zeros |= bits[i] == 0;
-        ones |= bits[i] == 1;
-        full |= bits[i] == UINT8_MAX;
-        others |= bits[i] > 1 && bits[i] < UINT8_MAX;
+        any |= bits[i];
+        all &= bits[i];
     }
-    unsigned seen = array->seen | zeros * ZERO | ones * ONE | full * (is_signed ? MINUS_ONE : WHITE);
-    for (size_t i = 0; (others || !are_bits(seen)) && i < count; i++) {
-        int value = is_signed && bits[i] > INT8_MAX ? bits[i] - 256 : bits[i];
-        if (!are_bits(array->seen |= mark_of(value))) return not_a_bit(value, error);
+    unsigned seen = array->seen | (all ? 0 : ZERO) | (any ? ONE : 0);
+    if (any <= 1 && are_bits(seen)) {
+        array->seen = seen;
+        return IRB_OK;
     }
-    array->seen = seen;
-    for (size_t i = 0; full && i < count; i++) bits[i] = is_signed ? bits[i] == 1 : bits[i] != 0;
+    bool present[UINT8_MAX + 1] = {0};
+    for (size_t i = 0; i < count; i++) present[bits[i]] = true;
+    for (int byte = UINT8_MAX; byte >= 0; byte--) {
+        int value = is_signed && byte > INT8_MAX ? byte - 256 : byte;
+        if (present[byte] && !are_bits(array->seen |= mark_of(value)))
+            return not_a_bit(value, error);
+    }
+    for (size_t i = 0; i < count; i++) bits[i] = is_signed ? bits[i] == 1 : bits[i] != 0;
     return IRB_OK;
 }
 

@@ -75,25 +75,44 @@ static void on_row(int end, void *context) {
     reading->number++;
 }
 
+/* Text without quotes needs only cutting, which is several times faster than libcsv. */
+static void cut(parse *reading, const char *text, size_t size) {
+    const char separator = reading->separator, *last = text + size;
+    for (const char *end = text; reading->status == IRB_OK; text = ++end) {
+        while (end < last && *end != separator && *end != '\n' && *end != '\r') end++;
+        bool ends_row = end == last || *end != separator;
+        if (end > text || !ends_row || reading->count) on_cell((char *)text, end - text, reading);
+        if (ends_row) on_row(end == last ? 0 : *end, reading);
+        if (end == last) break;
+    }
+}
+
+static void parse_quoted(parse *reading, const char *text, size_t size) {
+    struct csv_parser parser;
+    csv_init(&parser, CSV_REPALL_NL);
+    csv_set_delim(&parser, reading->separator);
+    csv_set_blk_size(&parser, PARSE_BYTES);
+    for (size_t done = 0; done < size && reading->status == IRB_OK; done += PARSE_BYTES) {
+        size_t part = IRB_MIN(PARSE_BYTES, size - done);
+        if (csv_parse(&parser, text + done, part, on_cell, on_row, reading) != part)
+            reading->status = IRB_OUT_OF_MEMORY(reading->error);
+    }
+    /* An open quote would otherwise swallow the rest of the file. */
+    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
+    if (csv_fini(&parser, on_cell, on_row, reading) != 0 && reading->status == IRB_OK)
+        reading->status = IRB_FAIL(reading->error, IRB_ERROR_INPUT,
+                                   "row %zu opens a quote that is never closed", reading->number);
+    csv_free(&parser);
+}
+
 irb_status irb_rows_parse(const char *text, size_t size, char separator, irb_row_taker *take,
                           void *context, irb_error *error) {
     g_autoptr(GString) row = g_string_new(NULL);
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
     parse reading = {take, context, separator, row, cells, .number = 1, .error = error};
-    struct csv_parser parser;
-    csv_init(&parser, CSV_REPALL_NL);
-    csv_set_delim(&parser, separator);
-    csv_set_blk_size(&parser, PARSE_BYTES);
-    for (size_t done = 0; done < size && reading.status == IRB_OK; done += PARSE_BYTES) {
-        size_t part = IRB_MIN(PARSE_BYTES, size - done);
-        if (csv_parse(&parser, text + done, part, on_cell, on_row, &reading) != part)
-            reading.status = IRB_OUT_OF_MEMORY(error);
-    }
-    /* An open quote would otherwise swallow the rest of the file. */
-    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
-    if (csv_fini(&parser, on_cell, on_row, &reading) != 0 && reading.status == IRB_OK)
-        reading.status = IRB_FAIL(error, IRB_ERROR_INPUT,
-                                  "row %zu opens a quote that is never closed", reading.number);
-    csv_free(&parser);
+    if (memchr(text, '"', size))
+        parse_quoted(&reading, text, size);
+    else
+        cut(&reading, text, size);
     return reading.status == IRB_CANCELLED ? IRB_OK : reading.status;
 }

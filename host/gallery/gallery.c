@@ -46,19 +46,18 @@ static irb_status hold_on_heap(irb_gallery *gallery, uint64_t limit, irb_error *
     return gallery->codes && gallery->masks ? IRB_OK : IRB_OUT_OF_MEMORY(error);
 }
 
-static irb_status hold_bits(irb_gallery *gallery, bool may_spool, uint64_t memory,
-                            irb_error *error) {
+static irb_status hold_bits(irb_gallery *gallery, bool may_map, uint64_t memory, irb_error *error) {
     size_t half = gallery->count * gallery->template_bytes;
     if (!memory) memory = 2 * half > SMALL_BYTES ? irb_memory_limit("") : UINT64_MAX;
-    if (!may_spool || 2 * half <= memory / IRB_GALLERY_SHARE)
+    if (!may_map || 2 * half <= memory / IRB_GALLERY_SHARE)
         return hold_on_heap(gallery, memory, error);
-    IRB_TRY(irb_spool_create(2 * half, memory / IRB_WINDOW_SHARE, &gallery->spool, &gallery->codes,
-                             error));
+    IRB_TRY(irb_mapped_file_create(2 * half, memory / IRB_WINDOW_SHARE, &gallery->mapped,
+                                   &gallery->codes, error));
     gallery->masks = gallery->codes + half;
     return IRB_OK;
 }
 
-static irb_status create(irb_shape shape, size_t count, bool may_spool, uint64_t memory,
+static irb_status create(irb_shape shape, size_t count, bool may_map, uint64_t memory,
                          irb_gallery **gallery, irb_error *error) {
     *gallery = NULL;
     IRB_TRY(irb_gallery_check_size(shape, count, error));
@@ -71,7 +70,7 @@ static irb_status create(irb_shape shape, size_t count, bool may_spool, uint64_t
     made->row_bytes = irb_divide_up(shape.angles, 8);
     made->template_bytes = made->row_bytes * irb_shape_rows(shape);
     irb_gallery_set_shifts(made, DEFAULT_SHIFTS);
-    irb_status status = hold_bits(made, may_spool, memory, error);
+    irb_status status = hold_bits(made, may_map, memory, error);
     if (status == IRB_OK)
         *gallery = made;
     else
@@ -92,8 +91,8 @@ irb_status irb_gallery_create_within(irb_shape shape, size_t count, uint64_t mem
 void irb_gallery_free(irb_gallery *gallery) {
     if (!gallery) return;
     irb_gallery_free_text(gallery);
-    if (gallery->spool) {
-        irb_spool_free(gallery->spool);
+    if (gallery->mapped) {
+        irb_mapped_file_free(gallery->mapped);
     } else {
         free(gallery->codes);
         free(gallery->masks);

@@ -2,7 +2,7 @@
 #ifndef IRB_GALLERY_GALLERY_H
 #define IRB_GALLERY_GALLERY_H
 
-#include "base/spool.h"
+#include "base/mapped_file.h"
 #include "irisbatch/gallery.h"
 
 /* A row is one ring of one plane. Rows are packed as numpy.packbits packs them: angle 0 is the top
@@ -11,8 +11,8 @@ struct irb_gallery {
     irb_shape shape;
     size_t count;
     size_t row_bytes, template_bytes;
-    uint8_t *codes, *masks; /* [count][planes][rings][row_bytes] */
-    irb_spool *spool;       /* which holds both, or NULL if the heap does */
+    uint8_t *codes, *masks;  /* [count][planes][rings][row_bytes] */
+    irb_mapped_file *mapped; /* which holds both, or NULL if the heap does */
     int shifts;
     irb_rotation rotation;
     const char *origin;
@@ -30,7 +30,7 @@ struct irb_gallery {
 irb_status irb_gallery_check_size(irb_shape shape, size_t count, irb_error *error);
 
 /* irb_gallery_create, for a job that is to stay within `memory` bytes, or with 0 within the
- * machine's limit. Bits that would take more than their share of that are spooled. */
+ * machine's limit. Bits that would take more than their share of that go to a mapped file. */
 irb_status irb_gallery_create_within(irb_shape shape, size_t count, uint64_t memory,
                                      irb_gallery **gallery, irb_error *error);
 
@@ -60,17 +60,19 @@ static inline bool irb_shape_equal(irb_shape a, irb_shape b) {
 #define IRB_SHAPE_VALUES(shape) (shape).planes, (shape).rings, (shape).angles
 
 /* Where `count` templates from `index` lie in `rows`, which is the codes or the masks. Whatever
- * goes through a whole gallery comes here for each stretch of it, so that a spool can keep up. */
+ * goes through a whole gallery comes here for each stretch of it, so that a mapped file can keep
+ * up. */
 static inline uint8_t *irb_gallery_rows(const irb_gallery *gallery, uint8_t *rows, size_t index,
                                         size_t count) {
     rows += index * gallery->template_bytes;
-    if (gallery->spool) irb_spool_touch(gallery->spool, rows, count * gallery->template_bytes);
+    if (gallery->mapped)
+        irb_mapped_file_touch(gallery->mapped, rows, count * gallery->template_bytes);
     return rows;
 }
 
 /* Whether the bits are in a mapped file, and so too many to be copied whole. */
 static inline bool irb_gallery_is_mapped(const irb_gallery *gallery) {
-    return gallery->spool != NULL;
+    return gallery->mapped != NULL;
 }
 
 static inline uint8_t *irb_gallery_code(const irb_gallery *gallery, size_t index) {

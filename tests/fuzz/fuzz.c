@@ -1,4 +1,4 @@
-/* libFuzzer's entry points. IRB_FUZZ_TARGET names the parser; docs/galleries.md has the commands.
+/* libFuzzer's entry points. IRB_FUZZ_TARGET names the parser; docs/formats.md has the commands.
  */
 #include <glib.h>
 #include <stdio.h>

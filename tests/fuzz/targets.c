@@ -8,6 +8,7 @@
 #include "files/folder.h"
 #include "files/table.h"
 #include "import/labels.h"
+#include "irisbatch/bindings.h"
 
 static irb_status read_gallery(const char *path, irb_error *error) {
     irb_gallery *gallery;
@@ -66,6 +67,15 @@ static irb_status read_with_mask(const char *path, irb_error *error) {
     return IRB_OK;
 }
 
+/* Once as flat rows of 16 bits, and once as a single template. */
+static irb_status read_rows(const char *path, irb_error *error) {
+    irb_gallery *gallery;
+    if (irb_gallery_load(path, &(irb_load_options){.shape = "2x8"}, &gallery, error) != IRB_OK)
+        return read_gallery(path, error);
+    irb_gallery_free(gallery);
+    return IRB_OK;
+}
+
 static irb_gallery *named_gallery(void) {
     const char *names[] = {"a/1", "a/2.jpg", "b/1", "007"};
     irb_gallery *gallery;
@@ -93,6 +103,42 @@ static irb_status read_pairs(const char *path, irb_error *error) {
     return status;
 }
 
+/* The probes have the gallery's names, so the list's order is in doubt. */
+static irb_status read_probe_pairs(const char *path, irb_error *error) {
+    irb_gallery *gallery = named_gallery(), *probes = named_gallery();
+    if (irb_gallery_set_path(gallery, "/enrol", NULL) ||
+        irb_gallery_set_path(probes, "/verify", NULL))
+        abort();
+    uint32_t *pairs;
+    size_t count;
+    irb_status status = irb_pairs_load(path, gallery, probes, true, NULL, &pairs, &count, error);
+    free(pairs);
+    irb_gallery_free(gallery);
+    irb_gallery_free(probes);
+    return status;
+}
+
+/* The file's lines are a condition, then --axes, then --shape. */
+static irb_status read_options(const char *path, irb_error *error) {
+    g_autofree char *text = NULL;
+    size_t size;
+    IRB_TRY(irb_file_read(path, SIZE_MAX, &text, &size, error));
+    g_auto(GStrv) lines = g_strsplit(text, "\n", 4);
+    if (g_strv_length(lines) < 3) return IRB_FAIL(error, IRB_ERROR_INPUT, "too few lines");
+    irb_gallery *gallery = named_gallery(), *selected;
+    irb_status status = irb_gallery_where(gallery, (const char *const *)lines, 1, &selected, error);
+    irb_gallery_free(gallery);
+    irb_gallery_free(selected);
+    static const uint8_t zeros[3 * 2 * 4 * 16];
+    const irb_array_view codes = {zeros, 'u', 1, 4, (const size_t[]){3, 2, 4, 16}};
+    const irb_load_options layout = {.axes = *lines[1] ? lines[1] : NULL,
+                                     .shape = *lines[2] ? lines[2] : NULL,
+                                     .trust_input = 1};
+    IRB_TRY(irb_gallery_from_arrays(&codes, &codes, &layout, &gallery, error));
+    irb_gallery_free(gallery);
+    return status;
+}
+
 static irb_status read_bare_table(const char *path, irb_error *error) {
     g_autoptr(irb_table) table = NULL;
     static const irb_table_form bare = {.header_optional = true};
@@ -116,6 +162,9 @@ const fuzz_target fuzz_targets[] = {
     {"mat", "input.mat", read_gallery},
     {"image", "input_code.png", read_with_mask},
     {"sic-gen", "input_template.txt", read_with_mask},
+    {"rows", "input.csv", read_rows},
+    {"options", "input.txt", read_options},
+    {"probe-pairs", "input.csv", read_probe_pairs},
     {"labels", "input.csv", read_labels},
     {"pairs", "input.csv", read_pairs},
     {"bare-table", "input.txt", read_bare_table},

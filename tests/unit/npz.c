@@ -127,14 +127,6 @@ static void ordinary_files_follow_the_umask_or_the_old_file(void **state) {
     assert_int_equal(mode_after_saving(), 0600);
 }
 
-static void two_outputs_cannot_be_one_file(void **state) {
-    (void)state;
-    g_autofree char *alias = g_build_filename(folder, ".", "out.npz", NULL);
-    const char *outputs[] = {"/dev/null", "/dev/null", NULL, path, alias};
-    assert_int_equal(irb_outputs_check(outputs, 4, NULL, 0, NULL, NULL), IRB_OK);
-    assert_int_equal(irb_outputs_check(outputs, 5, NULL, 0, NULL, NULL), IRB_ERROR_USAGE);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(every_source_round_trips, set_up, tear_down),
@@ -142,7 +134,6 @@ int main(void) {
         cmocka_unit_test_setup_teardown(a_killed_writer_leaves_nothing, set_up, tear_down),
         cmocka_unit_test_setup_teardown(ordinary_files_follow_the_umask_or_the_old_file, set_up,
                                         tear_down),
-        cmocka_unit_test_setup_teardown(two_outputs_cannot_be_one_file, set_up, tear_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

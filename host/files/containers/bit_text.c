@@ -13,7 +13,7 @@ enum { MAX_TITLE_ROWS = 100, MAX_TEXT_COLUMNS = 32, SHORTEST_STRING = 16, NOT_A_
 typedef struct column {
     bool is_text, had_bits;
     size_t length;    /* of its strings of bits, in the first row */
-    GByteArray *bits; /* where they go, as 16-bit numbers; NULL for the shared array */
+    GByteArray *bits; /* where they go, as int8; NULL for the shared array */
     GPtrArray *texts;
 } column;
 
@@ -21,8 +21,9 @@ typedef struct sheet {
     GPtrArray *headings; /* the row before the first row of bits */
     GArray *columns;     /* empty until that first row */
     size_t first_number, rows;
-    bool numbered; /* the first column counts the rows */
-    GByteArray *bits; /* the shared array, as 16-bit numbers */
+    bool numbered;           /* the first column counts the rows */
+    GByteArray *bits;        /* the shared array, as int8 */
+    bool has_white, has_one; /* 255 is kept as 1, so the two may not be mixed */
 } sheet;
 
 static void column_clear(void *pointer) {
@@ -78,7 +79,7 @@ static void try_first_row(sheet *text, const irb_row *row) {
     }
     if (bits > 3 * others && others <= MAX_TEXT_COLUMNS) {
         text->first_number = row->number;
-        text->numbered = true;
+        text->numbered = column_at(text, 0)->length == 1;
         return;
     }
     g_array_set_size(text->columns, 0);
@@ -91,7 +92,8 @@ static irb_status check_title(const irb_row *row, irb_error *error) {
     for (size_t i = 0; i < row->count; i++)
         for (const char *at = row->cells[i]; *at; at++)
             if (strspn(at, "01") >= 2 * SHORTEST_STRING)
-                return IRB_FAIL(error, IRB_ERROR_INPUT, "line %zu holds more than 0 and 1", row->number);
+                return IRB_FAIL(error, IRB_ERROR_INPUT, "line %zu holds more than 0 and 1",
+                                row->number);
     return row->number > MAX_TITLE_ROWS ? IRB_CANCELLED : IRB_OK;
 }
 
@@ -101,8 +103,9 @@ static irb_status survey_row(void *context, const irb_row *row, irb_error *error
     if (!text->columns->len) try_first_row(text, row);
     if (!text->columns->len) return check_title(row, error);
     if (filled_cells(row) != text->columns->len)
-        return IRB_FAIL(error, IRB_ERROR_INPUT, "line %zu has %zu cells, but those before it have %u",
-                        row->number, filled_cells(row), text->columns->len);
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "line %zu has %zu cells, but those before it have %u", row->number,
+                        filled_cells(row), text->columns->len);
     for (guint i = 0; i < text->columns->len; i++) {
         column *own = column_at(text, i);
         size_t length = bits_in(row->cells[i], own->length > 1);
@@ -113,7 +116,7 @@ static irb_status survey_row(void *context, const irb_row *row, irb_error *error
         own->is_text |= !own->length || length != own->length;
         own->had_bits |= length > 0;
     }
-    guint64 index = g_ascii_strtoull(row->cells[0], NULL, 10);
+    guint64 index = text->numbered ? g_ascii_strtoull(row->cells[0], NULL, 10) : 0;
     text->numbered &= index == text->rows || index == text->rows + 1;
     text->rows++;
     return IRB_OK;
@@ -123,15 +126,16 @@ static bool has_header(const sheet *text) {
     return text->headings->len == text->columns->len && text->columns->len > 1;
 }
 
-/* Text among the bits is damage. So is a column beside them that mixes text with bits, unless it has
- * a heading or counts the rows. */
+/* Text among the bits is damage. So is a column beside them that mixes text with bits, unless it
+ * has a heading or counts the rows. */
 static irb_status prepare_columns(sheet *text, irb_error *error) {
     guint count = text->columns->len, first = 0, end = count;
     while (first < end && column_at(text, first)->is_text) first++;
     while (first < end && column_at(text, end - 1)->is_text) end--;
     for (guint i = 0; i < count; i++) {
         column *own = column_at(text, i);
-        bool expected = (i < first || i >= end) && (!own->had_bits || (i == 0 && text->numbered) || has_header(text));
+        bool expected = (i < first || i >= end) &&
+                        (!own->had_bits || (i == 0 && text->numbered) || has_header(text));
         if (own->is_text && (!expected || count - (end - first) > MAX_TEXT_COLUMNS))
             return IRB_FAIL(error, IRB_ERROR_INPUT, "column %u holds more than 0 and 1", i + 1);
         if (own->is_text) own->texts = g_ptr_array_new_with_free_func(g_free);
@@ -141,8 +145,7 @@ static irb_status prepare_columns(sheet *text, irb_error *error) {
 }
 
 static irb_status take_row(void *context, const irb_row *row, irb_error *error) {
-    (void)error;
-    const sheet *text = context;
+    sheet *text = context;
     for (guint i = 0; i < text->columns->len && row->number >= text->first_number; i++) {
         const column *own = column_at(text, i);
         const char *cell = row->cells[i];
@@ -152,21 +155,28 @@ static irb_status take_row(void *context, const irb_row *row, irb_error *error) 
         }
         GByteArray *bits = own->bits ? own->bits : text->bits;
         size_t start = bits->len;
-        g_byte_array_set_size(bits, start + own->length * sizeof(int16_t));
-        int16_t *values = (int16_t *)(bits->data + start);
-        if (own->length == 1) *values = value_of(cell);
-        for (size_t bit = 0; own->length > 1 && bit < own->length; bit++) values[bit] = cell[bit] - '0';
+        uint8_t *values = g_byte_array_set_size(bits, start + own->length)->data + start;
+        for (size_t bit = 0, length = own->length; bit < length; bit++)
+            values[bit] = cell[bit] - '0';
+        if (own->length > 1) continue;
+        int value = value_of(cell);
+        text->has_white |= value == 255;
+        text->has_one |= abs(value) == 1;
+        *values = value == 255 ? 1 : value;
     }
-    return IRB_OK;
+    if (!text->has_white || !text->has_one) return IRB_OK;
+    return IRB_FAIL(error, IRB_ERROR_INPUT, "line %zu mixes 255 with 1", row->number);
 }
 
-static irb_status fetch(void *source, const irb_member *member, irb_array *array, irb_error *error) {
+static irb_status fetch(void *source, const irb_member *member, irb_array *array,
+                        irb_error *error) {
     (void)source;
     return irb_array_from_texts(array, member->handle, error);
 }
 
-static void add_bits(irb_container *container, const char *name, const GByteArray *bits, size_t rows) {
-    irb_npy_type type = IRB_NPY_TYPE('i', sizeof(int16_t), rows, bits->len / sizeof(int16_t) / rows);
+static void add_bits(irb_container *container, const char *name, const GByteArray *bits,
+                     size_t rows) {
+    irb_npy_type type = IRB_NPY_TYPE('i', 1, rows, bits->len / rows);
     irb_container_add(container, name, type, g_bytes_new_static(bits->data, bits->len));
 }
 

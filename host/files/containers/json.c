@@ -18,7 +18,8 @@ static void append_unpacked(GByteArray *bits, const uint8_t *bytes, size_t size)
     uint8_t *bit = g_byte_array_set_size(bits, start + 8 * size)->data + start;
     for (size_t i = 0; i < size; i++, bit += 8) {
         /* One multiplication spreads a byte's bits over eight bytes, the top bit first. */
-        uint64_t spread = GUINT64_TO_LE((bytes[i] * 0x8040201008040201u >> 7) & 0x0101010101010101u);
+        uint64_t spread =
+            GUINT64_TO_LE((bytes[i] * 0x8040201008040201u >> 7) & 0x0101010101010101u);
         memcpy(bit, &spread, sizeof spread);
     }
 }
@@ -33,7 +34,8 @@ static irb_status append_string(GByteArray *bits, const json_t *string, irb_erro
         return IRB_OK;
     }
     g_autofree uint8_t *bytes = g_base64_decode(text, &size);
-    size_t digits = strcspn(text, "=");
+    size_t digits = length;
+    while (digits > 0 && text[digits - 1] == '=') digits--;
     if (size != digits * 3 / 4) return IRB_FAIL(error, IRB_ERROR_INPUT, "it is not base64");
     append_unpacked(bits, bytes, size);
     return IRB_OK;
@@ -67,18 +69,21 @@ static irb_status append_items(GByteArray *items, const json_t *value, irb_npy_t
 static irb_status fetch_texts(const json_t *value, irb_array *array, irb_error *error) {
     g_autoptr(GPtrArray) texts = g_ptr_array_new();
     for (size_t i = 0; i < (json_is_array(value) ? json_array_size(value) : 1); i++) {
-        const char *text = json_string_value(json_is_array(value) ? json_array_get(value, i) : value);
+        const char *text =
+            json_string_value(json_is_array(value) ? json_array_get(value, i) : value);
         if (!text) return ragged(error);
         g_ptr_array_add(texts, (char *)text);
     }
     return irb_array_from_texts(array, texts, error);
 }
 
-static irb_status fetch(void *source, const irb_member *member, irb_array *array, irb_error *error) {
+static irb_status fetch(void *source, const irb_member *member, irb_array *array,
+                        irb_error *error) {
     (void)source;
     irb_npy_type type = {.kind = 'f', .item_bytes = sizeof(double)};
     const json_t *first = member->handle;
-    for (; json_is_array(first) && type.rank < IRB_NPY_MAX_RANK - 1; first = json_array_get(first, 0))
+    for (; json_is_array(first) && type.rank < IRB_NPY_MAX_RANK - 1;
+         first = json_array_get(first, 0))
         type.shape[type.rank++] = json_array_size(first);
     if (json_is_string(first)) {
         if (json_string_length(first) < SHORTEST_BIT_STRING)
@@ -111,7 +116,8 @@ static void add_members(irb_container *container, GString *name, json_t *value, 
     const char *key;
     json_t *inner;
     json_object_foreach(value, key, inner) {
-        add_members(container, g_string_append(g_string_truncate(name, length), key), inner, depth + 1);
+        add_members(container, g_string_append(g_string_truncate(name, length), key), inner,
+                    depth + 1);
     }
     json_array_foreach(value, index, inner) {
         g_string_append_printf(g_string_truncate(name, length), "%zu", index);

@@ -87,9 +87,10 @@ class Gallery(Result):
         if layout.get("scales") and layout.get("format") != "masek":
             raise UsageError('scales needs format="masek"')
         self._start()
-        options = load_options(Job(), {**layout, "trust_input": trust_input})
+        job = Job(progress=False)
+        options = load_options(job, {**layout, "trust_input": trust_input})
         mask_view = None if masks is None else view(masks)
-        Job().call(library.irb_gallery_from_arrays, view(bits), mask_view, options, self._pointer)
+        job.call(library.irb_gallery_from_arrays, view(bits), mask_view, options, self._pointer)
         if from_open_iris:
             library.irb_gallery_set_shifts(self._pointer, OPEN_IRIS_SHIFTS)
             Job().call(library.irb_gallery_set_origin, self._pointer, b"format open-iris")

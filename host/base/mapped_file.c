@@ -1,5 +1,5 @@
 #define _GNU_SOURCE /* mkostemp */
-#include "base/spool.h"
+#include "base/mapped_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,7 +19,7 @@ enum {
     LEAST_WINDOW_CHUNKS = 16,
 };
 
-struct irb_spool {
+struct irb_mapped_file {
     uint8_t *bytes;
     size_t size, window_chunks;
     _Atomic size_t touches;          /* of chunks that were not resident */
@@ -28,34 +28,34 @@ struct irb_spool {
 
 /* The blocks are taken now, since a full disk would later be a signal rather than an error. Returns
  * an errno. */
-static int map_file(int file, irb_spool *spool) {
+static int map_file(int file, irb_mapped_file *mapped) {
     struct statvfs disk;
     if (fstatvfs(file, &disk) != 0) return errno;
-    if (spool->size / disk.f_frsize >= disk.f_bavail) return ENOSPC;
-    int code = posix_fallocate(file, 0, (off_t)spool->size);
+    if (mapped->size / disk.f_frsize >= disk.f_bavail) return ENOSPC;
+    int code = posix_fallocate(file, 0, (off_t)mapped->size);
     if (code) return code;
-    void *bytes = mmap(NULL, spool->size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    void *bytes = mmap(NULL, mapped->size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     if (bytes == MAP_FAILED) return errno;
     /* Otherwise one fault may bring in megabytes. */
-    madvise(bytes, spool->size, MADV_RANDOM);
-    spool->bytes = bytes;
+    madvise(bytes, mapped->size, MADV_RANDOM);
+    mapped->bytes = bytes;
     return 0;
 }
 
-static int map_in(const char *folder, irb_spool *spool) {
+static int map_in(const char *folder, irb_mapped_file *mapped) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/irisbatch-XXXXXX", folder);
     int file = mkostemp(path, O_CLOEXEC);
     if (file < 0) return errno;
     unlink(path);
-    int code = map_file(file, spool);
+    int code = map_file(file, mapped);
     close(file);
     return code;
 }
 
-irb_status irb_spool_create(size_t size, size_t window, irb_spool **spool, uint8_t **bytes,
-                            irb_error *error) {
-    irb_spool *made = calloc(1, sizeof *made + (size / CHUNK_BYTES + 2) * sizeof(uint32_t));
+irb_status irb_mapped_file_create(size_t size, size_t window, irb_mapped_file **mapped,
+                                  uint8_t **bytes, irb_error *error) {
+    irb_mapped_file *made = calloc(1, sizeof *made + (size / CHUNK_BYTES + 2) * sizeof(uint32_t));
     if (!made) return IRB_OUT_OF_MEMORY(error);
     made->size = size;
     made->window_chunks = IRB_MAX(window / CHUNK_BYTES, LEAST_WINDOW_CHUNKS);
@@ -71,25 +71,25 @@ irb_status irb_spool_create(size_t size, size_t window, irb_spool **spool, uint8
                         "to %s: %s; set TMPDIR to a disk with room, or raise --memory",
                         size / 1e6, folder, strerror(code));
     }
-    *spool = made;
+    *mapped = made;
     *bytes = made->bytes;
     return IRB_OK;
 }
 
-void irb_spool_free(irb_spool *spool) {
-    munmap(spool->bytes, spool->size);
-    free(spool);
+void irb_mapped_file_free(irb_mapped_file *mapped) {
+    munmap(mapped->bytes, mapped->size);
+    free(mapped);
 }
 
 /* Threads that race here may miscount a chunk, which only moves the window's end. */
-void irb_spool_touch(irb_spool *spool, const uint8_t *bytes, size_t size) {
-    uintptr_t base = (uintptr_t)spool->bytes / CHUNK_BYTES, at = (uintptr_t)bytes;
+void irb_mapped_file_touch(irb_mapped_file *mapped, const uint8_t *bytes, size_t size) {
+    uintptr_t base = (uintptr_t)mapped->bytes / CHUNK_BYTES, at = (uintptr_t)bytes;
     for (uintptr_t chunk = at / CHUNK_BYTES; chunk * CHUNK_BYTES < at + size; chunk++) {
-        _Atomic uint32_t *last = &spool->last_windows[chunk - base];
-        uint32_t window = spool->touches / spool->window_chunks;
+        _Atomic uint32_t *last = &mapped->last_windows[chunk - base];
+        uint32_t window = mapped->touches / mapped->window_chunks;
         if (*last == window) continue;
         *last = window;
-        if ((atomic_fetch_add(&spool->touches, 1) + 1) % spool->window_chunks == 0)
-            madvise(spool->bytes, spool->size, MADV_DONTNEED);
+        if ((atomic_fetch_add(&mapped->touches, 1) + 1) % mapped->window_chunks == 0)
+            madvise(mapped->bytes, mapped->size, MADV_DONTNEED);
     }
 }
