@@ -22,8 +22,10 @@ typedef struct {
     irb_error *error;
 } session;
 
+/* A cancellation may be only a pause for a checkpoint, so it does not hide a later failure. */
 static void stop(session *s, irb_status status, const irb_error *cause) {
-    if (s->status == IRB_OK) s->status = IRB_FAIL(s->error, status, "%s", cause->message);
+    if (s->status == IRB_OK || s->status == IRB_CANCELLED)
+        s->status = IRB_FAIL(s->error, status, "%s", cause->message);
 }
 
 /* For a failure that leaves the results wrong or incomplete. It outranks any other. */
@@ -37,7 +39,7 @@ static void distrust(session *s, irb_status status, const irb_error *cause) {
                                cause->message);
 }
 
-static void lose(session *s, struct irb_pool_member *device, const irb_error *cause) {
+static void lose(session *s, struct irb_processor_state *device, const irb_error *cause) {
     if (device->lost) return;
     device->lost = true;
     device->cause = *cause;
@@ -51,8 +53,8 @@ static void lose(session *s, struct irb_pool_member *device, const irb_error *ca
 static irb_range *open_range(session *s) {
     irb_work *work = s->work;
     if (s->pool->untrusted) return NULL;
-    for (int i = 0; s->pool->live_devices < s->pool->member_count - 1 && i < s->pool->worker_count;
-         i++) {
+    for (int i = 0;
+         s->pool->live_devices < s->pool->processor_count - 1 && i < s->pool->worker_count; i++) {
         struct irb_worker_state *other = &s->pool->workers[i];
         if (other->retired && !irb_range_empty(other->held)) return &other->held;
     }
@@ -66,7 +68,7 @@ static irb_range *open_range(session *s) {
 
 /* Whether the worker holds a piece, after giving it one if need be. */
 static bool claim(session *s, struct irb_worker_state *worker) {
-    if (worker->member->lost && !worker->retired) {
+    if (worker->owner->lost && !worker->retired) {
         worker->retired = true;
         pthread_cond_broadcast(&s->changed);
     }
@@ -76,8 +78,8 @@ static bool claim(session *s, struct irb_worker_state *worker) {
     irb_range *from = open_range(s);
     if (!from) return false;
     worker->held = *from;
-    if (worker->member ==
-        s->pool->members) { /* near the end, CPU threads leave some for the rest */
+    if (worker->owner ==
+        s->pool->processors) { /* near the end, CPU threads leave some for the rest */
         uint64_t share = irb_divide_up(from->end - from->first, worker->handle.processor->workers);
         worker->held.end = from->first + share;
     }
@@ -98,7 +100,7 @@ static void pace(struct irb_worker_state *worker, uint64_t units, double seconds
 /* Does the first piece of what the worker holds: all of it, unless that was split or is checked. */
 static void do_piece(session *s, struct irb_worker_state *worker) {
     irb_work *work = s->work;
-    irb_verifier *verifier = &worker->member->verifier;
+    irb_verifier *verifier = &worker->owner->verifier;
     bool checked = !worker->handle.processor->trusted && irb_verifier_begin(verifier);
     irb_range piece = worker->held;
     uint64_t units = work->cut(work->context, &piece, checked ? 0 : worker->wanted), digest = 0;
@@ -126,17 +128,17 @@ static void do_piece(session *s, struct irb_worker_state *worker) {
     } else if (status == IRB_CANCELLED) { /* only sweeps stop midway, and their batch is dropped */
         worker->held.first = worker->held.end;
         stop(s, status, &cause);
-    } else if (status == IRB_UNTRUSTED || worker->member == s->pool->members) {
+    } else if (status == IRB_UNTRUSTED || worker->owner == s->pool->processors) {
         distrust(s, status, &cause);
     } else {
-        lose(s, worker->member, &cause);
+        lose(s, worker->owner, &cause);
     }
 }
 
 /* Whether the worker is the CPU's, and found a spot check to do. */
 static bool do_check(session *s, const struct irb_worker_state *worker) {
-    for (int i = 1; worker->member == s->pool->members && i < s->pool->member_count; i++) {
-        struct irb_pool_member *device = &s->pool->members[i];
+    for (int i = 1; worker->owner == s->pool->processors && i < s->pool->processor_count; i++) {
+        struct irb_processor_state *device = &s->pool->processors[i];
         if (!device->verifier.waiting) continue;
         device->verifier.waiting = false;
         pthread_mutex_unlock(&s->lock);
@@ -154,8 +156,8 @@ static bool do_check(session *s, const struct irb_worker_state *worker) {
 
 /* This and the next are for the caller's thread only. */
 static void note_losses(session *s) {
-    for (int i = 1; s->observer && i < s->pool->member_count; i++) {
-        struct irb_pool_member *device = &s->pool->members[i];
+    for (int i = 1; s->observer && i < s->pool->processor_count; i++) {
+        struct irb_processor_state *device = &s->pool->processors[i];
         if (!device->lost || device->loss_noted) continue;
         device->loss_noted = true;
         irb_note(s->observer, "%s; going on %s", device->cause.message,
@@ -206,7 +208,7 @@ static void run_team(session *s) {
 #pragma omp parallel num_threads(workers)
     {
         struct irb_worker_state *worker = live_worker(s->pool, omp_get_thread_num());
-        if (s->pool->member_count > 1) {
+        if (s->pool->processor_count > 1) {
 #pragma omp barrier /* so that no worker retires while others are being found */
         }
         pthread_mutex_lock(&s->lock);

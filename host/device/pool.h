@@ -10,14 +10,14 @@
 
 typedef struct irb_pool {
     /* The CPU, and then the devices. The CPU is always open, if only to verify the others. */
-    struct irb_pool_member {
+    struct irb_processor_state {
         irb_processor *processor;
         irb_verifier verifier;
         bool lost, loss_noted;
         irb_error cause; /* of the loss */
-    } * members;
+    } * processors;
     const irb_processor *cpu; /* the first of those */
-    int member_count, live_devices;
+    int processor_count, live_devices;
     struct irb_worker_state *workers; /* [worker_count], the devices' first */
     int worker_count;
     bool needs_device; /* devices were asked for by name, so the CPU may not stand in */
@@ -50,7 +50,7 @@ irb_status irb_pool_run(irb_pool *pool, irb_work *work, const irb_observer *obse
 /* The pool's own record of a worker. */
 struct irb_worker_state {
     irb_worker handle;
-    struct irb_pool_member *member;
+    struct irb_processor_state *owner;
     irb_range held;  /* handed out to it, and not yet delivered */
     uint64_t wanted; /* units in its next piece */
     double growth;   /* the most that `wanted` is multiplied by from piece to piece */

@@ -8,21 +8,22 @@
 #include "device/choice.h"
 #include "device/pool.h"
 
-static irb_status add_member(irb_pool *pool, const irb_pool_purpose *purpose,
-                             const irb_placement *where, irb_error *error) {
-    irb_processor **opened = &pool->members[pool->member_count].processor;
+static irb_status add_processor(irb_pool *pool, const irb_pool_purpose *purpose,
+                                const irb_placement *where, irb_error *error) {
+    irb_processor **opened = &pool->processors[pool->processor_count].processor;
     IRB_TRY(purpose->open(purpose->context, where, opened, error));
-    pool->member_count++;
+    pool->processor_count++;
     pool->worker_count += (*opened)->workers;
     return IRB_OK;
 }
 
-/* The first `working` of the member's workers take pieces, and the rest stand by. */
-static void add_workers(irb_pool *pool, struct irb_pool_member *member, int working, int *place) {
-    irb_processor *processor = member->processor;
+/* The first `working` of the processor's workers take pieces, and the rest stand by. */
+static void add_workers(irb_pool *pool, struct irb_processor_state *owner, int working,
+                        int *place) {
+    irb_processor *processor = owner->processor;
     for (int number = 0; number < processor->workers; number++, ++*place)
         pool->workers[*place] = (struct irb_worker_state){.handle = {processor, number, *place},
-                                                          .member = member,
+                                                          .owner = owner,
                                                           .wanted = processor->wanted,
                                                           .growth = 8,
                                                           .standby = number >= working};
@@ -40,11 +41,11 @@ static irb_status add_all_workers(irb_pool *pool, irb_error *error) {
     pool->workers = calloc(pool->worker_count, sizeof *pool->workers);
     if (!pool->workers) return IRB_OUT_OF_MEMORY(error);
     int place = 0;
-    for (int i = 1; i < pool->member_count; i++)
-        add_workers(pool, &pool->members[i], pool->members[i].processor->workers, &place);
+    for (int i = 1; i < pool->processor_count; i++)
+        add_workers(pool, &pool->processors[i], pool->processors[i].processor->workers, &place);
     int spare_cores = pool->cpu->workers - place;
-    add_workers(pool, pool->members, pool->needs_device ? 0 : IRB_MAX(spare_cores, 1), &place);
-    pool->live_devices = pool->member_count - 1;
+    add_workers(pool, pool->processors, pool->needs_device ? 0 : IRB_MAX(spare_cores, 1), &place);
+    pool->live_devices = pool->processor_count - 1;
     return IRB_OK;
 }
 
@@ -55,16 +56,16 @@ irb_status irb_pool_open(irb_pool *pool, const irb_run_options *run,
     IRB_TRY(irb_devices_named(run, &choice, error));
     if (purpose->cpu_only) choice = (irb_device_choice){0, {0}, true, choice.cpu_kernel, NULL};
     pool->needs_device = choice.count > 0;
-    pool->members = calloc(1 + IRB_MAX_DEVICES, sizeof *pool->members);
-    if (!pool->members) return IRB_OUT_OF_MEMORY(error);
+    pool->processors = calloc(1 + IRB_MAX_DEVICES, sizeof *pool->processors);
+    if (!pool->processors) return IRB_OUT_OF_MEMORY(error);
 
     irb_placement where = {.device = IRB_CPU,
                            .kernel = choice.cpu_kernel,
                            .threads = pool->needs_device ? 1 : purpose->threads,
                            .memory = irb_memory_cap(run),
                            .observer = &run->observer};
-    IRB_TRY(add_member(pool, purpose, &where, error));
-    const irb_processor *cpu = pool->cpu = pool->members[0].processor;
+    IRB_TRY(add_processor(pool, purpose, &where, error));
+    const irb_processor *cpu = pool->cpu = pool->processors[0].processor;
     irb_devices_add_gpus(run, purpose->units / (cpu->speed * cpu->workers), &choice);
 
     where.kernel = choice.device_kernel;
@@ -72,7 +73,7 @@ irb_status irb_pool_open(irb_pool *pool, const irb_run_options *run,
     for (int i = 0; i < choice.count; i++) {
         irb_error cause;
         where.device = choice.index[i];
-        irb_status status = add_member(pool, purpose, &where, &cause);
+        irb_status status = add_processor(pool, purpose, &where, &cause);
         if (status == IRB_OK) continue;
         if (choice.by_name) return IRB_FAIL(error, status, "%s", cause.message);
         irb_note(&run->observer, "not using %s", cause.message);
@@ -81,9 +82,9 @@ irb_status irb_pool_open(irb_pool *pool, const irb_run_options *run,
 }
 
 void irb_pool_close(irb_pool *pool) {
-    for (int i = 0; i < pool->member_count; i++)
-        pool->members[i].processor->close(pool->members[i].processor);
-    free(pool->members);
+    for (int i = 0; i < pool->processor_count; i++)
+        pool->processors[i].processor->close(pool->processors[i].processor);
+    free(pool->processors);
     free(pool->workers);
     *pool = (irb_pool){0};
 }

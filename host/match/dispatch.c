@@ -72,9 +72,9 @@ void irb_dispatcher_close(irb_dispatcher *d) {
 
 irb_status irb_dispatcher_begin(irb_dispatcher *d, const irb_query *query, irb_error *error) {
     d->query = query;
-    for (int i = 0; i < d->pool.member_count; i++) {
-        irb_matcher *matcher = (irb_matcher *)d->pool.members[i].processor;
-        if (!d->pool.members[i].lost) IRB_TRY(matcher->begin(matcher, query, error));
+    for (int i = 0; i < d->pool.processor_count; i++) {
+        irb_matcher *matcher = (irb_matcher *)d->pool.processors[i].processor;
+        if (!d->pool.processors[i].lost) IRB_TRY(matcher->begin(matcher, query, error));
     }
     return IRB_OK;
 }

@@ -13,10 +13,7 @@ typedef struct irb_setting {
     const char *name; /* of its array in a part file */
     const char *key;  /* in the JSON's "settings"; NULL if it is not shown */
     const char *title;
-    char kind; /* NumPy's letter: b, i, u or f */
-    size_t at, size;
-    bool of_model;                         /* shown within "model", and only if the run has one */
-    bool zero_is_none;                     /* shown as null */
+    size_t at, size;                       /* in irb_match_settings */
     const char *(*choice_name)(int index); /* for a choice among names; NULL past the last */
 
     /* Only for those that an option sets. */
@@ -25,6 +22,9 @@ typedef struct irb_setting {
     double least, most; /* unchecked if both are 0 */
     bool has_default;   /* IRB_DEFAULT is allowed too */
 
+    char kind;         /* NumPy's letter: b, i, u or f */
+    bool of_model;     /* shown within "model", and only if the run has one */
+    bool zero_is_none; /* shown as null */
     enum {
         IRB_HASHED_BY_NAME,  /* unless it is zero; a part file may lack it */
         IRB_HASHED_IN_ORDER, /* the nine options of the first format version */

@@ -92,7 +92,8 @@ irb_tile irb_tiles_cut(const irb_tiles *tiles, irb_range *range, uint64_t wanted
                           .cutoff = {IRB_CUTOFF_ALL}};
     }
     irb_tile tile = column_from(&tiles->region, range->first);
-    uint64_t stacked = IRB_MIN(wanted, INT32_MAX) / (IRB_TILE_HEIGHT * (tile.b_end - tile.b_begin));
+    uint64_t stacked =
+        IRB_MIN(wanted, INT32_MAX) / IRB_TILE_HEIGHT / IRB_MAX(tile.b_end - tile.b_begin, 1);
     stacked = IRB_MAX(1, IRB_MIN(stacked, IRB_MIN(range->end - range->first, tiles_in(&tile))));
     range->end = range->first + stacked;
     tile.a_end = IRB_MIN(tile.a_end, tile.a_begin + stacked * IRB_TILE_HEIGHT);

@@ -24,8 +24,9 @@ typedef struct irb_deal {
 /* Starts at the shard's part.next, which is the same on all ranks. */
 void irb_deal_start(irb_deal *deal, const irb_team *team, const irb_shard *shard);
 
-/* An irb_range_source.draw. Nothing else may be exchanged until irb_deal_leave has returned. */
-irb_range irb_deal_draw(void *deal);
+/* An irb_range_source.draw, for a deal. Nothing else may be exchanged until irb_deal_leave has
+ * returned. */
+irb_range irb_deal_draw(void *context);
 
 /* The first tile not yet dealt, as far as this rank knows. Only the leader knows for sure. */
 uint64_t irb_deal_next(irb_deal *deal);

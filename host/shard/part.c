@@ -21,14 +21,14 @@ static const char *const first_comparators[] = {"minhd", "gaussfit", "minhd+gaus
 typedef struct {
     const char *name;
     char kind;
+    bool optional; /* older files lack it, and it is then zero */
     void *data;
     size_t item_bytes, count;
-    bool optional; /* older files lack it, and it is then zero */
 } column;
 
-#define SOME(name, kind, array, count) ((column){name, kind, array, sizeof *(array), count, false})
+#define SOME(name, kind, array, count) ((column){name, kind, false, array, sizeof *(array), count})
 #define ONE(name, kind, value) SOME(name, kind, &(value), 1)
-#define LATER(name, kind, array, count) ((column){name, kind, array, sizeof *(array), count, true})
+#define LATER(name, kind, array, count) ((column){name, kind, true, array, sizeof *(array), count})
 
 /* Each of these lists some of the columns, and returns how many. This one has the single values. */
 static int list_numbers(irb_part *part, column *columns) {
@@ -66,8 +66,9 @@ static int list_numbers(irb_part *part, column *columns) {
     int count = IRB_LENGTH(all);
     const irb_setting *s;
     for (int i = 0; (s = irb_setting_at(i)); i++)
-        columns[count++] = (column){s->name, s->kind, (char *)&manifest->settings + s->at,
-                                    s->size, 1,       s->hashing == IRB_HASHED_BY_NAME};
+        columns[count++] = (column){
+            s->name, s->kind, s->hashing == IRB_HASHED_BY_NAME, (char *)&manifest->settings + s->at,
+            s->size, 1};
     return count;
 }
 
@@ -77,7 +78,7 @@ static int list_arrays(const irb_manifest *m, column *columns) {
     const column all[] = {
         SOME("thresholds", 'f', m->thresholds, m->threshold_count),
         SOME("fpirs", 'f', m->fpirs, m->fpir_count),
-        {"fmrs", 'f', m->fmrs, sizeof(double), m->fmr_count, !m->fmr_count},
+        {"fmrs", 'f', !m->fmr_count, m->fmrs, sizeof(double), m->fmr_count},
         SOME("entries", 'i', (int32_t *)m->entries, irb_manifest_entries(m) * FIELDS),
         SOME("text", 'u', m->text, m->text_bytes),
     };
@@ -96,7 +97,7 @@ static bool is_sparse(const irb_tally_array *array) {
 }
 
 static column dense_column(const irb_tally_array *array) {
-    return (column){array->name, 'i', array->data, array->item_bytes, array->count, false};
+    return (column){array->name, 'i', false, array->data, array->item_bytes, array->count};
 }
 
 static irb_npz_entry entry_of(column c) {

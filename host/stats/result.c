@@ -1,4 +1,4 @@
-/* irb_match: from a request to its tally, and from the tally to a result. */
+/* irb_match: from galleries to a tally, and from the tally to a result. */
 #include <omp.h>
 #include <stdlib.h>
 

@@ -173,6 +173,33 @@ static void a_device_that_is_lost_between_stages_delivers_nothing_twice(void **s
     }
 }
 
+static bool stop_at_once(void *context, uint64_t done, uint64_t total) {
+    (void)context, (void)done, (void)total;
+    fake.failing_call = fake.calls[0] + 1;
+    return false;
+}
+
+static irb_range draw_all(void *run) {
+    return (irb_range){0, irb_tiles_count(&((irb_match_run *)run)->tiles)};
+}
+
+/* A range that was drawn is finished after a pause, and the device fails in it. */
+static void a_pause_does_not_hide_the_loss_of_the_last_device(void **state) {
+    (void)state;
+    fake = (struct behaviour){.most_rows = IRB_TILE_HEIGHT};
+    irb_match_options options = irb_match_defaults();
+    irb_run_options where = {.device = "opencl:0", .observer.progress = stop_at_once};
+    irb_match_run run;
+    assert_int_equal(irb_match_run_open(&run, few, gallery, &options, &where, &error), IRB_OK);
+    irb_range all = draw_all(&run);
+    assert_int_equal(
+        irb_match_run_add(&run, &all, (irb_range_source){draw_all, &run}, &where.observer, &error),
+        IRB_ERROR_DEVICE);
+    assert_string_equal(error.message, "fake:0 is lost");
+    assert_true(irb_range_empty(all));
+    irb_match_run_close(&run);
+}
+
 static void a_tile_that_is_refused_comes_back_smaller(void **state) {
     (void)state;
     fake = (struct behaviour){.most_rows = IRB_TILE_HEIGHT};
@@ -230,6 +257,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_cpu_works_beside_gpus_and_outlives_them),
         cmocka_unit_test(a_device_that_is_lost_between_stages_delivers_nothing_twice),
+        cmocka_unit_test(a_pause_does_not_hide_the_loss_of_the_last_device),
         cmocka_unit_test(a_tile_that_is_refused_comes_back_smaller),
         cmocka_unit_test(stages_close_the_cutoffs_of_searches),
         cmocka_unit_test(a_device_that_gives_wrong_results_ends_the_run),

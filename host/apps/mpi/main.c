@@ -8,16 +8,13 @@
 
 enum { MESSAGE_BYTES = 1 << 30, FIRST_NAP_MICROSECONDS = 50, LONGEST_NAP_MICROSECONDS = 1000 };
 
-/* MPI_Wait alone would spin, and slow whatever shares the core. Returns the sender. */
-static int await(MPI_Request *request) {
+/* Comes before MPI_Wait, which would spin, and slow whatever shares the core. */
+static void nap_until(MPI_Request request) {
     int done, nap = FIRST_NAP_MICROSECONDS;
-    while (MPI_Request_get_status(*request, &done, MPI_STATUS_IGNORE), !done) {
+    while (MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE), !done) {
         g_usleep(nap);
         nap = MIN(2 * nap, LONGEST_NAP_MICROSECONDS);
     }
-    MPI_Status status;
-    MPI_Wait(request, &status);
-    return status.MPI_SOURCE;
 }
 
 static void send_bytes(void *context, const void *bytes, size_t size, int to, int channel) {
@@ -33,7 +30,10 @@ static int receive_bytes(void *context, void *bytes, size_t size, int from, int 
         MPI_Request request;
         MPI_Irecv((char *)bytes + done, (int)MIN(size - done, MESSAGE_BYTES), MPI_BYTE,
                   from == IRB_ANY_RANK ? MPI_ANY_SOURCE : from, channel, MPI_COMM_WORLD, &request);
-        from = await(&request);
+        nap_until(request);
+        MPI_Status received;
+        MPI_Wait(&request, &received);
+        from = received.MPI_SOURCE;
     }
     return from;
 }
