@@ -7,7 +7,6 @@
 
 #include "apps/cli/cli.h"
 #include "apps/cli/help.h"
-#include "base/memory.h"
 
 enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
 

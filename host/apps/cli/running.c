@@ -4,7 +4,8 @@
 const cli_option cli_device_options[] = {
     {"device", "NAME", "auto (the default), cpu, opencl or opencl:N[,M]",
      .text = &cli_invocation.run.device},
-    {"kernel", "NAME", "Force a CPU kernel: avx512, avx2, neon or portable",
+    {"kernel", "NAME",
+     "Force a kernel: avx512, avx2, neon or portable; on a device, runs or tensor",
      .text = &cli_invocation.run.kernel},
     {"memory", "SIZE", "Stay within this, such as 4G (default: the machine's or the job's limit)",
      .bytes = &cli_invocation.run.memory},
