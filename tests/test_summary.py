@@ -5,6 +5,7 @@ import unicodedata
 import numpy as np
 import pytest
 from conftest import ROOT
+from PIL import Image
 
 SYNTHETIC = ROOT / "data/synthetic.npz"
 QUICK = ("--templates", 2, "--repeats", 2, "--snapshots", 2, "--interval", 500)
@@ -113,3 +114,17 @@ def test_no_name_reaches_the_terminal_as_a_control_code(irisbatch, arrays, tmp_p
     ):
         assert "\\u001b[2j\\u009b1m\\u202e\\u0007" in text.lower()
         assert text.replace("\n", "").isprintable()
+
+
+def test_failures_to_enrol_stand_beside_every_error_rate(irisbatch, tmp_path):
+    irisbatch("synth", "--images", "eyes", "--eyes", 3, "--samples", 2, "--size", "320x240")
+    first = min((tmp_path / "eyes").rglob("*.png"))
+    Image.new("L", (320, 240), 128).save(first)
+    options = "--labels=eyes/labels.csv", "--comparator=minhd", "--comparator=ssf"
+    irisbatch("encode", "eyes", "--encoder=masek", options[0], "--out=g.npz")
+    result = irisbatch.json("match", "g.npz", *options[1:], "--table=t.tex")
+    assert result["failed_to_enrol"] == result["comparators"]["ssf"]["failed_to_enrol"] == 1
+    assert "1 image failed to enrol" in " ".join(result["advice"])
+    assert "Failed to enrol" in (tmp_path / "t.tex").read_text()
+    summary = irisbatch("match", "g.npz", *options[1:]).stdout
+    assert summary.count("apart from 1 that failed to enrol") == 2

@@ -183,10 +183,17 @@ void irb_doc_rates(irb_document *doc, const irb_evaluation *systems, int count) 
     for (int s = 0; s < count; s++) put_points(doc, &systems[s], intervals);
 }
 
+/* Another matcher's scores may be of any size. */
+static irb_figure moment_figure(double value) {
+    bool extreme = value != 0 && (fabs(value) < 1e-3 || fabs(value) >= 1e6);
+    return extreme ? irb_short_figure(value, 6) : irb_decimal_figure(value, 5);
+}
+
 void irb_doc_moments_row(irb_document *doc, const char *name, const irb_distribution *genuine,
                          const irb_distribution *impostor, double d_prime) {
-    IRB_DOC_ROW(doc, name, DECIMAL(genuine->mean, 5), DECIMAL(genuine->std, 5),
-                DECIMAL(impostor->mean, 5), DECIMAL(impostor->std, 5), DECIMAL(d_prime, 2));
+    IRB_DOC_ROW(doc, name, moment_figure(genuine->mean).text, moment_figure(genuine->std).text,
+                moment_figure(impostor->mean).text, moment_figure(impostor->std).text,
+                DECIMAL(d_prime, 2));
 }
 
 void irb_doc_moments(irb_document *doc, const irb_evaluation *systems, int count, bool labelled) {

@@ -12,9 +12,9 @@ irb_interval irb_rate_interval(double rate, double variance, double clump, int g
  * eyes. An impostor pair counts for both its eyes. */
 typedef struct irb_group_counts {
     const uint64_t *cells; /* [IRB_CLASSES][IRB_CELLS][IRB_GROUPS]: pairs by score */
-    int cutoff_cell;       /* impostors are counted only in the cells below it */
     uint64_t pairs[IRB_CLASSES][IRB_GROUPS]; /* or numbers in the same proportions */
     double clump[IRB_CLASSES];               /* the errors that one odd template may bring */
+    int cutoff_cell;                         /* impostors are in `cells` only below this one */
     bool paired; /* it shares eyes with the first system, and has them in the same groups */
 } irb_group_counts;
 

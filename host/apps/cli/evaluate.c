@@ -69,7 +69,7 @@ static irb_status read_sources(const cli *invocation, irb_system_source *sources
 
 static irb_status run(cli *invocation, irb_error *error) {
     int count = invocation->argument_count;
-    irb_system_source sources[IRB_MAX_SYSTEMS];
+    irb_system_source sources[IRB_MAX_SYSTEMS] = {0};
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     CLI_TRY(read_sources(invocation, sources, names, error));
     const char *inputs[IRB_MAX_SYSTEMS + 1] = {model_path};

@@ -216,7 +216,7 @@ static irb_status second_pass(counting *c, irb_score_file *file, irb_error *erro
     bool like_ours =
         !file->similarity && c->least >= 0 && c->greatest <= 1 && c->greatest - c->least > 0.1;
     counted->low = like_ours ? 0 : file->similarity ? -c->greatest : c->least;
-    counted->span = like_ours || c->least == c->greatest ? 1 : c->greatest - c->least;
+    counted->span = like_ours || c->greatest - c->least < 1e-150 ? 1 : c->greatest - c->least;
     for (int step = 1; step <= IRB_SCORE_STEPS; step++) counted->scores[step] = NAN;
     counted->scores[0] = in_own_units(c, c->least - fmax(fabs(c->least), counted->span) / 1000);
 

@@ -61,7 +61,7 @@ GStrv irb_comparison_advice(const irb_comparison *comparison) {
 }
 
 static void add_densities(irb_plot *plot, const irb_system *system,
-                          const irb_counted_scores *counted, int pen) {
+                          const irb_counted_scores *counted, int pen, bool alone) {
     const irb_distribution *kinds[] = {&system->evaluations->impostor,
                                        &system->evaluations->genuine};
     for (int class = 0; class < IRB_CLASSES; class ++) {
@@ -69,8 +69,9 @@ static void add_densities(irb_plot *plot, const irb_system *system,
         irb_histogram histogram = {counted ? counted->even_bins[class] : kinds[class]->bins,
                                    .steps = IRB_SCORE_STEPS};
         g_autofree char *name = g_strconcat(system->name, class ? " genuine" : " impostor", NULL);
-        irb_series *series = irb_density_add(plot, name, IRB_LINE, pen, &histogram);
-        series->thin = !class;
+        irb_series *series = irb_density_add(plot, name, alone ? IRB_BARS : IRB_LINE,
+                                             alone ? class : pen, &histogram);
+        series->thin = !class && !alone;
         if (!counted) continue;
         series->bar_width *= counted->span;
         for (guint i = 0; i < series->points->len; i++) {
@@ -97,10 +98,12 @@ static void plot_scores(GPtrArray *plots, const irb_comparison *comparison, irb_
         if (!plot) {
             g_autofree char *name = alone ? g_strdup_printf("scores-%d%s", s + 1, ending)
                                           : g_strconcat("scores", ending, NULL);
-            plot = irb_plot_add(plots, name, *ending ? "Scores, log scale" : "Scores", caption);
+            plot =
+                irb_plot_add(plots, name, *ending ? "Scores, log scale" : "Scores",
+                             alone ? "On the system's own scale. Each has an area of 1." : caption);
             irb_density_axes(plot, system->similarity ? "Similarity" : "Distance", scale);
         }
-        add_densities(plot, system, counted, s);
+        add_densities(plot, system, counted, s, alone);
         if (alone)
             irb_density_fit(plot);
         else

@@ -125,7 +125,7 @@ static void add_binomial(irb_plot *plot, const irb_binomial *of) {
 }
 
 void irb_named_binomial_plots(GPtrArray *plots, const irb_binomial *fits, int count) {
-    if (!count) return;
+    if (count < 1) return;
     irb_plot *both[] = {
         irb_plot_add(plots, "binomial", "Binomial fit",
                      "Impostors at shift 0, and the binomial of the same mean and variance. Its N "
@@ -143,5 +143,6 @@ void irb_named_binomial_plots(GPtrArray *plots, const irb_binomial *fits, int co
 }
 
 void irb_binomial_plots(GPtrArray *plots, const irb_histogram *impostors, double freedom) {
-    irb_named_binomial_plots(plots, &(irb_binomial){NULL, *impostors, freedom, 0}, freedom > 0);
+    irb_binomial fit = {.impostors = *impostors, .freedom = freedom};
+    if (freedom > 0) irb_named_binomial_plots(plots, &fit, 1);
 }
