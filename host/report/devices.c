@@ -2,7 +2,7 @@
 #include "irisbatch/devices.h"
 
 #include "base/error.h"
-#include "device/device.h"
+#include "base/parallel.h"
 #include "report/json.h"
 #include "report/text.h"
 

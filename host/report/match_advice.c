@@ -109,7 +109,8 @@ static void advise_on_shifts(GStrvBuilder *advice, const irb_match_result *resul
 void irb_advise_on_rates(GStrvBuilder *advice, const irb_evaluation *e) {
     if (e->failed_to_enrol)
         IRB_ADVISE(advice,
-                   "%s image%s failed to enrol. No rate includes those, so report them with it.",
+                   "%s image%s failed to enrol. The error rates leave such failures out, so report "
+                   "them too.",
                    irb_count_figure(e->failed_to_enrol).text, irb_plural(e->failed_to_enrol));
     for (const irb_operating_point *p = e->at_fmr; p < e->at_fmr + e->target_count; p++)
         if (e->targets_given && isnan(p->threshold) && !isnan(e->eer))

@@ -111,7 +111,7 @@ static void simulate(int eyes, int samples, int shifts, double widest_rate,
 /* With too few shifts, a tilted template spoils all its pairs. There are more eyes than groups. */
 static void many_errors_in_clumps(void **state) {
     (void)state;
-    simulate(140, 4, 3, 1.3, 2);
+    simulate(140, 4, 2, 1.3, 2);
 }
 
 /* Often there is no error at all, and the allowance for an unseen one makes most of the width. */

@@ -89,7 +89,6 @@ void cli_end_progress(void);
 
 /* Prints a result and a newline, and frees it. NULL means that making it ran out of memory. */
 irb_status cli_print(char *text, irb_error *error);
-irb_status cli_print_match(const cli *invocation, const irb_match_result *result, irb_error *error);
 
 /* cli_show_match, even if an earlier output has failed with `status`. Returns the first failure.
  * `model` may be NULL. */
