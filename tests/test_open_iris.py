@@ -34,9 +34,9 @@ def test_its_simple_matcher_agrees(irb, templates, normalise, comparator, tolera
     matcher = iris.SimpleHammingDistanceMatcher(normalise=normalise)
     gallery = irb.Gallery(templates)
     ours = irb.pair_scores(gallery, gallery, comparator=comparator)["score"]
-    theirs = np.array([matcher.run(a, b) for a in templates for b in templates])
+    theirs = np.array([matcher.run(a, b) for a in templates for b in templates if a is not b])
     assert np.abs(ours - theirs).max() <= tolerance
-    assert 12 < (theirs < 0.35).sum() < 40
+    assert (theirs < 0.35).sum() == 24  # the genuine pairs, both ways round
 
 
 def test_its_objects_and_its_files_give_one_gallery(irb, templates):

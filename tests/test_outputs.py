@@ -120,7 +120,7 @@ def test_python_refuses_the_same(irb):
 @pytest.fixture
 def with_mounts(irisbatch, tmp_path):
     """Runs a script with mounts of its own, in which `irisbatch` and `match` are commands."""
-    unshare = ["unshare", "--map-root-user", "--mount"]
+    unshare = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
     if subprocess.run([*unshare, "true"], capture_output=True, check=False).returncode:
         pytest.skip("this user may not make a mount namespace")
     program = shlex.quote(str(irisbatch.program))
