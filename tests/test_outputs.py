@@ -81,6 +81,17 @@ def test_other_peoples_files_are_spared_but_an_empty_one_is_not(irisbatch, tmp_p
     irisbatch(*writers("empty.npz")["gallery"])
 
 
+def test_a_table_among_templates_can_be_redone_but_no_template_is_replaced(irisbatch, tmp_path):
+    (tmp_path / "in").mkdir()
+    codes = np.random.default_rng(0).random((3, 2, 8, 128)) < 0.5
+    for name, code in zip("abc", codes):
+        np.save(tmp_path / f"in/{name}.npy", code)
+    for _ in range(2):
+        irisbatch("match", "in", "--scores", "in/scores.csv")
+    np.savetxt(tmp_path / "in/d_code.csv", codes[0, 0], "%d", ",")
+    assert "of the input" in irisbatch.error("match", "in", "--scores", "in/d_code.csv", status=2)
+
+
 def test_two_outputs_cannot_be_one_file(irisbatch):
     assert "one file" in irisbatch.error(*MATCH, "--scores", "s", "--bob", "./s", status=2)
     irisbatch(*MATCH, "--scores", os.devnull, "--out", os.devnull)

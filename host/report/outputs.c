@@ -1,11 +1,11 @@
 /* A job's outputs, checked against each other and against its inputs. */
 #include "irisbatch/outputs.h"
 
-#include <sys/stat.h>
+#include <string.h>
 
 #include "files/folder.h"
 #include "files/output.h"
-#include "import/foreign.h"
+#include "import/import.h"
 #include "import/output_kind.h"
 #include "irisbatch/evaluate.h"
 #include "report/plot/results.h"
@@ -20,22 +20,31 @@ typedef struct {
     const irb_load_options *options;
 } input_list;
 
-/* No template is read from these, so a report or table kept beside the templates can be redone. */
+/* No template is read from these, so a report or table kept beside the templates can be redone.
+ * A .csv may hold templates too, but then its first line has bits where ours have headings. */
 static bool is_result(const char *path) {
-    return irb_path_has_extension(path, ".html .svg .csv .tex");
+    if (!irb_path_has_extension(path, ".csv"))
+        return irb_path_has_extension(path, ".html .svg .tex");
+    char line[512];
+    FILE *file = fopen(path, "re");
+    if (!file) return false;
+    bool headed = !fgets(line, sizeof line, file) ||
+                  (g_ascii_isalpha(*line) && !strpbrk(line, "01") && !strstr(line, "True"));
+    fclose(file);
+    return headed;
 }
 
 /* Whether reading `input` reads the file `output`. */
 static bool reads(const char *input, const irb_load_options *options, const char *output) {
     if (!g_file_test(input, G_FILE_TEST_IS_DIR)) {
-        g_autofree char *mask = options ? irb_foreign_mask_of(input, options) : NULL;
+        g_autofree char *mask = options ? irb_import_mask_of(input, options) : NULL;
         return irb_same_file(input, output) || (mask && irb_same_file(mask, output));
     }
     g_auto(irb_folder) folder = {0};
     if (irb_folder_list(&folder, input, NULL) != IRB_OK) return false; /* loading it will say why */
     for (size_t i = 0; i < folder.count; i++) {
         g_autofree char *path = irb_folder_path(&folder, folder.files[i]);
-        if (!is_result(path) && irb_same_file(path, output)) return true;
+        if (irb_same_file(path, output) && !is_result(path)) return true;
     }
     return false;
 }
@@ -140,10 +149,4 @@ void irb_outputs_free(irb_outputs *prepared) {
     if (!prepared) return;
     irb_new_folders_clear(&prepared->folders);
     g_free(prepared);
-}
-
-irb_status irb_outputs_check(const char *const *outputs, size_t output_count,
-                             const char *const *inputs, size_t input_count,
-                             const irb_load_options *options, irb_error *error) {
-    return check_files(outputs, output_count, (input_list){inputs, input_count, options}, error);
 }

@@ -61,13 +61,6 @@ IRB_API irb_status irb_gallery_load_all(const char *const *paths, size_t count,
 /* Writes a packed .npz, whole or not at all, readable by its owner alone. */
 IRB_API irb_status irb_gallery_save(const irb_gallery *gallery, const char *path, irb_error *error);
 
-/* Call before any work: refuses an output that cannot be written, that is another of the outputs,
- * or that would replace an input. Inputs are files or folders, and include those that `options`
- * names. `options` and any entry of either list may be NULL. */
-IRB_API irb_status irb_outputs_check(const char *const *outputs, size_t output_count,
-                                     const char *const *inputs, size_t input_count,
-                                     const irb_load_options *options, irb_error *error);
-
 /* A gallery's size, labels and mask coverage, for the caller to free(); NULL if out of memory. */
 IRB_API char *irb_gallery_info_text(const irb_gallery *gallery);
 IRB_API char *irb_gallery_info_json(const irb_gallery *gallery);

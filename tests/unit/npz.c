@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #include "files/npz.h"
-#include "irisbatch/files.h"
 
 enum { COUNT = 50000 }; /* many of libzip's buffers */
 

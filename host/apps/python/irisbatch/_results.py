@@ -13,11 +13,6 @@ from ._c import Handle, StrPath, library, string, strings
 from ._job import Job
 
 
-def check_outputs(outputs: Sequence[StrPath | None], inputs: Sequence[StrPath]) -> None:
-    """Refuses an output that cannot be written, or that would replace an input."""
-    Job().call(library.irb_outputs_check, *strings(outputs), *strings(inputs), None)
-
-
 def check_output(path: StrPath | None, kind: int, inputs: Sequence[StrPath]) -> None:
     """Refuses a path that does not suit an IRB_OUTPUT_ kind, or that would replace an input."""
     output = c.irb_output_path(string(path), kind)
