@@ -1,5 +1,6 @@
 """HDF5 is read by a process of its own, which the library must find and end. See unit/hdf5.c."""
 
+import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,8 +13,8 @@ SOUND = ROOT / "tests/fuzz/seeds/mat/hdf5.mat"
 
 
 def children():
-    files = Path("/proc/self/task").glob("*/children")
-    return {process for file in files for process in file.read_text().split()}
+    """The main thread inherits those of threads that have ended."""
+    return set(Path(f"/proc/self/task/{os.getpid()}/children").read_text().split())
 
 
 def test_a_reader_that_is_missing_is_named(irisbatch, tmp_path):
