@@ -38,12 +38,14 @@ static density density_of(sample templates, uint8_t *rows) {
     density found = {0};
     for (size_t i = 0; i < taken; i++) {
         const uint8_t *bits = irb_gallery_rows(gallery, rows, i * templates.count / taken, 1);
-        double share = (double)irb_bit_rows_ones(bits, gallery->template_bytes) / irb_shape_bits(shape);
+        double share =
+            (double)irb_bit_rows_ones(bits, gallery->template_bytes) / irb_shape_bits(shape);
         found.all += share / taken;
         found.most = IRB_MAX(found.most, share);
         for (int plane = 0; plane < shape.planes; plane++, bits += plane_bytes) {
             found.inner += irb_bit_rows_ones(bits, half_bytes) / half_bits;
-            found.outer += irb_bit_rows_ones(bits + plane_bytes - half_bytes, half_bytes) / half_bits;
+            found.outer +=
+                irb_bit_rows_ones(bits + plane_bytes - half_bytes, half_bytes) / half_bits;
         }
     }
     found.chance = 6 * sqrt((found.inner + found.outer) * shape.planes / half_bits);
@@ -74,11 +76,12 @@ static irb_status check_masks(sample templates, mask_rule rule, irb_error *error
     double least = rule.from_eyes && !rule.vouched_for ? 1 / 3.0 : 0.1;
     bool too_few = many && valid.most < 0.5 && valid.all < least && !like_an_eye;
     if (!too_few && (!like_eyelids || rule.vouched_for)) return IRB_OK;
-    return IRB_FAIL(error, IRB_ERROR_INPUT,
-                    "only %.1f%% of the masks' bits are valid%s; the masks are probably inverted or "
-                    "the wrong files. If 1 in them is %s, say --mask-means %s. " IF_RIGHT,
-                    100 * valid.all, like_eyelids ? ", and those are where eyelids lie" : "",
-                    rule.means_noise ? "valid" : "noise", rule.means_noise ? "valid" : "noise");
+    return IRB_FAIL(
+        error, IRB_ERROR_INPUT,
+        "only %.1f%% of the masks' bits are valid%s; the masks are probably inverted or "
+        "the wrong files. If 1 in them is %s, say --mask-means %s. " IF_RIGHT,
+        100 * valid.all, like_eyelids ? ", and those are where eyelids lie" : "",
+        rule.means_noise ? "valid" : "noise", rule.means_noise ? "valid" : "noise");
 }
 
 irb_status irb_gallery_check_masks(const irb_gallery *gallery, irb_error *error) {
@@ -88,9 +91,10 @@ irb_status irb_gallery_check_masks(const irb_gallery *gallery, irb_error *error)
 static irb_status check_codes(sample templates, bool from_eyes, irb_error *error) {
     density ones = density_of(templates, templates.gallery->codes);
     bool lopsided = from_eyes && templates.count >= FEWEST_TO_JUDGE && fabs(ones.all - 0.5) > 0.4;
-    bool like_a_mask = ones.all > 0.7 && ones.inner > ones.outer + 0.05 &&
-                       is_clearly_more(1 - ones.outer, 1 - ones.inner, 2, &(density){0}) &&
-                       templates.count * irb_shape_bits(templates.gallery->shape) > 4 * FEWEST_PAIRS;
+    bool like_a_mask =
+        ones.all > 0.7 && ones.inner > ones.outer + 0.05 &&
+        is_clearly_more(1 - ones.outer, 1 - ones.inner, 2, &(density){0}) &&
+        templates.count * irb_shape_bits(templates.gallery->shape) > 4 * FEWEST_PAIRS;
     if (!lopsided && !like_a_mask) return IRB_OK;
     return IRB_FAIL(error, IRB_ERROR_INPUT,
                     "%.1f%% of the codes' bits are 1, where iris codes have about half; are these "
@@ -114,7 +118,8 @@ static void measure_agreement(sample templates, double agreement[STEPS]) {
             irb_shape by = steps[step];
             int distance = (by.planes * shape.rings + by.rings) * shape.angles + by.angles;
             for (int row = 0; row < (shape.planes - by.planes) * shape.rings; row++) {
-                int length = row % shape.rings + by.rings < shape.rings ? shape.angles - by.angles : 0;
+                int length =
+                    row % shape.rings + by.rings < shape.rings ? shape.angles - by.angles : 0;
                 for (int at = row * shape.angles; at < row * shape.angles + length; at++) {
                     int valid = mask[at] & mask[at + distance];
                     pairs[step] += valid;
@@ -127,11 +132,28 @@ static void measure_agreement(sample templates, double agreement[STEPS]) {
         agreement[step] = pairs[step] >= FEWEST_PAIRS ? (double)equal[step] / pairs[step] : NAN;
 }
 
+/* The same between each template and the next, over a few of them. */
+static double agreement_of_templates(sample templates) {
+    const irb_gallery *gallery = templates.gallery;
+    size_t taken = IRB_MIN(templates.count - 1, COUNTED_TEMPLATES), pairs = 0, equal = 0;
+    for (size_t i = 0; i < taken; i++)
+        for (size_t byte = 0; byte < gallery->template_bytes; byte++) {
+            uint8_t valid =
+                irb_gallery_mask(gallery, i)[byte] & irb_gallery_mask(gallery, i + 1)[byte];
+            uint8_t differ =
+                irb_gallery_code(gallery, i)[byte] ^ irb_gallery_code(gallery, i + 1)[byte];
+            pairs += __builtin_popcount(valid);
+            equal += __builtin_popcount(valid & ~differ);
+        }
+    return pairs >= FEWEST_PAIRS ? (double)equal / pairs : NAN;
+}
+
 static irb_status wrong_axis(irb_shape shape, const char *sign, irb_error *error) {
-    return IRB_FAIL(error, IRB_ERROR_INPUT,
-                    "its templates were read as %d planes, %d rings and %d angles, but %s. Give the "
-                    "order of the axes, as in --axes rings,angles,planes, or the tool's --format. " IF_RIGHT,
-                    IRB_SHAPE_VALUES(shape), sign);
+    return IRB_FAIL(
+        error, IRB_ERROR_INPUT,
+        "its templates were read as %d planes, %d rings and %d angles, but %s. Give the "
+        "order of the axes, as in --axes rings,angles,planes, or the tool's --format. " IF_RIGHT,
+        IRB_SHAPE_VALUES(shape), sign);
 }
 
 /* Image libraries and open-iris keep the planes on the last axis, as in (16, 256, 2). */
@@ -146,7 +168,7 @@ static bool outruns(double along, double along_angles) {
 }
 
 static irb_status check_runs(sample templates, bool planes_were_interleaved, irb_error *error) {
-    enum { LONG_AXIS = 16 };
+    enum { LONG_AXIS = 16, MOST_RINGS = 100 };
     irb_shape shape = templates.gallery->shape;
     double agreement[STEPS];
     measure_agreement(templates, agreement);
@@ -155,14 +177,21 @@ static irb_status check_runs(sample templates, bool planes_were_interleaved, irb
         return wrong_axis(shape, "their bits run along the planes", error);
     /* Closely spaced rings may be more alike than neighbouring angles. */
     if (shape.rings >= LONG_AXIS && outruns(agreement[NEXT_RING], angles) &&
-        (shape.rings > shape.angles || angles < 0.62))
+        (shape.rings > IRB_MIN(shape.angles, MOST_RINGS) || angles < 0.62))
         return wrong_axis(shape, "their bits run along the rings", error);
+    /* Samples of one eye are alike too, so this needs a shape that looks reversed. */
+    if (templates.count >= MOST_RINGS && shape.planes >= 8 && shape.planes > shape.rings &&
+        outruns(agreement_of_templates(templates), angles))
+        return wrong_axis(shape, "their bits run from one template to the next", error);
     double farther = fmax(agreement[SECOND_ANGLE], agreement[FOURTH_ANGLE]);
     if (farther > 0.7 && farther > angles + 0.15 && angles > 0.3)
-        return wrong_axis(shape, "planes seem to alternate along each row, as with --format masek", error);
+        return wrong_axis(shape, "planes seem to alternate along each row, as with --format masek",
+                          error);
     if (planes_were_interleaved && shape.planes == 2 && agreement[NEXT_PLANE] > 0.75 &&
         agreement[NEXT_PLANE] > angles + 0.02)
-        return wrong_axis(shape, "the planes are nearly equal, as if each row were one ring (--format npy)", error);
+        return wrong_axis(
+            shape, "the planes are nearly equal, as if each row were one ring (--format npy)",
+            error);
     return IRB_OK;
 }
 
@@ -173,7 +202,8 @@ irb_status irb_reader_check_bits(const irb_reader *reader, bool from_eyes, irb_e
     const irb_format *format = reader->format;
     from_eyes |= format != &irb_plain;
     IRB_TRY(check_shape(reader->gallery->shape, error));
-    if (reader->is_gallery_file) return check_masks(templates, (mask_rule){.vouched_for = true}, error);
+    if (reader->is_gallery_file)
+        return check_masks(templates, (mask_rule){.vouched_for = true}, error);
 
     IRB_TRY(check_runs(templates, format->mask_is_noise, error));
     IRB_TRY(check_codes(templates, from_eyes, error));

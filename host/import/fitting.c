@@ -54,7 +54,8 @@ static bool fit_at(const irb_fitting *array, int template_axis, irb_layout *layo
     fits &= !layout->packed || holds_bytes(array->type);
     if (!has_shape(hints) || (fits && irb_shape_equal(irb_layout_shape(layout), hints->shape)))
         return fits;
-    return fit_told_shape(array, &axes, *hints->order ? hints->order : array->format->order, layout);
+    return fit_told_shape(array, &axes, *hints->order ? hints->order : array->format->order,
+                          layout);
 }
 
 /* Of two ways to read a stack, the tool's usual shape is best, and then more angles than rings. */
@@ -71,19 +72,22 @@ static irb_status refuse(const irb_fitting *array, const char *why, irb_error *e
 
 static irb_status misfit(const irb_fitting *array, irb_error *error) {
     if (is_told(array->hints))
-        return refuse(array, has_shape(array->hints) ? "which does not fit --shape"
-                                                     : "which does not fit --axes", error);
-    g_autofree char *why = g_strdup_printf(
-        "which is not %s's, nor a stack of them; --axes names its axes, --shape gives that of a flat "
-        "row, and --format another tool",
-        array->format == &irb_plain ? "a template" : array->format->name);
+        return refuse(array,
+                      has_shape(array->hints) ? "which does not fit --shape"
+                                              : "which does not fit --axes",
+                      error);
+    g_autofree char *why =
+        g_strdup_printf("which is not %s's, nor a stack of them; --axes names its axes, --shape "
+                        "gives that of a flat "
+                        "row, and --format another tool",
+                        array->format == &irb_plain ? "a template" : array->format->name);
     return refuse(array, why, error);
 }
 
 /* Three axes are one template's, or those of a stack of templates that have one plane. */
 static irb_status fit_three_axes(const irb_fitting *array, irb_layout *layout, irb_error *error) {
     uint64_t first = array->type->shape[0];
-    if (!array->whole_gallery) return IRB_OK;
+    if (!array->whole_gallery || (array->one_of_many && !array->plural)) return IRB_OK;
     if (!array->plural && first > 1 && first <= MOST_PLANES)
         return refuse(array,
                       "which could be one template or a stack of them; say --axes "
@@ -108,7 +112,8 @@ irb_status irb_fit_codes(const irb_fitting *array, irb_layout *layout, irb_error
     bool is_plain = array->format == &irb_plain;
     irb_shape shape = irb_layout_shape(layout);
     bool may_be_flat = chosen == IRB_NO_AXIS && array->type->rank == 2;
-    if (may_be_flat && (shape.angles >= FLAT_ANGLES || (is_plain && array->plural && array->whole_gallery)))
+    if (may_be_flat &&
+        (shape.angles >= FLAT_ANGLES || (is_plain && array->plural && array->whole_gallery)))
         return refuse(array,
                       "like templates as flat rows; give their --shape, such as 2x8x128 or, if it "
                       "is one template, --axes rings,angles",
@@ -124,7 +129,8 @@ irb_status irb_fit_codes(const irb_fitting *array, irb_layout *layout, irb_error
 }
 
 /* Makes a layout serve templates of this shape, if it can. */
-static bool adapt_mask(const irb_format *format, irb_shape shape, size_t count, irb_layout *layout) {
+static bool adapt_mask(const irb_format *format, irb_shape shape, size_t count,
+                       irb_layout *layout) {
     irb_shape own = irb_layout_shape(layout);
     int spare = own.rings - shape.rings;
     if (layout->templates.size != count || own.angles != shape.angles ||
@@ -145,8 +151,8 @@ static bool fit_one_plane(const irb_fitting *array, int template_axis, irb_layou
     return irb_layout_fit_order(layout, &axes, angles_first ? "ar" : "ra");
 }
 
-irb_status irb_fit_masks(const irb_fitting *array, irb_shape shape, size_t count, irb_layout *layout,
-                         irb_error *error) {
+irb_status irb_fit_masks(const irb_fitting *array, irb_shape shape, size_t count,
+                         irb_layout *layout, irb_error *error) {
     int axes[READINGS], places = template_axes(array, axes), last = array->type->rank - 1;
     for (int i = 0; i < places; i++)
         if (fit_at(array, axes[i], layout) && adapt_mask(array->format, shape, count, layout))

@@ -11,6 +11,7 @@ typedef struct irb_fitting {
     bool templates_last; /* MATLAB stacks arrays so, where NumPy puts the templates first */
     bool from_cells;     /* so the last axis is the templates for certain */
     bool whole_gallery;  /* the user named this file, so it may well hold a stack */
+    bool one_of_many;    /* it is one of the file's several groups or objects */
     bool plural;         /* it is called "codes" or the like */
 } irb_fitting;
 
@@ -18,7 +19,7 @@ typedef struct irb_fitting {
 irb_status irb_fit_codes(const irb_fitting *array, irb_layout *layout, irb_error *error);
 
 /* Masks lie as their codes do, or have one plane that serves all. */
-irb_status irb_fit_masks(const irb_fitting *array, irb_shape shape, size_t count, irb_layout *layout,
-                         irb_error *error);
+irb_status irb_fit_masks(const irb_fitting *array, irb_shape shape, size_t count,
+                         irb_layout *layout, irb_error *error);
 
 #endif

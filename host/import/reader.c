@@ -68,6 +68,7 @@ typedef struct visit {
     const char *path;
     irb_yield *yield;
     GArray *pieces;
+    bool has_groups;       /* its present container has several entries */
     irb_error first_blank; /* about its first container that had no codes */
 } visit;
 
@@ -106,14 +107,16 @@ bool irb_reader_masks_are_noise(const irb_reader *reader) {
 }
 
 static irb_status read_masks(const irb_reader *reader, const irb_container *container,
-                             const irb_member *member, size_t first, size_t count, irb_error *error) {
+                             const irb_member *member, size_t first, size_t count,
+                             irb_error *error) {
     g_auto(irb_array) array = {0};
     IRB_TRY(irb_container_open(container, member, &array, error));
     irb_fitting fitting = fitting_for(reader, container, member, &array);
     irb_layout layout;
     IRB_TRY(irb_fit_masks(&fitting, reader->gallery->shape, count, &layout, error));
     layout.inverted = irb_reader_masks_are_noise(reader);
-    return read_bits(reader, container, member, layout, &array, reader->gallery->masks, first, error);
+    return read_bits(reader, container, member, layout, &array, reader->gallery->masks, first,
+                     error);
 }
 
 /* A plain gallery file stays one under a --format that is meant for the probes beside it. */
@@ -122,17 +125,20 @@ static irb_status fit_codes(const visit *file, const irb_container *container,
                             irb_error *error) {
     irb_reader *reader = file->reader;
     const char *key = irb_member_key(member);
-    const irb_clues clues = {container->kind, file->path, key, &array->type, reader->options->code_suffix};
+    const irb_clues clues = {container->kind, file->path, key, &array->type,
+                             reader->options->code_suffix};
     file->yield->looks_like = irb_format_recognise(&clues);
     file->yield->has_key = *key && strcmp(key, "arr_0") != 0;
     if (!reader->format) reader->format = file->yield->looks_like;
 
     g_autofree char *stem = irb_path_before(file->path, "");
     irb_fitting fitting = fitting_for(reader, container, member, array);
+    fitting.one_of_many = file->has_groups || container->kind == IRB_CONTAINER_JSON;
     fitting.plural = irb_key_is_plural(file->yield->has_key ? key : stem);
     irb_status status = irb_fit_codes(&fitting, layout, error);
     bool is_stack = reader->whole_gallery && strcmp(member->name, "codes") == 0;
-    if (status != IRB_OK && is_stack && array->type.rank == 4 && container->kind == IRB_CONTAINER_NPZ && *file->path) {
+    if (status != IRB_OK && is_stack && array->type.rank == 4 &&
+        container->kind == IRB_CONTAINER_NPZ && *file->path) {
         fitting.format = &irb_plain;
         if ((status = irb_fit_codes(&fitting, layout, NULL)) == IRB_OK) reader->format = &irb_plain;
     }
@@ -151,7 +157,8 @@ static irb_status read_codes(const visit *file, const irb_container *container,
     IRB_TRY(fit_codes(file, container, member, &array, &layout, error));
     size_t first = reader->count;
     IRB_TRY(grow(reader, irb_layout_shape(&layout), layout.templates.size, error));
-    return read_bits(reader, container, member, layout, &array, reader->gallery->codes, first, error);
+    return read_bits(reader, container, member, layout, &array, reader->gallery->codes, first,
+                     error);
 }
 
 static irb_status go_without_masks(const visit *file, const irb_container *container,
@@ -186,9 +193,9 @@ static irb_status read_entry(const visit *file, const irb_container *container,
                         entry->codes->name, entry->masks ? "a" : "no");
     yield->has_masks = entry->masks != NULL;
     if (!entry->masks) return go_without_masks(file, container, entry, first, items, error);
-    return blame_member(entry->masks,
-                        read_masks(reader, container, entry->masks, first, reader->count - first, error),
-                        error);
+    return blame_member(
+        entry->masks,
+        read_masks(reader, container, entry->masks, first, reader->count - first, error), error);
 }
 
 /* "eyes/a/iris_template/iris_codes" is the template "eyes/a". */
@@ -210,7 +217,8 @@ static irb_status no_codes(const visit *file, const irb_container *container, ir
                     key ? key : "codes", contents);
 }
 
-static irb_status read_gallery_file(const visit *file, const irb_container *container, irb_error *error) {
+static irb_status read_gallery_file(const visit *file, const irb_container *container,
+                                    irb_error *error) {
     irb_reader *reader = file->reader;
     IRB_TRY(irb_gallery_file_read(container, reader->options, &reader->gallery, error));
     reader->format = &irb_plain;
@@ -231,21 +239,24 @@ static irb_status visit_container(void *context, const irb_container *container,
     if (is_gallery_file) g_array_set_size(entries, 0);
     if (!entries->len && !*file->first_blank.message) no_codes(file, container, &file->first_blank);
     if (*file->first_blank.message && (entries->len || file->pieces->len))
-        return IRB_FAIL(error, IRB_ERROR_INPUT, "%s%s", entries->len ? "the object before it is no template: " : "",
+        return IRB_FAIL(error, IRB_ERROR_INPUT, "%s%s",
+                        entries->len ? "the object before it is no template: " : "",
                         file->first_blank.message);
 
+    file->has_groups = entries->len > 1;
     for (guint i = 0; i < entries->len; i++) {
         const irb_entry *entry = &g_array_index(entries, irb_entry, i);
         size_t first = reader->count;
         if (!entry->failed) IRB_TRY(read_entry(file, container, entry, error));
-        piece made = {reader->count - first, entries->len > 1 ? group_name(entry->codes) : NULL,
+        piece made = {reader->count - first, file->has_groups ? group_name(entry->codes) : NULL,
                       entry->failed ? irb_entry_reason(container, entry) : NULL};
         g_array_append_val(file->pieces, made);
     }
     bool is_whole = reader->whole_gallery && file->pieces->len == 1 && entries->len == 1 &&
                     (reader->count > 1 || reader->is_plain_stack);
     if (!is_whole) return IRB_OK;
-    return irb_gallery_read_details(reader->gallery, container, g_array_index(entries, irb_entry, 0).codes, error);
+    return irb_gallery_read_details(reader->gallery, container,
+                                    g_array_index(entries, irb_entry, 0).codes, error);
 }
 
 static char *piece_name(const char *name, const piece *part, size_t within, size_t number) {
@@ -273,7 +284,8 @@ static void name_pieces(const visit *file, const char *name) {
     size_t number = 0;
     for (const piece *part = pieces; part < pieces + file->pieces->len; part++)
         for (size_t i = 0; i < IRB_MAX(part->templates, 1); i++, number++) {
-            char *own = lone ? g_strdup(name) : piece_name(reader->whole_gallery ? NULL : name, part, i, number);
+            char *own = lone ? g_strdup(name)
+                             : piece_name(reader->whole_gallery ? NULL : name, part, i, number);
             g_ptr_array_add(part->reason ? reader->failures : reader->names, own);
             if (part->reason) g_ptr_array_add(reader->failures, g_strdup(part->reason));
         }
@@ -289,7 +301,8 @@ static irb_status read_source(irb_reader *reader, const char *path, const irb_co
     IRB_TRY(arrays ? visit_container(&file, arrays, error)
                    : irb_container_read(path, visit_container, &file, error));
     yield->has_no_template = pieces->len == 0;
-    if (yield->has_no_template) return IRB_FAIL(error, IRB_ERROR_INPUT, "%s", file.first_blank.message);
+    if (yield->has_no_template)
+        return IRB_FAIL(error, IRB_ERROR_INPUT, "%s", file.first_blank.message);
     yield->templates = reader->count - yield->first;
     name_pieces(&file, name);
     return IRB_OK;
@@ -316,11 +329,14 @@ static irb_status visit_masks(void *context, const irb_container *container, irb
     const irb_member *member = irb_masks_alone(container, file->reader->options);
     if (!member || file->done) {
         g_autofree char *contents = irb_container_contents(container);
-        return IRB_FAIL(error, IRB_ERROR_INPUT, "it is not one array of masks (%s); see --mask-key", contents);
+        return IRB_FAIL(error, IRB_ERROR_INPUT, "it is not one array of masks (%s); see --mask-key",
+                        contents);
     }
     file->done = true;
-    return blame_member(member, read_masks(file->reader, container, member, file->yield->first,
-                                           file->yield->templates, error), error);
+    return blame_member(member,
+                        read_masks(file->reader, container, member, file->yield->first,
+                                   file->yield->templates, error),
+                        error);
 }
 
 irb_status irb_reader_read_masks(irb_reader *reader, const char *path, const irb_yield *yield,

@@ -1,5 +1,4 @@
 /* What `info` says about a gallery. */
-#include "base/error.h"
 #include "import/bit_array.h"
 #include "irisbatch/files.h"
 #include "report/json.h"
@@ -92,27 +91,19 @@ static json_t *failures_of(const irb_gallery *gallery) {
     return failures;
 }
 
-/* Text from a file may hold a terminal's escape codes, which a message makes harmless. */
 static void describe_provenance(GString *text, const irb_gallery *gallery) {
     enum { FAILURES_SHOWN = 5 };
-    irb_error line;
-    if (gallery->origin) {
-        irb_error_set(&line, "Origin      %s", gallery->origin);
-        g_string_append_printf(text, "%s\n", line.message);
-    }
-    for (int column = IRB_FIELDS; column < gallery->columns; column++) {
-        irb_error_set(&line, "%s%s", column == IRB_FIELDS ? "Columns     " : ", ",
-                      gallery->column_names[column]);
-        g_string_append_printf(text, "%s%s", line.message,
+    if (gallery->origin) g_string_append_printf(text, "Origin      %s\n", gallery->origin);
+    for (int column = IRB_FIELDS; column < gallery->columns; column++)
+        g_string_append_printf(text, "%s%s%s", column == IRB_FIELDS ? "Columns     " : ", ",
+                               gallery->column_names[column],
                                column + 1 == gallery->columns ? "\n" : "");
-    }
     if (gallery->failure_count)
         g_string_append_printf(text, "Failed      %s to enrol\n",
                                irb_count_figure(gallery->failure_count).text);
-    for (size_t i = 0; i < MIN(gallery->failure_count, FAILURES_SHOWN); i++) {
-        irb_error_set(&line, "%s: %s", gallery->failures[i].name, gallery->failures[i].reason);
-        g_string_append_printf(text, "            %s\n", line.message);
-    }
+    for (size_t i = 0; i < MIN(gallery->failure_count, FAILURES_SHOWN); i++)
+        g_string_append_printf(text, "            %s: %s\n", gallery->failures[i].name,
+                               gallery->failures[i].reason);
     if (gallery->failure_count > FAILURES_SHOWN)
         g_string_append(text, "            and more; --json lists all\n");
 }

@@ -154,6 +154,18 @@ static irb_status read_model(const char *path, irb_error *error) {
     return IRB_OK;
 }
 
+static irb_status read_scores(const char *path, irb_error *error) {
+    irb_comparison *comparison;
+    irb_evaluate_options options = irb_evaluate_defaults();
+    options.match.resamples = 100;
+    IRB_TRY(
+        irb_evaluate(&(irb_system_source){.path = path}, 1, &options, NULL, &comparison, error));
+    free(irb_comparison_json(comparison));
+    free(irb_render_once(irb_comparison_document(comparison), IRB_FORMAT_HTML, NULL));
+    irb_comparison_free(comparison);
+    return IRB_OK;
+}
+
 const fuzz_target fuzz_targets[] = {
     {"npy", "input.npy", read_with_mask},
     {"npz", "input.npz", read_gallery},
@@ -168,6 +180,7 @@ const fuzz_target fuzz_targets[] = {
     {"labels", "input.csv", read_labels},
     {"pairs", "input.csv", read_pairs},
     {"bare-table", "input.txt", read_bare_table},
+    {"scores", "input.csv", read_scores},
     {"model", "input.json", read_model},
     {"part", "input", read_part_members},
     {0},
