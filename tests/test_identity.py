@@ -72,12 +72,16 @@ def test_a_folder_of_links_is_read_through_them(irisbatch):
 
 def test_files_passed_over_are_counted_by_kind(irisbatch):
     save_folder("store", range(4))
+    write("store/settings.json", '{"template": null, "code": 3}')
+    np.savez("store/stack.npz", codes=CODES.reshape(16, 8, 128))
     np.save("store/labels.npy", [0, 0, 1, 1])
     for name in ("a.log", "b.log", "notes.txt", "old.pkl"):
         write(f"store/{name}", "not a template")
     gallery = imported(irisbatch, "store")
     assert holds(gallery, CODES[:4], MASKS[:4])
-    assert "passed over 5 files (2 .log, 1 .npy, 1 .pkl, 1 .txt)" in gallery["notes"]
+    assert (
+        "passed over 7 files (1 .json, 2 .log, 1 .npy, 1 .npz, 1 .pkl, 1 .txt)" in gallery["notes"]
+    )
 
 
 @pytest.mark.parametrize("other", ["b_2.png", "b_2_template.png", "b_2_lg.png"])
@@ -188,7 +192,8 @@ def test_a_gallery_given_twice_is_not_compared_with_itself(irb, irisbatch):
 
 
 @pytest.mark.parametrize(
-    "one, other", [("007", "7"), ("a", "A"), ("a", "a "), ("s07_L", "S7_l"), ("7", "7.0")]
+    "one, other",
+    [("007", "7"), ("a", "A"), ("a", "a "), ("s07_L", "S7_l"), ("7", "7.0"), ("7", "\uff10\uff17")],
 )
 def test_labels_that_differ_only_in_spelling(irb, irisbatch, one, other):
     save("g.npz", slice(2), labels=[one, "x"])
@@ -209,6 +214,15 @@ def test_spellings_beyond_ascii_and_labels_that_do_differ(irb):
             irb.Gallery(CODES[:2], labels=labels)
     labels = ["1 12", "11 2", "10", "100", "1_0", "1.5", "0", "1"]
     assert list(irb.Gallery(CODES, labels=labels).labels) == labels
+
+
+@pytest.mark.parametrize("key, one, other", [("sides", "left", "L"), ("sessions", "01", "1")])
+def test_sides_and_sessions_spelled_in_two_ways(irb, irisbatch, key, one, other):
+    save("g.npz", slice(2), labels=[1, 2], **{key: [one, one]})
+    save("p.npz", slice(2, 4), labels=[1, 2], **{key: [other, other]})
+    assert "spelling" in irisbatch.error("match", "g.npz", "p.npz")
+    with pytest.raises(irb.InputError, match="spelling"):
+        irb.Gallery(CODES[:2], labels=[1, 2], **{key: [one, other]})
 
 
 def test_trust_is_kept_by_import(irisbatch):
@@ -257,6 +271,7 @@ def test_tables_of_other_forms(irb, header, row, options):
         ("name,subject", "{0},{1}", "--eye-column subject"),
         ("name,id,eye", "{0},{1},{2}", "two values"),
         ("name,subject,eye", "{0},{0},{1}{word}", "two subjects"),
+        ("name,eye", "{0},1.2345{2}E+11", "rounded"),
         ("PATH,REFERENCE_ID", "{0},{1}", "--name-column"),
         ("", "{0},{1},{word}", "header"),
     ],

@@ -199,8 +199,9 @@ def lines(form, separator=","):
         "Iris codes\n\n" + HEADINGS + "\n" + lines("{1}\n"),
         "," + ",".join(map(str, range(2048))) + "\n" + lines("{0},{1}\n"),
         lines("{0},{1}\n"),
+        "sep=;\n" + lines("{1}\n", ";"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_rows_of_text(irisbatch, tmp_path, text):
     (tmp_path / "g.csv").write_text(text)
@@ -208,12 +209,19 @@ def test_rows_of_text(irisbatch, tmp_path, text):
     assert "--shape" in irisbatch.error("info", "g.csv")
 
 
+def test_columns_of_bits_out_of_order(irisbatch, tmp_path):
+    (tmp_path / "g.csv").write_text(",".join(sorted(HEADINGS.split(","))) + "\n" + lines("{1}\n"))
+    assert "'b1009' comes before 'b101'" in irisbatch.error("info", "g.csv", "--shape", "2x8x128")
+
+
 def test_rows_of_text_with_names_labels_and_masks(irisbatch, tmp_path):
     def string(bits):
         return "".join(map(str, bits.ravel().astype(int)))
 
     rows = [f"t{i},e{i // 2},{string(CODES[i])},{string(MASKS[i])},A" for i in range(4)]
-    (tmp_path / "g.csv").write_text("\n".join(["name,eye,code,mask,sensor", *rows]))
+    (tmp_path / "g.csv").write_text(
+        "\n".join(["name,eye,code,mask,sensor", "(id),(id),bits,bits,-", *rows])
+    )
     gallery = imported(irisbatch, "g.csv", "--shape", "2x8x128")
     assert holds(gallery, CODES, MASKS) and gallery["names"] == ["t0", "t1", "t2", "t3"]
     assert gallery["labels"] == ["e0", "e0", "e1", "e1"] and gallery["column_sensor"] == ["A"] * 4

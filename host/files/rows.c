@@ -16,7 +16,10 @@ irb_status irb_text_read(const char *path, char **text, size_t *size, irb_error 
     }
     if (!*text || strlen(*text) != *size)
         return IRB_FAIL(error, IRB_ERROR_INPUT, "not a text table; save it as 'CSV UTF-8'");
-    if (g_str_has_prefix(*text, "\ufeff")) memmove(*text, *text + 3, (*size -= 3) + 1);
+    size_t mark = g_str_has_prefix(*text, "\ufeff") ? 3 : 0;
+    /* Excel's hint at the separator. Its line stays, so that the others keep their numbers. */
+    if (g_str_has_prefix(*text + mark, "sep=")) mark += strcspn(*text + mark, "\r\n");
+    if (mark) memmove(*text, *text + mark, (*size -= mark) + 1);
     return IRB_OK;
 }
 

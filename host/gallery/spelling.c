@@ -20,6 +20,16 @@ static size_t blank_bytes(const char *text) {
     return 0;
 }
 
+/* The byte that `text` starts with or, for an East Asian keyboard's full-width letter or digit, its
+ * ASCII form. Sets *bytes to its length. */
+static char letter_at(const char *text, size_t *bytes) {
+    const uint8_t *utf8 = (const uint8_t *)text;
+    bool is_wide = utf8[0] == 0xef && (utf8[1] == 0xbc || utf8[1] == 0xbd) && utf8[2] >= 0x80;
+    int ascii = is_wide ? ' ' + (utf8[1] - 0xbc) * 64 + (utf8[2] - 0x80) : 0;
+    *bytes = ascii > ' ' && ascii <= '~' ? 3 : 1;
+    return *bytes == 3 ? (char)ascii : *text;
+}
+
 size_t irb_label_fold(const char *label, char *folded) {
     size_t length = 0;
     bool after_blank = false;
@@ -30,7 +40,9 @@ size_t irb_label_fold(const char *label, char *folded) {
             after_blank = true;
             continue;
         }
-        char letter = *label++;
+        size_t bytes;
+        char letter = letter_at(label, &bytes);
+        label += bytes;
         bool in_number = length > 0 && is_digit(folded[length - 1]);
         /* Blanks count only between digits, since "1 12" is not "11 2". */
         if (after_blank && in_number && is_digit(letter)) {
@@ -38,7 +50,7 @@ size_t irb_label_fold(const char *label, char *folded) {
             in_number = false;
         }
         after_blank = false;
-        if (letter == '0' && !in_number && is_digit(*label)) continue;
+        if (letter == '0' && !in_number && is_digit(letter_at(label, &bytes))) continue;
         folded[length++] = letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
     }
     folded[length] = '\0';

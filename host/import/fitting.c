@@ -87,7 +87,9 @@ static irb_status misfit(const irb_fitting *array, irb_error *error) {
 /* Three axes are one template's, or those of a stack of templates that have one plane. */
 static irb_status fit_three_axes(const irb_fitting *array, irb_layout *layout, irb_error *error) {
     uint64_t first = array->type->shape[0];
-    if (!array->whole_gallery || (array->one_of_many && !array->plural)) return IRB_OK;
+    bool surely_many = array->plural && first > MOST_PLANES;
+    if (!surely_many && (!array->whole_gallery || (array->one_of_many && !array->plural)))
+        return IRB_OK;
     if (!array->plural && first > 1 && first <= MOST_PLANES)
         return refuse(array,
                       "which could be one template or a stack of them; say --axes "
@@ -119,7 +121,7 @@ irb_status irb_fit_codes(const irb_fitting *array, irb_layout *layout, irb_error
                       "is one template, --axes rings,angles",
                       error);
     if (is_plain && chosen == IRB_NO_AXIS && array->type->rank == 3)
-        return fit_three_axes(array, layout, error);
+        IRB_TRY(fit_three_axes(array, layout, error));
     if (is_plain && layout->templates.size > 1 && !array->whole_gallery)
         return refuse(array,
                       "a stack of templates; name its file and not its folder, or give --axes or "

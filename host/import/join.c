@@ -7,7 +7,8 @@
 #include "import/label_checks.h"
 #include "import/labels.h"
 
-static irb_status check_no_mask_serves_two(const irb_input *inputs, size_t count, irb_error *error) {
+static irb_status check_no_mask_serves_two(const irb_input *inputs, size_t count,
+                                           irb_error *error) {
     g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (const irb_input *input = inputs; count > 1 && input < inputs + count; input++)
         for (size_t i = 0; i < input->sources.count; i++) {
@@ -26,7 +27,8 @@ static irb_status check_no_mask_serves_two(const irb_input *inputs, size_t count
 }
 
 /* The inner folder's templates would be in both, under two names, and match themselves. */
-static irb_status check_not_nested(const irb_input *outer, const irb_input *inner, irb_error *error) {
+static irb_status check_not_nested(const irb_input *outer, const irb_input *inner,
+                                   irb_error *error) {
     g_autofree char *within = irb_path_within(outer->path, inner->path);
     if (!within || !*within || !g_file_test(inner->path, G_FILE_TEST_IS_DIR)) return IRB_OK;
     for (size_t i = 0; i < outer->sources.count; i++)
@@ -39,9 +41,11 @@ static irb_status check_not_nested(const irb_input *outer, const irb_input *inne
 }
 
 /* One --mask-means serves all the sources, though they may not agree. */
-static irb_status check_masks_agree(const irb_input *one, const irb_input *other, irb_error *error) {
+static irb_status check_masks_agree(const irb_input *one, const irb_input *other,
+                                    irb_error *error) {
     if (!one->has_masks || !other->has_masks || one->is_gallery_file) return IRB_OK;
-    double share = irb_gallery_valid_share(one->gallery), other_share = irb_gallery_valid_share(other->gallery);
+    double share = irb_gallery_valid_share(one->gallery),
+           other_share = irb_gallery_valid_share(other->gallery);
     if (share > 1 / 3.0 || other_share < 2 / 3.0) return IRB_OK;
     return IRB_FAIL(error, IRB_ERROR_INPUT,
                     "under --mask-means, %.0f%% of the bits of %s are valid, but %.0f%% of %s; "
@@ -49,8 +53,8 @@ static irb_status check_masks_agree(const irb_input *one, const irb_input *other
                     100 * share, one->path, 100 * other_share, other->path);
 }
 
-static irb_status check_together(const irb_input *inputs, size_t count, const irb_load_options *options,
-                                 irb_error *error) {
+static irb_status check_together(const irb_input *inputs, size_t count,
+                                 const irb_load_options *options, irb_error *error) {
     IRB_TRY(check_no_mask_serves_two(inputs, count, error));
     for (const irb_input *one = inputs; one < inputs + count && !options->trust_input; one++)
         for (const irb_input *other = inputs; other < inputs + count; other++) {
@@ -69,7 +73,8 @@ static irb_status check_options_used(const irb_input *inputs, size_t count,
         if (!input->format) return IRB_OK; /* images, whose reader checks its own options */
         laid_out |= !input->is_gallery_file;
         masked |= !input->is_gallery_file && input->has_masks;
-        for (size_t i = 0; i < input->sources.count && !paired; i++) paired = input->sources.items[i].mask != NULL;
+        for (size_t i = 0; i < input->sources.count && !paired; i++)
+            paired = input->sources.items[i].mask != NULL;
         of_masek |= strcmp(input->format, "masek") == 0;
     }
     const char *layout_option = options->axes       ? "--axes"
@@ -78,14 +83,17 @@ static irb_status check_options_used(const irb_input *inputs, size_t count,
                                 : options->mask_key ? "--mask-key"
                                                     : NULL;
     if (layout_option && !laid_out)
-        return IRB_FAIL(error, IRB_ERROR_USAGE, "%s does not apply to a gallery file that irisbatch wrote", layout_option);
+        return IRB_FAIL(error, IRB_ERROR_USAGE,
+                        "%s does not apply to a gallery file that irisbatch wrote", layout_option);
     if (options->mask_means && !masked)
         return IRB_FAIL(error, IRB_ERROR_USAGE,
-                        "--mask-means has no masks to apply to; those in a gallery file that irisbatch wrote are left alone");
+                        "--mask-means has no masks to apply to; those in a gallery file that "
+                        "irisbatch wrote are left alone");
     if (options->scales > 1 && !of_masek)
         return IRB_FAIL(error, IRB_ERROR_USAGE, "--scales applies only to --format masek");
     if (options->masks && !paired)
-        irb_note(&options->observer, "the templates' files hold their own masks, so --masks is not used");
+        irb_note(&options->observer,
+                 "the templates' files hold their own masks, so --masks is not used");
     return IRB_OK;
 }
 
@@ -103,5 +111,7 @@ irb_status irb_import_join(irb_input *inputs, size_t count, const irb_load_optio
     for (size_t i = 0; i < count; i++)
         IRB_TRY(irb_blame(options->labels ? options->labels : inputs[i].path,
                           irb_gallery_check_labels(galleries[i], error), error));
-    return IRB_OK;
+    return count > 1
+               ? irb_galleries_check_fields((const irb_gallery *const *)galleries, count, error)
+               : IRB_OK;
 }

@@ -10,7 +10,7 @@
 #define MASK_KEYS "masks|mask|mask_codes|mask_code|iris_masks|iris_mask|maskPol"
 
 /* open-iris's pipeline writes null here when it fails, and the cause beside it. */
-#define FAILURE_KEY "iris_template"
+#define FAILURE_KEYS "iris_template|iris_codes"
 
 enum { MOST_PLANES = 16, MOST_NAMES_SHOWN = 8 };
 
@@ -88,12 +88,13 @@ irb_status irb_entries_find(const irb_container *container, const irb_load_optio
         g_autofree char *group = group_of(member);
         bool holds_codes = g_hash_table_lookup(codes, group) == member;
         irb_entry entry = {member, g_hash_table_lookup(masks, group),
-                           member->is_null && (holds_codes || !strcmp(irb_member_key(member), FAILURE_KEY))};
+                           member->is_null && irb_heading_is(irb_member_key(member), FAILURE_KEYS)};
         if (!entry.masks && options->mask_key && g_hash_table_size(codes) == 1)
-            entry.masks = irb_container_find(container, options->mask_key + (*options->mask_key == '/'));
+            entry.masks =
+                irb_container_find(container, options->mask_key + (*options->mask_key == '/'));
         if (entry.masks == member) entry.masks = NULL;
         if (entry.masks && entry.masks->is_null) entry.masks = NULL;
-        if (holds_codes || entry.failed) g_array_append_val(*entries, entry);
+        if (member->is_null ? entry.failed : holds_codes) g_array_append_val(*entries, entry);
     }
     return IRB_OK;
 }
@@ -107,7 +108,8 @@ static bool is_sized_like_masks(const irb_container *container, const irb_member
                     code_items % array.count == 0 &&
                     code_items / array.count <= (array.type.rank > 1 ? MOST_PLANES : 1);
     uint8_t first[64];
-    return is_sized && irb_array_read_bits(&array, first, MIN(sizeof first, array.count), NULL) == IRB_OK;
+    return is_sized &&
+           irb_array_read_bits(&array, first, MIN(sizeof first, array.count), NULL) == IRB_OK;
 }
 
 irb_status irb_entry_check_no_stray_masks(const irb_container *container, const irb_entry *entry,
@@ -120,10 +122,11 @@ irb_status irb_entry_check_no_stray_masks(const irb_container *container, const 
         if (g_regex_match_simple("mask|noise|occlu|^valid$", irb_member_key(member),
                                  G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
             is_sized_like_masks(container, member, code_items))
-            return IRB_FAIL(error, IRB_ERROR_INPUT,
-                            "it has '%s' but no 'masks'. If those are the masks, say --mask-key %s, "
-                            "and --mask-means noise if 1 is noise; if not, add --trust-input",
-                            member->name, irb_member_key(member));
+            return IRB_FAIL(
+                error, IRB_ERROR_INPUT,
+                "it has '%s' but no 'masks'. If those are the masks, say --mask-key %s, "
+                "and --mask-means noise if 1 is noise; if not, add --trust-input",
+                member->name, irb_member_key(member));
     }
     return IRB_OK;
 }

@@ -29,6 +29,12 @@ bool irb_text_is_side(const char *text) {
     return strcmp(text, "L") == 0 || strcmp(text, "R") == 0;
 }
 
+/* A spreadsheet saves a long number as 1.23457E+11, so that many become one. */
+static bool is_rounded_number(const char *label) {
+    const char *exponent = label + strspn(label, "0123456789.,");
+    return exponent > label && g_ascii_toupper(exponent[0]) == 'E' && exponent[1] == '+';
+}
+
 /* Missing labels would all be equal, and pair up as one eye. */
 static irb_status check_present(const irb_gallery *gallery, irb_error *error) {
     for (size_t i = 0; i < gallery->count; i++) {
@@ -37,6 +43,12 @@ static irb_status check_present(const irb_gallery *gallery, irb_error *error) {
         if (!label[strspn(label, " \t")])
             return IRB_FAIL(error, IRB_ERROR_INPUT, "the template '%s' has an empty label",
                             irb_gallery_name(gallery, i, &buffer));
+        if (!gallery->trusted && is_rounded_number(label))
+            return IRB_FAIL(
+                error, IRB_ERROR_INPUT,
+                "the label '%s' is a number that may have been rounded; save the labels as "
+                "text or, if they are right, add --trust-input",
+                label);
         if (!gallery->trusted && irb_text_is_missing(label))
             return IRB_FAIL(error, IRB_ERROR_INPUT,
                             "the template '%s' has no label, only '%s'; leave it out or, if that "
@@ -63,7 +75,7 @@ static irb_status check_one_side_each(const irb_gallery *gallery, irb_error *err
         const char *first = g_hash_table_lookup(sides, label);
         if (!first)
             g_hash_table_insert(sides, label, side);
-        else if (strcmp(first, side) != 0 && strcmp(irb_side_text(first), irb_side_text(side)) != 0)
+        else if (strcmp(first, side) != 0)
             return IRB_FAIL(error, IRB_ERROR_INPUT,
                             "the eye '%s' has two sides, %s and %s, so its label seems to name the "
                             "person. Left and right need their own labels; in a table, head the "
@@ -100,12 +112,44 @@ static irb_status check_spelling(const irb_gallery *gallery, int field, irb_erro
     return check_unicode_spelling(texts, gallery->count, error);
 }
 
+static irb_status check_side_words(const irb_gallery *const *galleries, size_t count,
+                                   irb_error *error) {
+    const char *first[2] = {NULL, NULL}; /* for left and right */
+    for (const irb_gallery *const *gallery = galleries; gallery < galleries + count; gallery++)
+        for (size_t i = 0; (*gallery)->text[IRB_SIDE] && i < (*gallery)->count; i++) {
+            const char *side = (*gallery)->text[IRB_SIDE][i];
+            if (!irb_text_is_side(side)) continue;
+            const char **word = &first[*irb_side_text(side) == 'R'];
+            if (!*word) *word = side;
+            if (strcmp(*word, side) != 0)
+                return IRB_FAIL(
+                    error, IRB_ERROR_INPUT,
+                    "the sides '%s' and '%s' differ only in spelling; write L and R throughout",
+                    *word, side);
+        }
+    return IRB_OK;
+}
+
+irb_status irb_galleries_check_fields(const irb_gallery *const *galleries, size_t count,
+                                      irb_error *error) {
+    g_autofree irb_label_list *sessions = g_new(irb_label_list, count);
+    for (size_t i = 0; i < count; i++) {
+        if (galleries[i]->trusted) return IRB_OK;
+        sessions[i] = (irb_label_list){galleries[i]->path,
+                                       (const char *const *)galleries[i]->text[IRB_SESSION],
+                                       galleries[i]->count};
+    }
+    IRB_TRY(irb_labels_check_spelling(sessions, count, error));
+    return check_side_words(galleries, count, error);
+}
+
 irb_status irb_gallery_check_labels(const irb_gallery *gallery, irb_error *error) {
     if (!gallery->text[IRB_LABEL]) return IRB_OK;
     IRB_TRY(check_present(gallery, error));
     if (gallery->trusted) return IRB_OK;
     for (int field = IRB_LABEL; field < IRB_FIELDS; field++)
         IRB_TRY(check_spelling(gallery, field, error));
+    IRB_TRY(check_side_words(&gallery, 1, error));
     IRB_TRY(check_not_sides(gallery, error));
     return check_one_side_each(gallery, error);
 }

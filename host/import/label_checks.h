@@ -8,6 +8,10 @@
  * templates: missing ones such as "nan", two spellings of one, and a person or a side as an eye. */
 irb_status irb_gallery_check_labels(const irb_gallery *gallery, irb_error *error);
 
+/* Refuses a side or session that one gallery spells otherwise than another, as "left" and "L". */
+irb_status irb_galleries_check_fields(const irb_gallery *const *galleries, size_t count,
+                                      irb_error *error);
+
 /* Whether programs or people write this for no value. */
 bool irb_text_is_missing(const char *text);
 

@@ -18,7 +18,7 @@ typedef struct column {
 } column;
 
 typedef struct sheet {
-    GPtrArray *headings; /* the row before the first row of bits */
+    GPtrArray *headings; /* the widest row above the bits; of several, the first */
     GArray *columns;     /* empty until that first row */
     size_t first_number, rows;
     bool numbered;           /* the first column counts the rows */
@@ -83,6 +83,7 @@ static void try_first_row(sheet *text, const irb_row *row) {
         return;
     }
     g_array_set_size(text->columns, 0);
+    if (count <= text->headings->len) return;
     g_ptr_array_set_size(text->headings, 0);
     for (size_t i = 0; i < count; i++) g_ptr_array_add(text->headings, g_strdup(row->cells[i]));
 }
@@ -124,6 +125,38 @@ static irb_status survey_row(void *context, const irb_row *row, irb_error *error
 
 static bool has_header(const sheet *text) {
     return text->headings->len == text->columns->len && text->columns->len > 1;
+}
+
+/* Whether a column and the next are headed as b7 and b8 are. If so, sets whether the number rises.
+ */
+static bool is_in_series(const sheet *text, guint index, bool *rises) {
+    if (!has_header(text) || index >= text->columns->len - 1) return false;
+    const char *one = text->headings->pdata[index], *next = text->headings->pdata[index + 1];
+    size_t stem = strcspn(one, "0123456789");
+    guint64 first, second;
+    if (strncmp(one, next, stem) != 0 ||
+        !g_ascii_string_to_unsigned(one + stem, 10, 0, G_MAXUINT64, &first, NULL) ||
+        !g_ascii_string_to_unsigned(next + stem, 10, 0, G_MAXUINT64, &second, NULL))
+        return false;
+    *rises = second > first;
+    return true;
+}
+
+/* Sorting columns by name puts b10 before b2. */
+static irb_status check_series(const sheet *text, irb_error *error) {
+    for (guint i = 0; i < text->columns->len; i++) {
+        bool rises;
+        if (!is_in_series(text, i, &rises)) continue;
+        const column *one = column_at(text, i), *next = column_at(text, i + 1);
+        if (one->is_text != next->is_text)
+            return IRB_FAIL(error, IRB_ERROR_INPUT, "the column '%s' holds more than 0 and 1",
+                            (char *)text->headings->pdata[i + next->is_text]);
+        if (!one->is_text && !rises)
+            return IRB_FAIL(error, IRB_ERROR_INPUT,
+                            "the column '%s' comes before '%s'; put the bits in their order",
+                            (char *)text->headings->pdata[i], (char *)text->headings->pdata[i + 1]);
+    }
+    return IRB_OK;
 }
 
 /* Text among the bits is damage. So is a column beside them that mixes text with bits, unless it
@@ -220,6 +253,7 @@ irb_status irb_bit_text_read(const char *path, irb_container_visitor *visit, voi
     sheet text = {.headings = headings, .columns = columns, .bits = bits};
     char separator = separator_of(bytes, size);
     IRB_TRY(irb_rows_parse(bytes, size, separator, survey_row, &text, error));
+    IRB_TRY(check_series(&text, error));
     IRB_TRY(prepare_columns(&text, error));
     if (text.rows) IRB_TRY(irb_rows_parse(bytes, size, separator, take_row, &text, error));
 
