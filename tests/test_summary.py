@@ -93,7 +93,9 @@ def test_too_few_shifts(advice, arrays, shifts, better):
 
 
 def test_a_best_coupling_on_the_edge_of_the_grid(advice, arrays):
-    said = advice(arrays, *QUICK, "--jv", 0.2, "--jh", "0,0.1", command=("study", "coupling"))
+    said = advice(
+        arrays, *QUICK, "--jv", 0.2, "--jh", "0,0.1", "--no-search", command=("study", "coupling")
+    )
     assert "--jh, 0.1, is the highest" in said and "--jv" not in said
 
 
