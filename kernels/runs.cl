@@ -128,16 +128,26 @@ IRB_RULE uint4 ripple(uint4 *digit, int first, int end, uint4 carry) {
     return carry;
 }
 
-/* A place in all the slices' planes. Adding to `at` in 32 bits costs less than moving a pointer. */
+/* A place in all the slices' planes, which is added to in 32 bits. */
 typedef struct place {
     const __global uint4 *planes;
     uint at;
 } place;
 
+/* AMD's loads take a 32-bit offset in bytes. NVIDIA scales an index and adds it in one operation.
+ */
+IRB_RULE uint4 plane_at(place from, uint offset) {
+#if BYTE_OFFSETS
+    return *(const __global uint4 *)((const __global char *)from.planes + (from.at + offset) * 16);
+#else
+    return from.planes[from.at + offset];
+#endif
+}
+
 /* Harley and Seal's tree: each of these returns the carry out of the digits that it uses. A run's
  * end is taken away by adding its complement, which counts one too many. */
 IRB_RULE uint4 add_run(uint4 *digit, place from, uint2 run) {
-    return add_bits(&digit[0], from.planes[from.at + run.x], ~from.planes[from.at + run.y]);
+    return add_bits(&digit[0], plane_at(from, run.x), ~plane_at(from, run.y));
 }
 
 IRB_RULE uint4 add_2_runs(uint4 *digit, place from, uint4 runs) {
@@ -259,10 +269,10 @@ IRB_RULE int total(bit_count count) {
 /* The differing and the valid bits at shift 0, for probes from `a` on. They share each load of the
  * template, and the whole work-group shares theirs. */
 IRB_RULE void count_unshifted(int2 *counts, irb_cl_layout layout, const __global uint4 *probes,
-                              int a, int last_a, const __global uint4 *template) {
+                              int a, int last_a, const __global uint4 *chunks) {
     bit_count differing[PROBES] = {0}, valid[PROBES] = {0};
     for (uint at = 0; at < layout.chunks * IRB_CL_SLICE; at += 2 * IRB_CL_SLICE) {
-        uint4 y = template[at], next_y = template[at + IRB_CL_SLICE];
+        uint4 y = chunks[at], next_y = chunks[at + IRB_CL_SLICE];
 #pragma unroll
         for (int i = 0; i < PROBES; i++) {
             const __global uint4 *probe = first_chunk(probes, layout, min(a + i, last_a));

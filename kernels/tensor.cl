@@ -27,12 +27,10 @@ enum {
 
 /* ---- The instruction ----
  *
- * Lane l of a warp holds words l % 4 and 4 + l % 4 of a column:
- *
- *     of templates l / 4 and 8 + l / 4, as (first's low, second's low, first's high, second's
- * high); of probe l / 4, as (low, high). A load brings two neighbouring columns.
- *
- * Its four sums are of those two templates against probes 2 (l % 4) and 2 (l % 4) + 1. */
+ * A column is 8 words. Lane l of a warp holds two of them: word l % 4, "low", and the fourth after
+ * it, "high". It holds them of probe l / 4, as (low, high), and a load brings two such columns. It
+ * holds them of templates l / 4 and 8 + l / 4, as (low, low, high, high). Its four sums are of
+ * those two templates against probes 2 (l % 4) and 2 (l % 4) + 1. */
 
 IRB_RULE uint probe_of_sum(uint lane, int sum) {
     return lane % 4 * 2 + sum % 2;
@@ -212,8 +210,7 @@ IRB_RULE void count_bits(uint (*sums)[4], int shifts, const __global uint4 *prob
 /* Scores a lane's four pairs, of the probes from `a` on and the templates from `b` on. Each takes
  * its turn in sums[][0], so the sums stay in registers even where the loop is not unrolled. */
 IRB_RULE void score_sums(const scoring *s, int a, int b, uint (*sums)[4], uint lane) {
-#if FIXED_COMPARATORS == 1 /* MinHD alone; four copies of more would crowd the instruction cache \
-                            */
+#if FIXED_COMPARATORS == 1 /* MinHD; four copies of more would crowd the instruction cache */
 #pragma unroll
 #else
 #pragma unroll 1

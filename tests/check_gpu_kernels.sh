@@ -98,8 +98,8 @@ install_nvidia_tools() {
         quietly "$venv/bin/pip" install --requirement $wanted
         cp $wanted "$venv/installed"
     fi
-    ptxas=$(find "$venv" -type f -name ptxas)
-    nvdisasm=$(find "$venv" -type f -name nvdisasm)
+    ptxas=$(find "$venv/" -type f -name ptxas)
+    nvdisasm=$(find "$venv/" -type f -name nvdisasm)
     [[ -x $ptxas && -x $nvdisasm ]] || fail "$wanted did not bring ptxas and nvdisasm to $venv"
 }
 
@@ -136,14 +136,15 @@ for_nvidia() {
 }
 
 # tensor K COMPARATORS, which has a bit for each. The products take two loops, each with one native
-# instruction for every shift and column of a strip.
+# instruction for every shift and column of a strip. The assembler may unroll a short loop.
 tensor() {
     local target found wanted=$((2 * 8 * (2 * $1 + 1)))
     for_nvidia "sm_80 sm_90" tensor -DTENSOR_CORES=1 -DIRB_FIXED_SHIFTS="$1" -DFIXED_COMPARATORS="$2"
     for target in sm_80 sm_90; do
         quietly "$nvdisasm" -c "$work/$target.cubin"
         found=$(grep -c 'BMMA\.168256\.AND\.POPC' "$work/output" || true)
-        ((found == wanted)) || fail "tensor at K = $1 has $found BMMA on $target, not $wanted"
+        ((found > 0 && found % wanted == 0)) ||
+            fail "tensor at K = $1 has $found BMMA on $target, not $wanted"
     done
 }
 
@@ -177,9 +178,9 @@ check_compile() {
     fi
 
     local fixed=(-DLARGE=0 -DIRB_FIXED_SHIFTS=8 "-DFIXED_COMPARATORS=$fusion")
-    for_amd runs "${fixed[@]}"
+    for_amd runs "${fixed[@]}" -DBYTE_OFFSETS=1
     for_nvidia sm_90 runs "${fixed[@]}" -DSLOW_POPCOUNT=1
-    for_amd runs -DLARGE=1
+    for_amd runs -DLARGE=1 -DBYTE_OFFSETS=1
     for_nvidia sm_90 runs -DLARGE=1 -DSLOW_POPCOUNT=1
     for phases in 2 4; do
         for_amd ising -DPHASES=$phases

@@ -19,11 +19,10 @@ static size_t item_probes(const irb_cl_layout *layout) {
 static void size_up(irb_cl_program *p) {
     const irb_cl_layout *layout = &p->layout;
     size_t shifts = 2 * (size_t)layout->shifts + 1;
-    bool large = is_large(layout), gpu = p->cl->about.is_gpu;
-    /* NVIDIA's popcount has a quarter of the rate of other operations; AMD's and Intel's the same.
-     */
-    snprintf(p->options, sizeof p->options, "-DLARGE=%d -DSLOW_POPCOUNT=%d", large,
-             p->cl->capability || !gpu);
+    bool large = is_large(layout), gpu = p->cl->about.is_gpu, nvidia = p->cl->capability > 0;
+    /* NVIDIA's popcount runs at a quarter of the full rate, and PoCL's is slow too. */
+    snprintf(p->options, sizeof p->options, "-DLARGE=%d -DSLOW_POPCOUNT=%d -DBYTE_OFFSETS=%d",
+             large, nvidia || !gpu, !nvidia);
     p->specialised = gpu && !large;
     p->slice_items = shifts > 1 ? (size_t)layout->positions * (IRB_CL_SLICE / 32) : 0;
     p->slice_bytes = (size_t)IRB_CL_PLANES * layout->positions * sizeof(cl_uint4);
