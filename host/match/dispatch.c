@@ -110,6 +110,13 @@ static void follow_b(const delivery *d, size_t b) {
     atomic_store_explicit(&d->own->b_cutoffs[b], cutoff, memory_order_relaxed);
 }
 
+static void refresh_rows(void *context, size_t a_begin, size_t a_end) {
+    const delivery *d = context;
+    pthread_mutex_lock(&d->shared->lock);
+    for (size_t a = a_begin; a < a_end; a++) follow_a(d, a);
+    pthread_mutex_unlock(&d->shared->lock);
+}
+
 static void set_cutoffs(delivery *d) {
     const irb_pass *pass = d->shared->pass;
     irb_tile *tile = &d->tile;
@@ -149,13 +156,18 @@ static void drain(dispatch *shared, struct irb_worker_buffers *own) {
     own->binned = 0;
 }
 
+/* The most pairs of the piece's column whose returned pairs a device is likely to hold. In the n-th
+ * column a search gains about top / n candidates. */
+static uint64_t most_pairs(const irb_pass *pass, irb_range piece) {
+    if (pass->tiles.region.cutoff[0] >= IRB_CUTOFF_ALL) return MOST_RETURNED;
+    if (!pass->searches) return UINT64_MAX;
+    size_t column = irb_tiles_cut(&pass->tiles, &piece, 0).b_begin / IRB_TILE_WIDTH;
+    return (uint64_t)MOST_RETURNED / pass->searches->top * IRB_TILE_WIDTH * (1 + column / 2);
+}
+
 static uint64_t cut(void *context, irb_range *piece, uint64_t wanted) {
     const irb_pass *pass = ((dispatch *)context)->pass;
-    /* Each search may return several times its K candidates, and an open cutoff every pair. */
-    uint64_t most = pass->tiles.region.cutoff[0] >= IRB_CUTOFF_ALL ? MOST_RETURNED
-                    : pass->searches
-                        ? (uint64_t)MOST_RETURNED / pass->searches->top * IRB_TILE_WIDTH
-                        : wanted;
+    uint64_t most = most_pairs(pass, *piece);
     irb_tile tile = irb_tiles_cut(&pass->tiles, piece, IRB_MIN(wanted, most));
     return irb_tile_pairs(&tile);
 }
@@ -197,11 +209,12 @@ static irb_status run(void *context, const irb_worker *worker, irb_range piece, 
     if (!fixed.uncounted) d.own->binned += irb_tile_pairs(&fixed);
     set_cutoffs(&d);
     irb_matcher *matcher = (irb_matcher *)worker->processor;
-    if (worker->processor != shared->cpu && pass->searches && fixed.cutoff[0] < IRB_CUTOFF_ALL)
-        return irb_tile_score_in_stages(
-            query, worker, &d.tile, fixed.cutoff,
-            (irb_staged_searches){pass->searches->top, d.own->a_cutoffs, d.own->b_cutoffs}, &sink,
-            digest, error);
+    if (worker->processor != shared->cpu && pass->searches && fixed.cutoff[0] < IRB_CUTOFF_ALL) {
+        irb_staged_searches searches = {pass->searches->top, d.own->a_cutoffs, d.own->b_cutoffs,
+                                        refresh_rows, &d};
+        return irb_tile_score_in_stages(query, worker, &d.tile, fixed.cutoff, searches, &sink,
+                                        digest, error);
+    }
     if (worker->processor->trusted)
         return matcher->score(matcher, worker->number, &d.tile, &sink, error);
     return irb_tile_score_warily(query, worker, &d.tile, fixed.cutoff, &sink, digest, error);

@@ -28,7 +28,7 @@ typedef struct {
     const irb_worker *worker;
     const irb_tile *tile;
     const int *fixed_cutoffs;
-    size_t top;
+    irb_staged_searches searches;
     side a, b;
     uint32_t *bins;
     uint64_t *digest;
@@ -105,8 +105,8 @@ static void hold(void *context, const irb_scored_pair *pairs, size_t count) {
     staging *s = context;
     for (const irb_scored_pair *pair = pairs; pair < pairs + count; pair++) {
         if (!is_scored_impostor(s, pair)) continue;
-        offer(&s->a, s->top, pair->a, grid_step(pair->score[0]));
-        offer(&s->b, s->top, pair->b, grid_step(pair->score[0]));
+        offer(&s->a, s->searches.top, pair->a, grid_step(pair->score[0]));
+        offer(&s->b, s->searches.top, pair->b, grid_step(pair->score[0]));
     }
     s->out_of_memory |= !make_room(s, count);
     if (s->out_of_memory || count == 0) return;
@@ -135,7 +135,7 @@ static bool are_open(const side *searches, size_t first, size_t end) {
 
 static bool follow(side *searches, size_t top, size_t first, size_t end) {
     *searches = (side){searches->cutoffs, first, end - first,
-                       calloc((end - first) * top, sizeof *searches->best), 0};
+                       calloc((end - first) * top + 1, sizeof *searches->best), 0};
     return searches->best;
 }
 
@@ -155,14 +155,14 @@ static size_t next_reach(side *searches, size_t top, size_t reach, size_t done) 
 
 /* Scores rows whose searches are open. Stages start from the right, where a triangle is whole. */
 static irb_status score_by_columns(staging *s, irb_tile rows, irb_error *error) {
-    if (!follow(&s->a, s->top, rows.a_begin, rows.a_end)) return IRB_OUT_OF_MEMORY(error);
+    if (!follow(&s->a, s->searches.top, rows.a_begin, rows.a_end)) return IRB_OUT_OF_MEMORY(error);
     irb_status status = IRB_OK;
     irb_tile stage = rows;
-    for (size_t reach = first_reach(&s->a, s->top);
+    for (size_t reach = first_reach(&s->a, s->searches.top);
          stage.b_end > rows.b_begin && status == IRB_OK;) {
         stage.b_begin = stage.b_end - IRB_MIN(reach, stage.b_end - rows.b_begin);
         status = score_stage(s, &stage, error);
-        reach = next_reach(&s->a, s->top, reach, rows.b_end - stage.b_begin);
+        reach = next_reach(&s->a, s->searches.top, reach, rows.b_end - stage.b_begin);
         stage.b_end = stage.b_begin;
     }
     free(s->a.best);
@@ -171,11 +171,12 @@ static irb_status score_by_columns(staging *s, irb_tile rows, irb_error *error) 
 }
 
 /* Shortens the stage to rows whose searches are all open or all not, and says which. Within one
- * gallery a row may be a column too, and then has the cutoff that it has gained as such. */
+ * gallery a row is a column too: of another worker's tile, which may be done by now, or of this. */
 static bool cut_to_like_rows(staging *s, irb_tile *stage) {
     bool open = false;
     for (size_t a = stage->a_begin; a < stage->a_end; a += IRB_TILE_HEIGHT) {
         size_t end = IRB_MIN(a + IRB_TILE_HEIGHT, stage->a_end);
+        if (are_open(&s->a, a, end)) s->searches.refresh(s->searches.context, a, end);
         for (size_t m = IRB_MAX(a, stage->b_begin); s->b.best && m < IRB_MIN(end, stage->b_end);
              m++)
             lower(&s->a, m, cutoff_of(&s->b, m));
@@ -190,16 +191,17 @@ static irb_status score_by_rows(staging *s, irb_error *error) {
     const irb_tile *tile = s->tile;
     size_t reach = tile->a_end - tile->a_begin;
     if (s->b.cutoffs) {
-        if (!follow(&s->b, s->top, tile->b_begin, tile->b_end)) return IRB_OUT_OF_MEMORY(error);
-        reach = first_reach(&s->b, s->top);
+        if (!follow(&s->b, s->searches.top, tile->b_begin, tile->b_end))
+            return IRB_OUT_OF_MEMORY(error);
+        reach = first_reach(&s->b, s->searches.top);
     }
     for (irb_tile stage = *tile; stage.a_begin < tile->a_end; stage.a_begin = stage.a_end) {
         stage.a_end = IRB_MIN(stage.a_begin + reach, tile->a_end);
         bool open = cut_to_like_rows(s, &stage);
         IRB_TRY(open ? score_by_columns(s, stage, error) : score_stage(s, &stage, error));
         if (s->b.best)
-            reach =
-                next_reach(&s->b, s->top, stage.a_end - stage.a_begin, stage.a_end - tile->a_begin);
+            reach = next_reach(&s->b, s->searches.top, stage.a_end - stage.a_begin,
+                               stage.a_end - tile->a_begin);
     }
     return IRB_OK;
 }
@@ -213,7 +215,7 @@ irb_status irb_tile_score_in_stages(const irb_query *query, const irb_worker *wo
                  worker,
                  tile,
                  fixed_cutoffs,
-                 searches.top,
+                 searches,
                  .a.cutoffs = searches.a_cutoffs,
                  .b.cutoffs = searches.b_cutoffs,
                  .bins = calloc(bin_count, sizeof *s.bins),

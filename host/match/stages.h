@@ -13,6 +13,9 @@
 typedef struct irb_staged_searches {
     size_t top;
     _Atomic int *a_cutoffs, *b_cutoffs; /* the tile's own, to be lowered; B may have none */
+    /* Sets the cutoffs of these rows afresh, from what other workers have delivered meanwhile. */
+    void (*refresh)(void *context, size_t a_begin, size_t a_end);
+    void *context;
 } irb_staged_searches;
 
 /* As irb_tile_score_warily. The sink gets nothing until the last stage is done. */
