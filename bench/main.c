@@ -184,7 +184,7 @@ static void list_devices(bench *b, char **argv) {
 /* What is asked for by name and absent is a failure, not an empty success. */
 static bool asked_path_exists(const bench *b) {
     if (only_host(b)) return b->device_count > 0 && b->seconds > 0;
-    bench_path paths[BENCH_MAX_PATHS];
+    bench_path paths[BENCH_MAX_PATHS] = {0};
     return is_wanted(b, &paths[bench_paths(b, true, paths) - 1]);
 }
 

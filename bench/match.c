@@ -60,7 +60,8 @@ static bool same_tally(const irb_match_result *a, const irb_match_result *b) {
     irb_tally_arrays(irb_result_of(a)->tally, x);
     irb_tally_arrays(irb_result_of(b)->tally, y);
     for (int i = 0; i < IRB_TALLY_ARRAYS; i++)
-        if (x[i].count != y[i].count || memcmp(x[i].data, y[i].data, x[i].count * x[i].item_bytes))
+        if (x[i].count != y[i].count ||
+            memcmp(x[i].data, y[i].data, x[i].count * x[i].item_bytes) != 0)
             return false;
     return true;
 }

@@ -38,14 +38,18 @@ static void adopt(irb_cl_pipeline *p, const irb_cl_tuning *tuning) {
     p->rate = tuning->rate;
 }
 
-/* Sets the tuning's rate. The second of two runs counts, since the first may upload or allocate. */
+/* Sets the tuning's rate. The best of three runs counts: the first may upload or allocate, and any
+ * may be disturbed. */
 static irb_status time_trial(irb_cl_pipeline *p, const irb_tile *tile, irb_cl_tuning *tuning,
                              irb_error *error) {
     adopt(p, tuning);
-    IRB_TRY(irb_cl_score(&p->scorers[0], &p->panels, tile, NULL, error));
-    double start = omp_get_wtime();
-    IRB_TRY(irb_cl_score(&p->scorers[0], &p->panels, tile, NULL, error));
-    tuning->rate = (double)tile->a_end * (double)tile->b_end / (omp_get_wtime() - start);
+    tuning->rate = 0;
+    for (int run = 0; run < 3; run++) {
+        double start = omp_get_wtime();
+        IRB_TRY(irb_cl_score(&p->scorers[0], &p->panels, tile, NULL, error));
+        double rate = (double)tile->a_end * (double)tile->b_end / (omp_get_wtime() - start);
+        tuning->rate = IRB_MAX(tuning->rate, rate);
+    }
     return IRB_OK;
 }
 
