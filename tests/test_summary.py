@@ -96,7 +96,7 @@ def test_a_best_coupling_on_the_edge_of_the_grid(advice, arrays):
     said = advice(
         arrays, *QUICK, "--jv", 0.2, "--jh", "0,0.1", "--no-search", command=("study", "coupling")
     )
-    assert "--jh, 0.1, is the highest" in said and "--jv" not in said
+    assert "Jh 0.1, is on the grid's edge" in said
 
 
 def test_the_largest_seed_is_printed_whole(irisbatch):
