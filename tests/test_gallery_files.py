@@ -139,7 +139,7 @@ def test_a_zip_directory_that_backs_the_promise(irisbatch, tmp_path, method):
         assert whole[at : at + 4] == true
         whole[at : at + 4] = false
     (tmp_path / "g.npz").write_bytes(whole)
-    assert "promises" in irisbatch.error("info", "g.npz")
+    assert "damaged or cut short" in irisbatch.error("info", "g.npz")
 
 
 def test_zip64_and_streamed_archives(irisbatch, tmp_path, monkeypatch):

@@ -79,13 +79,15 @@ static irb_status open_member(irb_npz *npz, zip_int64_t index, irb_array *array,
     uint64_t ratio = member.comp_method == ZIP_CM_STORE ? 1 : DEFLATE_BEST_RATIO;
     if (member.comp_size > npz->file_bytes || member.size / ratio > member.comp_size)
         return IRB_FAIL(error, IRB_ERROR_INPUT,
-                        "it promises %" PRIu64 " bytes, which is more than the file can hold",
+                        "it promises %" PRIu64
+                        " bytes, more than the file can hold; it is damaged or cut short",
                         member.size);
     array->unread = member.size;
     return irb_array_start(array, error);
 }
 
-irb_status irb_npz_array_unnamed(irb_npz *npz, const char *name, irb_array *array, irb_error *error) {
+irb_status irb_npz_array_unnamed(irb_npz *npz, const char *name, irb_array *array,
+                                 irb_error *error) {
     *array = (irb_array){.read = read_member, .close = close_member};
     zip_int64_t index = locate(npz, name);
     if (index < 0) return IRB_FAIL(error, IRB_ERROR_INPUT, "not a NumPy array");
