@@ -138,6 +138,7 @@ def test_nameless_probes_are_the_gallery_only_if_they_are_all_of_it(irb):
     gallery = irb.Gallery(codes)
     assert len(irb.pair_scores(gallery, irb.Gallery(codes))) == 12 * 11
     assert len(irb.pair_scores(gallery, irb.Gallery(codes[[*range(11), 0]]))) == 12 * 12
+    assert len(irb.pair_scores(gallery, gallery[4:6])) == 2 * 11  # a subset has names
 
 
 def test_one_template_under_two_labels(irisbatch, save):

@@ -14,10 +14,9 @@ from runs import BUSY, figures, make_gallery, next_tile, wait_for
 
 PROGRAM = BUILD / "irisbatch-mpi"
 SAMPLES = Path(__file__).resolve().parent / "samples"
-# Shared memory and the loopback interface only, on however few cores.
+# Shared memory only, on however few cores.
 MPIRUN = shlex.split(
-    "mpirun --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader "
-    "--mca oob_tcp_if_include lo --mca plm isolated"
+    "mpirun --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader"
 )
 TWO_DEVICES = {
     "OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd",

@@ -114,14 +114,18 @@ static void do_piece(session *s, struct irb_worker_state *worker) {
     pthread_mutex_lock(&s->lock);
 
     if (checked) {
-        *verifier = status == IRB_OK ? (irb_verifier){verifier->due, true, piece, digest}
-                                     : (irb_verifier){0};
+        verifier->waiting = status == IRB_OK;
+        verifier->item = piece;
+        verifier->digest = digest;
+        if (status != IRB_OK) verifier->due = 0;
         pthread_cond_broadcast(&s->changed);
     }
     if (status == IRB_OK) {
         worker->held.first = piece.end;
         work->done += units;
-        if (!checked) pace(worker, units, seconds);
+        if (checked) return;
+        pace(worker, units, seconds);
+        verifier->unchecked = (irb_range){piece.first, piece.first + 1};
     } else if (status == IRB_SPLIT && piece.end - piece.first > 1) {
         worker->wanted = units / 2;
         worker->growth = 1.25;            /* or it would soon be refused again */
@@ -152,6 +156,25 @@ static bool do_check(session *s, const struct irb_worker_state *worker) {
         return true;
     }
     return false;
+}
+
+/* Has each device repeat an item that went unchecked, and leaves the digest for the CPU to judge.
+ */
+static void ask_last_checks(session *s) {
+    for (int i = 0; i < s->pool->worker_count && !s->pool->untrusted; i++) {
+        const irb_worker *worker = &s->pool->workers[i].handle;
+        struct irb_processor_state *device = s->pool->workers[i].owner;
+        irb_verifier *verifier = &device->verifier;
+        irb_range item = verifier->unchecked;
+        verifier->unchecked = (irb_range){0};
+        if (irb_range_empty(item) || worker->processor->trusted || device->lost) continue;
+        irb_error cause;
+        irb_status status =
+            s->work->repeat(s->work->context, worker, item, &verifier->digest, &cause);
+        verifier->item = item;
+        verifier->waiting = status == IRB_OK;
+        if (status == IRB_UNTRUSTED) distrust(s, status, &cause);
+    }
 }
 
 /* This and the next are for the caller's thread only. */
@@ -238,7 +261,10 @@ irb_status irb_pool_run(irb_pool *pool, irb_work *work, const irb_observer *obse
     while (open_range(&s));
 
     pthread_mutex_lock(&s.lock);
-    while (do_check(&s, &pool->workers[pool->worker_count - 1])) continue;
+    const struct irb_worker_state *cpu = &pool->workers[pool->worker_count - 1];
+    while (do_check(&s, cpu)) continue;
+    if (!pool->brief_runs) ask_last_checks(&s);
+    while (do_check(&s, cpu)) continue;
     note_losses(&s);
     pthread_mutex_unlock(&s.lock);
     return s.status;

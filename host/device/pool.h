@@ -21,6 +21,7 @@ typedef struct irb_pool {
     struct irb_worker_state *workers; /* [worker_count], the devices' first */
     int worker_count;
     bool needs_device; /* devices were asked for by name, so the CPU may not stand in */
+    bool brief_runs;   /* the caller's to set: its runs are too short to end each with a check */
     bool untrusted;    /* results have been delivered that are wrong or incomplete */
     irb_run_info info; /* `seconds` is the caller's to fill */
 } irb_pool;

@@ -1,6 +1,8 @@
 /* Spot checks of one device. Drivers miscompile and memory fails, so now and then a device hashes
  * the results of an item as it delivers them, and a CPU thread repeats that item. The device does
- * not wait for the verdict. Its first item is always checked, and later ones within a budget. */
+ * not wait for the verdict. Its first item is always checked, and later ones within a budget of
+ * time. When the work ends the device is tried once more, so a fault that lasts cannot be missed.
+ */
 #ifndef IRB_DEVICE_VERIFIER_H
 #define IRB_DEVICE_VERIFIER_H
 
@@ -12,9 +14,11 @@ typedef struct irb_verifier {
     bool waiting; /* for the CPU to take up this item and digest: */
     irb_range item;
     uint64_t digest;
+    irb_range unchecked; /* an item that it has delivered unchecked in this run, if any */
 } irb_verifier;
 
-/* Whether the device's next item is to be checked. If so, the caller fills in the last three. */
+/* Whether the device's next item is to be checked. If so, the caller sets `waiting` when it is
+ * done. */
 bool irb_verifier_begin(irb_verifier *verifier);
 
 /* Repeats the item on `cpu`, and gives the time of the next check. It changes nothing, so it needs

@@ -38,7 +38,7 @@ typedef struct irb_work {
      * piece is to be verified: it is then one item, and *digest is set to a hash of its results. */
     irb_status (*run)(void *context, const irb_worker *worker, irb_range piece, uint64_t *digest,
                       irb_error *error);
-    /* Does that item again on a worker of the CPU, for its digest alone. */
+    /* Does that item again on any worker, for its digest alone. */
     irb_status (*repeat)(void *context, const irb_worker *worker, irb_range piece, uint64_t *digest,
                          irb_error *error);
     void *context;

@@ -144,6 +144,7 @@ static irb_status fill_batch(scoring *s, irb_error *error) {
 
 static irb_status score_all(scoring *s, irb_error *error) {
     const irb_query *query = s->query;
+    s->dispatcher->pool.brief_runs = true;
     bool wants_pairs = s->consumer->pairs && !query->list, wants_rows = s->consumer->rows;
     if (query->list)
         IRB_TRY(score_list(s, error));

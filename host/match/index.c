@@ -127,10 +127,22 @@ void irb_index_clear(irb_index *index) {
     irb_gallery_free(index->copy);
 }
 
-/* Templates without names are known for the gallery's own only if the probes are a whole copy. */
+/* The member of B that has the probe's name, or -1. A template without a name goes by its index,
+ * as a subset of its gallery would record it. */
+static int namesake(const irb_index *index, const irb_query *query, size_t a) {
+    irb_name_buffer digits;
+    const char *name = irb_gallery_name(query->a.gallery, irb_set_index(&query->a, a), &digits);
+    int b = irb_numbering_find(&index->numbers[IRB_NAME], name);
+    uint32_t member;
+    if (b >= 0 || !irb_set_find(&query->b, (uint32_t)strtoul(name, NULL, 10), &member)) return b;
+    const char *own =
+        irb_gallery_name(query->b.gallery, irb_set_index(&query->b, member), &(irb_name_buffer){0});
+    return strcmp(own, name) == 0 ? (int)member : -1;
+}
+
+/* Where neither side has names, equal indices say nothing, unless the probes are a whole copy. */
 static bool is_nameless_copy(const irb_query *query) {
-    bool is_copy = query->a.count == query->b.count && !query->a.gallery->text[IRB_NAME] &&
-                   !query->b.gallery->text[IRB_NAME];
+    bool is_copy = query->a.count == query->b.count;
     for (size_t i = 0; is_copy && i < query->a.count; i++)
         is_copy = irb_members_identical(&query->a, i, &query->b, i);
     return is_copy;
@@ -151,11 +163,11 @@ static irb_status list_names(irb_index *index, irb_error *error) {
 
 /* Finds the probes that are templates of the gallery: the same name and the same bits. */
 static irb_status find_selves(irb_index *index, irb_query *query, irb_error *error) {
-    if (query->a.gallery->text[IRB_NAME]) IRB_TRY(list_names(index, error));
-    bool is_copy = is_nameless_copy(query);
+    bool named = query->a.gallery->text[IRB_NAME] || query->b.gallery->text[IRB_NAME];
+    if (!named && !is_nameless_copy(query)) return IRB_OK;
+    IRB_TRY(list_names(index, error));
     for (size_t a = 0; a < query->a.count; a++) {
-        const char *text = text_of(&query->a, IRB_NAME, a);
-        int b = text ? irb_numbering_find(&index->numbers[IRB_NAME], text) : is_copy ? (int)a : -1;
+        int b = namesake(index, query, a);
         if (b < 0 || !irb_members_identical(&query->a, a, &query->b, b)) continue;
         irb_tags *probe = &query->a.tags[a], *enrolled = &query->b.tags[b];
         irb_name_buffer name;

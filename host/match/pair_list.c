@@ -15,10 +15,9 @@ static int by_members(const void *left, const void *right) {
     return x->a != y->a ? by_value(&x->a, &y->a) : by_value(&x->b, &y->b);
 }
 
-/* False for a template that the set leaves out. */
-static bool find_member(const irb_set *set, uint32_t index, uint32_t *member) {
+bool irb_set_find(const irb_set *set, uint32_t index, uint32_t *member) {
     *member = index;
-    if (!set->index) return true;
+    if (!set->index) return index < set->count;
     const uint32_t *found = bsearch(&index, set->index, set->count, sizeof index, by_value);
     if (found) *member = found - set->index;
     return found != NULL;
@@ -41,8 +40,8 @@ static irb_status gather(irb_pair_list *list, const irb_query *query,
                             query->a.gallery->count, query->b.gallery->count);
         bool reversed = query->triangle && a > b;
         struct irb_members *pair = &list->pairs[kept];
-        kept += find_member(&query->a, reversed ? b : a, &pair->a) &&
-                find_member(&query->b, reversed ? a : b, &pair->b) && is_compared(query, *pair);
+        kept += irb_set_find(&query->a, reversed ? b : a, &pair->a) &&
+                irb_set_find(&query->b, reversed ? a : b, &pair->b) && is_compared(query, *pair);
     }
     qsort(list->pairs, kept, sizeof *list->pairs, by_members);
     for (size_t i = 0; i < kept; i++)

@@ -16,6 +16,9 @@ typedef struct irb_pair_list {
 irb_status irb_list_create(irb_query *query, const irb_match_options *options, irb_error *error);
 void irb_list_free(irb_pair_list *list);
 
+/* The inverse of irb_set_index. False for a template that the set leaves out. */
+bool irb_set_find(const irb_set *set, uint32_t index, uint32_t *member);
+
 /* Where in the list one of its pairs is. */
 size_t irb_list_place(const irb_pair_list *list, const irb_scored_pair *pair);
 

@@ -61,7 +61,9 @@ static irb_status fill_index(irb_index *index, const irb_gallery *gallery, irb_m
     size_t count = gallery->count;
     IRB_TRY(copy_with_room(gallery, count, count, index->memory, &index->copy, error));
     IRB_TRY(irb_index_extend(index, index->copy, count, error));
-    return irb_dispatcher_open(&index->dispatcher, &index->within, run, error);
+    IRB_TRY(irb_dispatcher_open(&index->dispatcher, &index->within, run, error));
+    index->dispatcher.pool.brief_runs = true;
+    return IRB_OK;
 }
 
 irb_status irb_index_create(const irb_gallery *gallery, const irb_match_options *options,

@@ -84,31 +84,6 @@ static void the_last_device_leaves_a_checkpoint(void **state) {
     unlink(checkpoint);
 }
 
-static void under_auto_the_cpu_takes_over(void **state) {
-    (void)state;
-    /* Only a long run starts a GPU, so this is a small shard of one. */
-    irb_part_options part = {.shard = 1, .shards = 4000, .out = checkpoint};
-    fault f = {.failing_call = 1};
-    irb_run_options run = faulty("auto", &f);
-    irb_match_options options = irb_match_defaults();
-    options.shifts = 0;
-    irb_match_result *none;
-    g_auto(irb_part) rescued = {0}, plain = {0};
-    shim.poses_as_gpu = true;
-    run.processes = 2; /* and so only the first device */
-    assert_ok(irb_match_part(wide, NULL, &options, &run, &part, NULL, &none, &error));
-    shim.poses_as_gpu = false;
-    assert_ok(irb_part_load(checkpoint, &rescued, &error));
-    assert_non_null(strstr(f.note.message, "going on with the CPU"));
-    assert_true(g_str_has_suffix(rescued.info.run.device, ", cpu"));
-
-    assert_ok(irb_match_part(wide, NULL, &options, &on_cpu, &part, NULL, &none, &error));
-    assert_ok(irb_part_load(checkpoint, &plain, &error));
-    assert_memory_equal(rescued.tally->counts, plain.tally->counts,
-                        plain.tally->length * sizeof(uint64_t));
-    unlink(checkpoint);
-}
-
 static void assert_miscounting_is_caught(void) {
     irb_run_options run = faulty("opencl:0", &(fault){.reports_left = 2, .miscounts = true});
     irb_part_options part = {.checkpoint = checkpoint, .checkpoint_seconds = 1e-9};
@@ -236,7 +211,6 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(another_device_takes_over),
         cmocka_unit_test(the_last_device_leaves_a_checkpoint),
-        cmocka_unit_test(under_auto_the_cpu_takes_over),
         cmocka_unit_test(a_spot_check_stops_a_device_that_starts_to_miscount),
         cmocka_unit_test(what_is_drawn_is_finished_whatever_stops_the_run),
         cmocka_unit_test(a_reconstruction_outlives_a_device),

@@ -19,6 +19,7 @@ enum { DEVICES = 2, TOP = 3 };
 static struct behaviour {
     int failing_call, lying_from_call, garbling_call; /* of device 0, from 1; 0 for never */
     size_t most_rows;                                 /* it splits taller tiles; 0 for any */
+    bool goes_first, alone; /* the CPU waits for device 0 to start; there is no device 1 */
     _Atomic int calls[DEVICES], splits, begun;
     _Atomic uint64_t returned;
 } fake;
@@ -49,8 +50,7 @@ static irb_status score(irb_matcher *base, int worker, const irb_tile *tile, con
     }
     if (call == fake.garbling_call)
         sink->take(sink->context, &(irb_scored_pair){.a = (int)tile->a_end}, 1);
-    if (fake.lying_from_call && call >= fake.lying_from_call)
-        sink->bins[IRB_GRID / 2]++, usleep(20000);
+    if (fake.lying_from_call && call >= fake.lying_from_call) sink->bins[IRB_GRID / 2]++;
 
     irb_tile frozen = *tile;
     for (size_t a = tile->a_begin; tile->a_cutoffs && a < tile->a_end; a++)
@@ -88,17 +88,28 @@ static irb_status open_fake(const irb_query *query, const irb_placement *where,
     return IRB_OK;
 }
 
-/* A CPU that claims to be slow, so that "auto" starts the GPUs. */
+static __typeof__(score) *cpu_score;
+
+static irb_status score_after_the_device(irb_matcher *cpu, int worker, const irb_tile *tile,
+                                         const irb_sink *sink, irb_error *error) {
+    while (fake.goes_first && !fake.calls[0]) usleep(100);
+    return cpu_score(cpu, worker, tile, sink, error);
+}
+
+/* A CPU that claims to be slow, so that "auto" starts the GPUs. Only a pool gives an observer. */
 static irb_status open_slow_cpu(const irb_query *query, const irb_placement *where,
                                 irb_matcher **matcher, irb_error *error) {
     IRB_TRY(irb_cpu_open_matcher(query, where, matcher, error));
     (*matcher)->processor.speed = 1;
+    cpu_score = (*matcher)->score;
+    if (where->observer) (*matcher)->score = score_after_the_device;
     return IRB_OK;
 }
 
 static irb_status list_fakes(irb_device devices[IRB_MAX_DEVICES], int *count, irb_error *error) {
     (void)error;
-    for (*count = 0; *count < DEVICES; ++*count) devices[*count] = (irb_device){.is_gpu = true};
+    for (*count = 0; *count < DEVICES - fake.alone; ++*count)
+        devices[*count] = (irb_device){.is_gpu = true};
     return IRB_OK;
 }
 
@@ -160,9 +171,9 @@ static void the_cpu_works_beside_gpus_and_outlives_them(void **state) {
     fake = (struct behaviour){0};
     assert_string_equal(assert_as_on_the_cpu(gallery, probes, "auto", 0).device,
                         "fake:0, fake:1, cpu");
-    fake = (struct behaviour){.failing_call = 1};
-    assert_as_on_the_cpu(gallery, probes, "opencl:0,1", TOP);
-    assert_true(!fake.calls[0] || strcmp(note.message, "fake:0 is lost; going on without it") == 0);
+    fake = (struct behaviour){.failing_call = 1, .goes_first = true, .alone = true};
+    assert_as_on_the_cpu(few, gallery, "auto", TOP);
+    assert_string_equal(note.message, "fake:0 is lost; going on with the CPU");
 }
 
 static void a_device_that_is_lost_between_stages_delivers_nothing_twice(void **state) {
@@ -228,6 +239,8 @@ static void assert_distrusted(const char *words) {
 static void a_device_that_gives_wrong_results_ends_the_run(void **state) {
     (void)state;
     fake = (struct behaviour){.lying_from_call = 1};
+    assert_distrusted("fake:0 failed a spot check");
+    fake = (struct behaviour){.lying_from_call = 3};
     assert_distrusted("fake:0 failed a spot check");
     fake = (struct behaviour){.garbling_call = 2};
     assert_distrusted("fake:0 gave an impossible pair");
