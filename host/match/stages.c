@@ -1,7 +1,6 @@
 #include "match/stages.h"
 
 #include <stdatomic.h>
-#include <string.h>
 
 #include "base/error.h"
 #include "base/util.h"
@@ -73,19 +72,25 @@ static bool is_still_wanted(const staging *s, const irb_scored_pair *pair) {
     return wanted;
 }
 
-/* Moves to the bins the pairs that the present cutoffs would have left there. */
-static void sift(staging *s) {
-    size_t kept = 0, comparators = s->query->rules.comparator_count;
-    for (const irb_scored_pair *pair = s->held; pair < s->held + s->held_count; pair++) {
+/* Holds those of the pairs that the present cutoffs return, and counts the others in the bins. */
+static void hold_or_count(staging *s, const irb_scored_pair *pairs, size_t count) {
+    size_t comparators = s->query->rules.comparator_count;
+    for (size_t i = 0; i < count; i++) {
+        const irb_scored_pair *pair = &pairs[i];
         if (is_still_wanted(s, pair)) {
-            s->held[kept++] = *pair;
+            s->held[s->held_count++] = *pair;
         } else if (!s->tile->uncounted) {
             for (size_t c = 0; c < comparators; c++)
                 s->bins[c * IRB_BINS + grid_step(pair->score[c])]++;
             s->bins[comparators * IRB_BINS + pair->unshifted_step]++;
         }
     }
-    s->held_count = kept;
+}
+
+static void sift(staging *s) {
+    size_t count = s->held_count;
+    s->held_count = 0;
+    hold_or_count(s, s->held, count);
 }
 
 /* Sifting is worth its time again only when the pairs have doubled. */
@@ -101,7 +106,7 @@ static bool make_room(staging *s, size_t more) {
     return true;
 }
 
-static void hold(void *context, const irb_scored_pair *pairs, size_t count) {
+static void take_stage(void *context, const irb_scored_pair *pairs, size_t count) {
     staging *s = context;
     for (const irb_scored_pair *pair = pairs; pair < pairs + count; pair++) {
         if (!is_scored_impostor(s, pair)) continue;
@@ -109,15 +114,13 @@ static void hold(void *context, const irb_scored_pair *pairs, size_t count) {
         offer(&s->b, s->searches.top, pair->b, grid_step(pair->score[0]));
     }
     s->out_of_memory |= !make_room(s, count);
-    if (s->out_of_memory || count == 0) return;
-    memcpy(s->held + s->held_count, pairs, count * sizeof *pairs);
-    s->held_count += count;
+    if (!s->out_of_memory) hold_or_count(s, pairs, count);
 }
 
 static irb_status score_stage(staging *s, const irb_tile *stage, irb_error *error) {
     uint64_t digest = 0;
     IRB_TRY(irb_tile_score_warily(s->query, s->worker, stage, s->fixed_cutoffs,
-                                  &(irb_sink){s->bins, hold, s}, s->digest ? &digest : NULL,
+                                  &(irb_sink){s->bins, take_stage, s}, s->digest ? &digest : NULL,
                                   error));
     if (s->digest) *s->digest += digest; /* a digest is a sum over pairs */
     if (s->out_of_memory) return IRB_OUT_OF_MEMORY(error);
