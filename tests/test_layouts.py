@@ -109,6 +109,12 @@ MISREAD = {
     "templates last": (np.transpose(CODES), np.transpose(MASKS), "--axes"),
     "masek's columns": (masek_matrix(MASEK[0]), masek_matrix(MASEK[1]), "--format masek"),
     "flat rows": (CODES.reshape(4, -1), MASKS.reshape(4, -1), "--shape"),
+    "flat planes": (CODES.reshape(4, 2, -1), MASKS.reshape(4, 2, -1), "--shape"),
+    "half the masks inverted": (
+        CODES,
+        MASKS ^ (np.arange(4) < 2)[:, None, None, None],
+        "--mask-means noise",
+    ),
     "three values": (CODES * 1 - ~MASKS, MASKS, "bits are 0 and 1"),
     "packed bytes": (np.packbits(CODES, -1), np.packbits(MASKS, -1), "bits are 0 and 1"),
 }

@@ -27,37 +27,50 @@ typedef struct density {
     double all, most;    /* over the sample, and in its fullest template */
     double inner, outer; /* in the half of the rings nearer the pupil, and in the other half */
     double chance;       /* how far those two could differ by chance */
+    double like_eyelids; /* the share of templates with few ones, and those far out */
 } density;
 
-static density density_of(sample templates, uint8_t *rows) {
-    const irb_gallery *gallery = templates.gallery;
+static bool is_clearly_more(double one, double other, double times, const density *of) {
+    return one > times * other && one - other > of->chance;
+}
+
+static density density_of_one(const irb_gallery *gallery, const uint8_t *bits) {
     irb_shape shape = gallery->shape;
-    size_t taken = IRB_MIN(templates.count, COUNTED_TEMPLATES), half = shape.rings / 2;
-    size_t plane_bytes = shape.rings * gallery->row_bytes, half_bytes = half * gallery->row_bytes;
-    double half_bits = IRB_MAX(1.0, (double)taken * shape.planes * half * shape.angles);
+    size_t half = shape.rings / 2, half_bytes = half * gallery->row_bytes;
+    size_t plane_bytes = shape.rings * gallery->row_bytes;
+    double half_bits = IRB_MAX(1.0, (double)half * shape.angles);
+    density found = {.all = (double)irb_bit_rows_ones(bits, gallery->template_bytes) /
+                            irb_shape_bits(shape)};
+    for (int plane = 0; plane < shape.planes; plane++, bits += plane_bytes) {
+        found.inner += irb_bit_rows_ones(bits, half_bytes) / half_bits / shape.planes;
+        found.outer += irb_bit_rows_ones(bits + plane_bytes - half_bytes, half_bytes) / half_bits /
+                       shape.planes;
+    }
+    found.chance = 6 * sqrt((found.inner + found.outer) / half_bits);
+    found.like_eyelids =
+        found.all < 1 / 3.0 && is_clearly_more(found.outer, found.inner, 2, &found);
+    return found;
+}
+
+static density density_of(sample templates, uint8_t *rows) {
+    size_t taken = IRB_MIN(templates.count, COUNTED_TEMPLATES);
     density found = {0};
     for (size_t i = 0; i < taken; i++) {
-        const uint8_t *bits = irb_gallery_rows(gallery, rows, i * templates.count / taken, 1);
-        double share =
-            (double)irb_bit_rows_ones(bits, gallery->template_bytes) / irb_shape_bits(shape);
-        found.all += share / taken;
-        found.most = IRB_MAX(found.most, share);
-        for (int plane = 0; plane < shape.planes; plane++, bits += plane_bytes) {
-            found.inner += irb_bit_rows_ones(bits, half_bytes) / half_bits;
-            found.outer +=
-                irb_bit_rows_ones(bits + plane_bytes - half_bytes, half_bytes) / half_bits;
-        }
+        const uint8_t *bits =
+            irb_gallery_rows(templates.gallery, rows, i * templates.count / taken, 1);
+        density one = density_of_one(templates.gallery, bits);
+        found.all += one.all / taken;
+        found.most = IRB_MAX(found.most, one.all);
+        found.inner += one.inner / taken;
+        found.outer += one.outer / taken;
+        found.chance += one.chance / taken / sqrt(taken);
+        found.like_eyelids += one.like_eyelids / taken;
     }
-    found.chance = 6 * sqrt((found.inner + found.outer) * shape.planes / half_bits);
     return found;
 }
 
 double irb_gallery_valid_share(const irb_gallery *gallery) {
     return density_of((sample){gallery, gallery->count}, gallery->masks).all;
-}
-
-static bool is_clearly_more(double one, double other, double times, const density *of) {
-    return one > times * other && one - other > of->chance;
 }
 
 /* What is assumed of masks, and how firmly. */
@@ -70,9 +83,11 @@ typedef struct mask_rule {
 static irb_status check_masks(sample templates, mask_rule rule, irb_error *error) {
     density valid = density_of(templates, templates.gallery->masks);
     bool many = templates.count >= FEWEST_TO_JUDGE;
-    bool like_an_eye = is_clearly_more(valid.inner, valid.outer, 1.25, &valid);
-    bool like_eyelids = is_clearly_more(valid.outer, valid.inner, many ? 1.5 : 2, &valid) &&
-                        valid.all < (many ? 0.5 : 1 / 3.0);
+    bool like_an_eye = is_clearly_more(valid.inner, valid.outer, 1.05, &valid);
+    /* Files from two sources may differ, so it is enough that a good part of them look inverted. */
+    bool like_eyelids =
+        (valid.like_eyelids >= 0.25 && (!many || valid.like_eyelids * templates.count > 1.5)) ||
+        (many && valid.all < 0.5 && is_clearly_more(valid.outer, valid.inner, 1.5, &valid));
     double least = rule.from_eyes && !rule.vouched_for ? 1 / 3.0 : 0.1;
     bool too_few = many && valid.most < 0.5 && valid.all < least && !like_an_eye;
     if (!too_few && (!like_eyelids || rule.vouched_for)) return IRB_OK;
@@ -80,7 +95,7 @@ static irb_status check_masks(sample templates, mask_rule rule, irb_error *error
         error, IRB_ERROR_INPUT,
         "only %.1f%% of the masks' bits are valid%s; the masks are probably inverted or "
         "the wrong files. If 1 in them is %s, say --mask-means %s. " IF_RIGHT,
-        100 * valid.all, like_eyelids ? ", and those are where eyelids lie" : "",
+        100 * valid.all, like_eyelids ? ", and in many just those where eyelids lie" : "",
         rule.means_noise ? "valid" : "noise", rule.means_noise ? "valid" : "noise");
 }
 
@@ -167,7 +182,8 @@ static bool outruns(double along, double along_angles) {
     return along > 0.7 && !(along < along_angles + 0.05);
 }
 
-static irb_status check_runs(sample templates, bool planes_were_interleaved, irb_error *error) {
+static irb_status check_runs(const irb_reader *reader, irb_error *error) {
+    sample templates = {reader->gallery, reader->count};
     enum { LONG_AXIS = 16, MOST_RINGS = 100 };
     irb_shape shape = templates.gallery->shape;
     double agreement[STEPS];
@@ -183,10 +199,18 @@ static irb_status check_runs(sample templates, bool planes_were_interleaved, irb
     if (templates.count >= MOST_RINGS && shape.planes >= 8 && shape.planes > shape.rings &&
         outruns(agreement_of_templates(templates), angles))
         return wrong_axis(shape, "their bits run from one template to the next", error);
+    bool is_told = reader->options->axes || reader->options->shape;
+    if (shape.planes == 1 && shape.angles >= IRB_FLAT_ANGLES && angles > 0.7 && !is_told)
+        return IRB_FAIL(
+            error, IRB_ERROR_INPUT,
+            "its rings of %d angles seem to be several rings joined; give their --shape, "
+            "such as 2x8x128 or, if they are right, --axes rings,angles",
+            shape.angles);
     double farther = fmax(agreement[SECOND_ANGLE], agreement[FOURTH_ANGLE]);
     if (farther > 0.7 && farther > angles + 0.15 && angles > 0.3)
         return wrong_axis(shape, "planes seem to alternate along each row, as with --format masek",
                           error);
+    bool planes_were_interleaved = strcmp(reader->format->name, "masek") == 0;
     if (planes_were_interleaved && shape.planes == 2 && agreement[NEXT_PLANE] > 0.75 &&
         agreement[NEXT_PLANE] > angles + 0.02)
         return wrong_axis(
@@ -205,7 +229,7 @@ irb_status irb_reader_check_bits(const irb_reader *reader, bool from_eyes, irb_e
     if (reader->is_gallery_file)
         return check_masks(templates, (mask_rule){.vouched_for = true}, error);
 
-    IRB_TRY(check_runs(templates, format->mask_is_noise, error));
+    IRB_TRY(check_runs(reader, error));
     IRB_TRY(check_codes(templates, from_eyes, error));
     mask_rule rule = {irb_reader_masks_are_noise(reader), options->mask_means != NULL, from_eyes};
     return check_masks(templates, rule, error);

@@ -5,8 +5,7 @@
 #include "base/error.h"
 
 enum {
-    MOST_PLANES = 8,    /* an axis up to this long may be planes as well as templates */
-    FLAT_ANGLES = 1024, /* no tool has rings this long, so such a row is a whole template */
+    MOST_PLANES = 8, /* an axis up to this long may be planes as well as templates */
     READINGS = 3,
 };
 
@@ -115,7 +114,7 @@ irb_status irb_fit_codes(const irb_fitting *array, irb_layout *layout, irb_error
     irb_shape shape = irb_layout_shape(layout);
     bool may_be_flat = chosen == IRB_NO_AXIS && array->type->rank == 2;
     if (may_be_flat &&
-        (shape.angles >= FLAT_ANGLES || (is_plain && array->plural && array->whole_gallery)))
+        (shape.angles >= IRB_FLAT_ANGLES || (is_plain && array->plural && array->whole_gallery)))
         return refuse(array,
                       "like templates as flat rows; give their --shape, such as 2x8x128 or, if it "
                       "is one template, --axes rings,angles",

@@ -18,7 +18,8 @@ typedef struct irb_axes {
 
 typedef struct irb_layout {
     irb_axis templates;
-    irb_axis filters, planes; /* planes may lie along two axes: by filter, then real and imaginary */
+    irb_axis filters,
+        planes; /* planes may lie along two axes: by filter, then real and imaginary */
     irb_axis rings, angles;
     size_t offset; /* of the first item that is used */
     bool packed;   /* an item is a byte of eight angles, as from numpy.packbits */
@@ -30,6 +31,7 @@ typedef struct irb_layout {
 typedef char irb_axis_order[IRB_NPY_MAX_RANK + 1];
 
 enum { IRB_NO_AXIS = -1 };
+enum { IRB_FLAT_ANGLES = 1024 }; /* no tool has rings this long, so such a row is several */
 
 /* What the options say of layouts. */
 typedef struct irb_layout_hints {
@@ -46,8 +48,8 @@ irb_status irb_layout_hints_parse(const irb_load_options *options, irb_layout_hi
  * template. Gives the axes that remain. */
 irb_axes irb_layout_start(irb_layout *layout, const irb_npy_type *type, int template_axis);
 
-/* Both finish a layout, and return whether the axes fit. In the first, each letter of `order` is one
- * of the axes. In the second, neighbours may have been flattened into one. */
+/* Both finish a layout, and return whether the axes fit. In the first, each letter of `order` is
+ * one of the axes. In the second, neighbours may have been flattened into one. */
 bool irb_layout_fit_order(irb_layout *layout, const irb_axes *axes, const char *order);
 bool irb_layout_fit_shape(irb_layout *layout, const irb_axes *axes, const char *order,
                           irb_shape shape);
