@@ -28,7 +28,7 @@ typedef struct {
     uint32_t *turned;     /* [turns_held][code, mask][turn_words] */
     size_t turned_member; /* whose turns those are, if all are held */
     irb_lanes *counts;
-    const uint8_t *next_code, *next_mask; /* where the next panel is likely to be read from */
+    const uint8_t *next[2]; /* where the codes and the masks after the panel are likely to be */
 } direct_scratch;
 
 static direct_scratch direct_scratch_in(const irb_query *query, irb_arena *arena) {
@@ -65,7 +65,7 @@ static void fill_panel(const irb_cpu_task *task, direct_scratch *s, size_t first
             gather_words(codes, offset, bytes, words, 2);
             gather_words(masks, offset, bytes, words + 1, 2);
         }
-        s->next_code = codes[LANES - 1] + bytes, s->next_mask = masks[LANES - 1] + bytes;
+        s->next[0] = codes[LANES - 1] + bytes, s->next[1] = masks[LANES - 1] + bytes;
     }
 }
 
@@ -95,7 +95,7 @@ INLINE void prefetch(const uint8_t *base, size_t offset) {
 
 /* `turns` is a constant. What turning left in the probe's spare bits meets zeros in B's masks. */
 INLINE void count_turns(const direct_scratch *s, const irb_bits *group, const uint32_t *turned,
-                        int turns, irb_lanes *counts) {
+                        int turns, const uint8_t *next, irb_lanes *counts) {
     for (int i = 0; i < 2 * turns; i++) counts[i] = lanes_all(0);
     for (size_t start = 0; start < s->words; start += PARTIAL_SUMS) {
         irb_bits differing[TURNS_AT_ONCE] = {0}, valid[TURNS_AT_ONCE] = {0};
@@ -103,8 +103,7 @@ INLINE void count_turns(const direct_scratch *s, const irb_bits *group, const ui
             size_t code_at = word, mask_at = word + s->turn_words;
             HIDE(code_at); /* or every turn gets two pointers, each to be moved on */
             HIDE(mask_at);
-            prefetch(s->next_code, word * VECTOR_BYTES);
-            prefetch(s->next_mask, word * VECTOR_BYTES);
+            prefetch(next, word * VECTOR_BYTES);
             irb_bits code = group[2 * word], mask = group[2 * word + 1];
 #pragma GCC unroll 8
             for (int turn = 0; turn < turns; turn++) {
@@ -124,11 +123,12 @@ INLINE void count_turns(const direct_scratch *s, const irb_bits *group, const ui
 
 static void count_held_turns(const direct_scratch *s, const irb_bits *group, int turns,
                              irb_lanes *counts) {
-    int turn = 0;
+    int turn = 0, pass = 0; /* the passes take turns to fetch the next codes and the next masks */
 #pragma GCC unroll 4
     for (int at_once = TURNS_AT_ONCE; at_once; at_once /= 2)
         for (; turn + at_once <= turns; turn += at_once)
-            count_turns(s, group, s->turned + turn * 2 * s->turn_words, at_once, counts + 2 * turn);
+            count_turns(s, group, s->turned + turn * 2 * s->turn_words, at_once,
+                        s->next[pass++ % 2], counts + 2 * turn);
 }
 
 static void match_panel(irb_cpu_task *task, direct_scratch *s, size_t a, size_t groups) {
