@@ -183,7 +183,7 @@ def compare_matches(bench: Bench, name: str, kernel: str, others: dict[str, Rate
 
 def workloads(bench: Bench) -> Iterator[str]:
     for name in WORKLOADS:
-        others = {"popcount": partial(bench.popcount, name), **peers(bench, name)}
+        others: dict[str, Rate] = {"popcount": partial(bench.popcount, name), **peers(bench, name)}
         yield from compare_matches(bench, name, "auto", others)
 
 

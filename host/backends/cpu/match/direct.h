@@ -169,7 +169,7 @@ static double direct_cycles(const irb_workload *work) {
     const double per_vector = VECTOR_BYTES == 64 ? 1.8 : 5.5; /* one shift of one word of a group */
     double words = work->bits / 32, groups = irb_divide_up((size_t)work->width, LANES);
     double turning = work->shifts * words * 2, interleaving = words * 8;
-    double counting = work->shifts * words * per_vector, scoring = work->shifts * 16;
+    double counting = work->shifts * words * per_vector, scoring = 200 + 8 * work->shifts;
     return work->height * (turning + groups * (counting + scoring)) + groups * interleaving;
 }
 

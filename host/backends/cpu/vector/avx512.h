@@ -20,9 +20,15 @@ typedef uint16_t irb_truth; /* a mask register */
  * expression in TERNARY_A, _B and _C. Given the intrinsic, GCC loads operands twice, copies them
  * and reorders the adders until they spill. */
 #ifdef IRB_EMULATE_AVX512
-#define bits_ternary(a, b, c, table)                                                     \
-    ((a) = (irb_bits)_mm512_ternarylogic_epi32((__m512i)(a), (__m512i)(b), (__m512i)(c), \
-                                               (table)&0xff))
+/* SIMDe's own expands to all 256 functions at every use, which takes minutes to compile. */
+OUT_OF_LINE __attribute__((unused)) irb_bits emulate_ternary(irb_bits a, irb_bits b, irb_bits c,
+                                                             int table) {
+    irb_bits result = {0};
+    for (int i = 0; i < 8; i++)
+        if (table >> i & 1) result |= (i & 4 ? a : ~a) & (i & 2 ? b : ~b) & (i & 1 ? c : ~c);
+    return result;
+}
+#define bits_ternary(a, b, c, table) ((a) = emulate_ternary(a, b, c, (table)&0xff))
 #else
 #define bits_ternary(a, b, c, table) \
     __asm__ volatile("vpternlogd %3, %2, %1, %0" : "+v"(a) : "v"(b), "v"(c), "i"((table)&0xff))
