@@ -20,13 +20,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import scipy.io
+import scipy.io  # type: ignore[import-untyped]
+from numpy.typing import NDArray
 from PIL import Image
 
 RANDOM = np.random.default_rng(0)
 
 
-def bits(shape: tuple[int, ...], ones: float) -> np.ndarray:
+def bits(shape: tuple[int, ...], ones: float) -> NDArray[np.bool_]:
     return np.asarray(RANDOM.random(shape) < ones)
 
 
@@ -51,7 +52,7 @@ def samples() -> dict[str, dict[str, bytes]]:
         return saved(lambda file: np.savetxt(file, bits((8, 256), ones), "%d", ""))
 
     def packed(ones: float) -> str:
-        return base64.b64encode(np.packbits(bits((16384,), ones))).decode()
+        return base64.b64encode(np.packbits(bits((16384,), ones)).tobytes()).decode()
 
     matrices = {"template": bits((20, 480), 0.5) * 1.0, "mask": bits((20, 480), 0.2) * 1.0}
     return {

@@ -78,11 +78,21 @@ static void on_row(int end, void *context) {
     reading->number++;
 }
 
+/* The first `wanted` from `text` on, or `last`. *known remembers it for the next call. */
+static const char *next_of(char wanted, const char *text, const char *last, const char **known) {
+    if (!*known || *known < text) *known = memchr(text, wanted, last - text);
+    return *known = *known ? *known : last;
+}
+
 /* Text without quotes needs only cutting, which is several times faster than libcsv. */
 static void cut(parse *reading, const char *text, size_t size) {
     const char separator = reading->separator, *last = text + size;
-    for (const char *end = text; reading->status == IRB_OK; text = ++end) {
-        while (end < last && *end != separator && *end != '\n' && *end != '\r') end++;
+    const char *known[3] = {0};
+    for (const char *end; reading->status == IRB_OK; text = end + 1) {
+        const char *feed = next_of('\n', text, last, &known[0]);
+        const char *back = next_of('\r', text, last, &known[1]);
+        end = next_of(separator, text, last, &known[2]);
+        end = IRB_MIN(end, IRB_MIN(feed, back));
         bool ends_row = end == last || *end != separator;
         if (end > text || !ends_row || reading->count) on_cell((char *)text, end - text, reading);
         if (ends_row) on_row(end == last ? 0 : *end, reading);

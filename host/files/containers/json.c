@@ -9,6 +9,48 @@ enum { MAX_DEPTH = 6, SHORTEST_BIT_STRING = 128 /* characters; shorter ones are 
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
+#define BASE64 "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
+
+/* Jansson would spend most of a load on the strings of bits. So each is cut out of the text
+ * beforehand, and its place in the list of `cuts` is left after this character. */
+#define CUT_MARK '\1'
+#define CUT_MARK_IN_JSON "\\u0001"
+
+/* Returns the text that is left. The cuts point into the original, whose closing quotes they take
+ * for their zeros. */
+static GString *cut_out_bits(char *text, size_t size, GPtrArray *cuts) {
+    GString *rest = g_string_new(NULL);
+    char *copied = text;
+    for (char *at = text; (at = strchr(at, '"')); at++) {
+        size_t length = strspn(++at, BASE64);
+        char *end = at + length;
+        if (length >= SHORTEST_BIT_STRING && *end == '"' && end[1 + strspn(end + 1, " ")] != ':') {
+            g_string_append_len(rest, copied, at - copied);
+            g_string_append_printf(rest, CUT_MARK_IN_JSON "%u\"", cuts->len);
+            g_ptr_array_add(cuts, at);
+            *end = '\0';
+            copied = (at = end) + 1;
+            continue;
+        }
+        for (at = end; *at && *at != '"'; at++) at += *at == '\\' && at[1];
+        if (!*at) break;
+    }
+    return g_string_append_len(rest, copied, text + size - copied);
+}
+
+/* A string's text, whether or not it was cut out; NULL if the value is no string. */
+static const char *text_of(const json_t *value, const GPtrArray *cuts) {
+    const char *text = json_string_value(value);
+    if (!text || *text != CUT_MARK) return text;
+    guint64 index = g_ascii_strtoull(text + 1, NULL, 10);
+    return index < cuts->len ? cuts->pdata[index] : text;
+}
+
+static bool is_bit_string(const char *text) {
+    size_t length = strspn(text, BASE64);
+    return length >= SHORTEST_BIT_STRING && !text[length];
+}
+
 static irb_status ragged(irb_error *error) {
     return IRB_FAIL(error, IRB_ERROR_INPUT, "its lists or strings differ in length or in kind");
 }
@@ -24,9 +66,9 @@ static void append_unpacked(GByteArray *bits, const uint8_t *bytes, size_t size)
     }
 }
 
-static irb_status append_string(GByteArray *bits, const json_t *string, irb_error *error) {
-    const char *text = json_string_value(string);
-    size_t length = json_string_length(string), size;
+static irb_status append_string(GByteArray *bits, const char *text, irb_error *error) {
+    size_t length = strlen(text), size;
+    if (length > G_MAXINT / 8) return IRB_FAIL(error, IRB_ERROR_INPUT, "its string is too long");
     if (strspn(text, "01") == length) {
         size_t start = bits->len;
         g_byte_array_append(bits, (const uint8_t *)text, length);
@@ -42,21 +84,21 @@ static irb_status append_string(GByteArray *bits, const json_t *string, irb_erro
 }
 
 /* Appends the items below `value`, which is `axis` lists deep. */
-static irb_status append_items(GByteArray *items, const json_t *value, irb_npy_type *type, int axis,
-                               irb_error *error) {
+static irb_status append_items(GByteArray *items, const json_t *value, const GPtrArray *cuts,
+                               irb_npy_type *type, int axis, irb_error *error) {
     bool of_strings = type->kind == 'u';
     if (axis < type->rank - of_strings) {
         if (!json_is_array(value) || json_array_size(value) != type->shape[axis])
             return ragged(error);
         for (size_t i = 0; i < type->shape[axis]; i++)
-            IRB_TRY(append_items(items, json_array_get(value, i), type, axis + 1, error));
+            IRB_TRY(append_items(items, json_array_get(value, i), cuts, type, axis + 1, error));
         return IRB_OK;
     }
-    if (items->len > G_MAXINT || json_string_length(value) > G_MAXINT / 8)
+    if (items->len > G_MAXINT)
         return IRB_FAIL(error, IRB_ERROR_INPUT, "it is too large; save it as JSON Lines or .npz");
     if (of_strings && json_is_string(value)) {
         size_t before = items->len;
-        IRB_TRY(append_string(items, value, error));
+        IRB_TRY(append_string(items, text_of(value, cuts), error));
         if (!before) type->shape[axis] = items->len;
         return items->len - before == type->shape[axis] ? IRB_OK : ragged(error);
     }
@@ -66,34 +108,32 @@ static irb_status append_items(GByteArray *items, const json_t *value, irb_npy_t
     return IRB_OK;
 }
 
-static irb_status fetch_texts(const json_t *value, irb_array *array, irb_error *error) {
+static irb_status fetch_texts(const json_t *value, const GPtrArray *cuts, irb_array *array,
+                              irb_error *error) {
     g_autoptr(GPtrArray) texts = g_ptr_array_new();
     for (size_t i = 0; i < (json_is_array(value) ? json_array_size(value) : 1); i++) {
-        const char *text =
-            json_string_value(json_is_array(value) ? json_array_get(value, i) : value);
+        const char *text = text_of(json_is_array(value) ? json_array_get(value, i) : value, cuts);
         if (!text) return ragged(error);
         g_ptr_array_add(texts, (char *)text);
     }
     return irb_array_from_texts(array, texts, error);
 }
 
-static irb_status fetch(void *source, const irb_member *member, irb_array *array,
-                        irb_error *error) {
-    (void)source;
+static irb_status fetch(void *cuts, const irb_member *member, irb_array *array, irb_error *error) {
     irb_npy_type type = {.kind = 'f', .item_bytes = sizeof(double)};
     const json_t *first = member->handle;
     for (; json_is_array(first) && type.rank < IRB_NPY_MAX_RANK - 1;
          first = json_array_get(first, 0))
         type.shape[type.rank++] = json_array_size(first);
     if (json_is_string(first)) {
-        if (json_string_length(first) < SHORTEST_BIT_STRING)
-            return fetch_texts(member->handle, array, error);
+        if (!is_bit_string(text_of(first, cuts)))
+            return fetch_texts(member->handle, cuts, array, error);
         type.kind = 'u';
         type.item_bytes = 1;
         type.rank++;
     }
     g_autoptr(GByteArray) items = g_byte_array_new();
-    IRB_TRY(append_items(items, member->handle, &type, 0, error));
+    IRB_TRY(append_items(items, member->handle, cuts, &type, 0, error));
     g_autoptr(GBytes) bytes = g_byte_array_free_to_bytes(g_steal_pointer(&items));
     irb_array_from_bytes(array, type, bytes);
     return IRB_OK;
@@ -125,20 +165,21 @@ static void add_members(irb_container *container, GString *name, json_t *value, 
     }
 }
 
-static irb_status visit_value(json_t *value, irb_container_visitor *visit, void *context,
-                              irb_error *error) {
+static irb_status visit_value(json_t *value, GPtrArray *cuts, irb_container_visitor *visit,
+                              void *context, irb_error *error) {
     g_auto(irb_container) container = irb_container_new(IRB_CONTAINER_JSON);
+    container.source = cuts;
     container.fetch = fetch;
     g_autoptr(GString) name = g_string_new(NULL);
     add_members(&container, name, value, 0);
     return visit(context, &container, error);
 }
 
-static irb_status visit_top(json_t *value, irb_container_visitor *visit, void *context,
-                            irb_error *error) {
-    if (!is_list_of_objects(value)) return visit_value(value, visit, context, error);
+static irb_status visit_top(json_t *value, GPtrArray *cuts, irb_container_visitor *visit,
+                            void *context, irb_error *error) {
+    if (!is_list_of_objects(value)) return visit_value(value, cuts, visit, context, error);
     for (size_t i = 0; i < json_array_size(value); i++)
-        IRB_TRY(visit_value(json_array_get(value, i), visit, context, error));
+        IRB_TRY(visit_value(json_array_get(value, i), cuts, visit, context, error));
     return IRB_OK;
 }
 
@@ -157,12 +198,15 @@ static size_t line_of(const char *text, const char *at) {
 
 irb_status irb_json_read(const char *path, irb_container_visitor *visit, void *context,
                          irb_error *error) {
-    g_autofree char *text = NULL;
+    g_autofree char *whole = NULL;
     size_t size;
-    IRB_TRY(irb_file_read(path, SIZE_MAX, &text, &size, error));
+    IRB_TRY(irb_file_read(path, SIZE_MAX, &whole, &size, error));
+    g_autoptr(GPtrArray) cuts = g_ptr_array_new();
+    g_autoptr(GString) rest = cut_out_bits(whole, size, cuts);
+    char *text = rest->str;
     replace_word(text, "NaN");
     replace_word(text, "Infinity");
-    const char *at = text + (g_str_has_prefix(text, "\ufeff") ? 3 : 0), *end = text + size;
+    const char *at = text + (g_str_has_prefix(text, "\ufeff") ? 3 : 0), *end = text + rest->len;
     do {
         json_error_t parsed;
         g_autoptr(json_t) value =
@@ -171,7 +215,7 @@ irb_status irb_json_read(const char *path, irb_container_visitor *visit, void *c
         if (!value) /* Jansson's "near ..." could quote a template. */
             return IRB_FAIL(error, IRB_ERROR_INPUT, "line %zu is not valid JSON, or is cut short",
                             line_of(text, at) + parsed.line - 1);
-        irb_status status = visit_top(value, visit, context, error);
+        irb_status status = visit_top(value, cuts, visit, context, error);
         if (status != IRB_OK) {
             irb_error_prefix(error, "line %zu", line_of(text, at));
             return status;
