@@ -388,17 +388,22 @@ def test_a_flag_among_names_that_are_numbers(irisbatch):
 # Provenance
 
 
-def test_import_keeps_the_format_and_its_rotation(irb, irisbatch, tmp_path):
-    writers.write_folder(tmp_path / "in", writers.usit)
-    irisbatch("import", "in", "--out", "g.npz")
-    gallery = irb.load("g.npz")
-    for copy in (gallery, gallery[:2], pickle.loads(pickle.dumps(gallery))):
-        assert (copy.origin, copy.rotate) == ("format usit", "whole")
-    whole = irisbatch.json("match", "in", "--rotate", "whole")["digest"]
+def test_import_keeps_the_format_and_a_rotation_when_told(irb, irisbatch, tmp_path):
+    bits = writers.write_folder(tmp_path / "in", writers.usit)
+    digests = {
+        how: irisbatch.json("match", "in", "--rotate", how)["digest"] for how in ("rings", "whole")
+    }
+    assert digests["rings"] != digests["whole"]
+    for how, options in (("rings", []), ("whole", ["--rotate", "whole"])):
+        irisbatch("import", "in", *options, "--out", "g.npz")
+        done, gallery = irisbatch("match", "g.npz", "--json"), irb.load("g.npz")
+        assert json.loads(done.stdout)["digest"] == digests[how]
+        assert ("USIT's hd" in done.stderr) == (how == "rings")
+        for copy in (gallery, gallery[:2], pickle.loads(pickle.dumps(gallery))):
+            assert (copy.origin, copy.rotate) == ("format usit", how)
     assert (
-        irisbatch.json("match", "g.npz")["digest"]
-        == irb.match(gallery).to_dict()["digest"]
-        == whole
+        irb.match(irb.Gallery(*bits, names=writers.NAMES, rotate="whole")).to_dict()["digest"]
+        == digests["whole"]
     )
 
 

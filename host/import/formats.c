@@ -52,7 +52,8 @@ static bool fit_open_iris(irb_layout *layout, const irb_axes *axes, const irb_la
     if (axes->count == 1) {
         size_t angles = axes->at[0].size / OPEN_IRIS_PLANES / OPEN_IRIS_RINGS;
         return has_open_iris_sites(OPEN_IRIS_RINGS, angles) &&
-               irb_layout_fit_shape(layout, axes, "rap", (irb_shape){OPEN_IRIS_PLANES, OPEN_IRIS_RINGS, angles});
+               irb_layout_fit_shape(layout, axes, "rap",
+                                    (irb_shape){OPEN_IRIS_PLANES, OPEN_IRIS_RINGS, angles});
     }
     for (const char **order = (const char *[]){"rap", "rapp", "prap", NULL}; *order; order++)
         if (irb_layout_fit_order(layout, axes, *order) && layout->angles.size > FEW &&
@@ -91,9 +92,7 @@ static bool fit_usit(irb_layout *layout, const irb_axes *axes, const irb_layout_
 
 static const irb_format usit = {
     .name = "usit",
-    .assumed = "all bits rotate as one ring, as in USIT's hd (--rotate rings turns each alone)",
     .shifts = 8,
-    .rotation = IRB_ROTATE_WHOLE,
     .usual = {USIT_PLANES, USIT_RINGS, USIT_ANGLES},
     .order = "rpa",
     .mask_suffix = "_mask",
@@ -110,12 +109,14 @@ static bool is_masek(const irb_clues *clues) {
     if (!irb_heading_is(clues->key, "template|templates") || clues->type->rank > 3) return false;
     bool usual = false;
     for (int place = 1; place <= 2; place++)
-        usual |= from_end(clues, place + 1) == MASEK_RINGS && from_end(clues, place) == 2 * MASEK_ANGLES;
+        usual |=
+            from_end(clues, place + 1) == MASEK_RINGS && from_end(clues, place) == 2 * MASEK_ANGLES;
     return usual || clues->kind == IRB_CONTAINER_MATLAB;
 }
 
 static bool fit_masek(irb_layout *layout, const irb_axes *axes, const irb_layout_hints *hints) {
-    if (axes->count != 2 || axes->at[0].size > IRB_MAX_BITS || axes->at[1].size > IRB_MAX_BITS) return false;
+    if (axes->count != 2 || axes->at[0].size > IRB_MAX_BITS || axes->at[1].size > IRB_MAX_BITS)
+        return false;
     int planes = 2 * hints->scales;
     return irb_layout_fit_shape(layout, axes, "rap",
                                 (irb_shape){planes, axes->at[0].size, axes->at[1].size / planes});
@@ -145,10 +146,12 @@ static bool is_osiris(const irb_clues *clues) {
 }
 
 static bool fit_osiris(irb_layout *layout, const irb_axes *axes, const irb_layout_hints *hints) {
-    if (axes->count != 2) return fit_plain(layout, axes, hints) && layout->planes.size == OSIRIS_PLANES;
+    if (axes->count != 2)
+        return fit_plain(layout, axes, hints) && layout->planes.size == OSIRIS_PLANES;
     if (axes->at[0].size > IRB_MAX_BITS || axes->at[1].size > IRB_MAX_BITS) return false;
-    return irb_layout_fit_shape(layout, axes, "pra",
-                                (irb_shape){OSIRIS_PLANES, axes->at[0].size / OSIRIS_PLANES, axes->at[1].size});
+    return irb_layout_fit_shape(
+        layout, axes, "pra",
+        (irb_shape){OSIRIS_PLANES, axes->at[0].size / OSIRIS_PLANES, axes->at[1].size});
 }
 
 static const irb_format osiris = {
@@ -163,8 +166,8 @@ static const irb_format osiris = {
     .fit = fit_osiris,
 };
 
-/* HDBIF. An array of [planes, rings, angles] or, from MATLAB, [rings, angles, planes]; and the polar
- * mask, which is taller than the code by the filters' size. */
+/* HDBIF. An array of [planes, rings, angles] or, from MATLAB, [rings, angles, planes]; and the
+ * polar mask, which is taller than the code by the filters' size. */
 
 enum { HDBIF_ANGLES = 512 };
 
@@ -235,7 +238,8 @@ irb_status irb_format_find(const char *name, const irb_format **format, irb_erro
         if (g_ascii_strcasecmp(wanted, formats[i]->name) == 0) return IRB_OK;
         g_string_append_printf(known, "%s%s", i ? ", " : "", formats[i]->name);
     }
-    return IRB_FAIL(error, IRB_ERROR_USAGE, "unknown --format '%s'; choose from %s", name, known->str);
+    return IRB_FAIL(error, IRB_ERROR_USAGE, "unknown --format '%s'; choose from %s", name,
+                    known->str);
 }
 
 const irb_format *irb_format_recognise(const irb_clues *clues) {

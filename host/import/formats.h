@@ -18,7 +18,6 @@ typedef struct irb_format {
     const char *name;
     const char *assumed; /* what the files do not say, for the note; may be NULL */
     int shifts;          /* the tool's usual */
-    irb_rotation rotation;
     irb_shape usual;
     const char *order; /* of the axes, in a flat row */
 

@@ -17,13 +17,16 @@ irb_status irb_import_check_options(const irb_load_options *options, irb_error *
 
 static bool must_have_masks(const irb_reader *reader) {
     const irb_load_options *options = reader->options;
-    return options->masks || options->mask_suffix || (reader->format->needs_masks && !options->trust_input);
+    return options->masks || options->mask_suffix ||
+           (reader->format->needs_masks && !options->trust_input);
 }
 
-static irb_status read_mask_file(irb_reader *reader, const irb_sources *sources, const irb_source *source,
-                                 const irb_yield *yield, irb_error *error) {
+static irb_status read_mask_file(irb_reader *reader, const irb_sources *sources,
+                                 const irb_source *source, const irb_yield *yield,
+                                 irb_error *error) {
     if (!source->mask) return irb_source_lacks_mask(sources, source, error);
-    return irb_blame(source->mask, irb_reader_read_masks(reader, source->mask, yield, error), error);
+    return irb_blame(source->mask, irb_reader_read_masks(reader, source->mask, yield, error),
+                     error);
 }
 
 /* A stack of codes may lie beside masks whose name does not pair them with it. */
@@ -31,12 +34,14 @@ static irb_status check_no_masks_beside(const char *path, irb_error *error) {
     g_autofree char *folder = g_path_get_dirname(path);
     for (const char **name = (const char *[]){"masks", "mask", NULL}; *name; name++) {
         g_autofree char *beside = g_strconcat(folder, "/", *name, irb_path_extension(path), NULL);
-        if (g_file_test(beside, G_FILE_TEST_IS_REGULAR)) return irb_refuse_unpaired_mask(beside, error);
+        if (g_file_test(beside, G_FILE_TEST_IS_REGULAR))
+            return irb_refuse_unpaired_mask(beside, error);
     }
     return IRB_OK;
 }
 
-static irb_naming naming_of_file(const char *path, const irb_format *format, const irb_load_options *options) {
+static irb_naming naming_of_file(const char *path, const irb_format *format,
+                                 const irb_load_options *options) {
     const char *suffix = options->code_suffix;
     if (!suffix || !irb_path_ends(path, suffix)) suffix = "";
     return (irb_naming){{irb_path_extension(path), suffix}, irb_mask_kind(format, options)};
@@ -58,7 +63,8 @@ static irb_status read_file(irb_input *input, irb_reader *reader, irb_error *err
     input->sources.naming = naming_of_file(path, reader->format, options);
     IRB_TRY(irb_sources_pair(&input->sources, NULL, options, error));
     input->has_masks = source->mask != NULL;
-    if (source->mask || must_have_masks(reader)) return read_mask_file(reader, &input->sources, source, &yield, error);
+    if (source->mask || must_have_masks(reader))
+        return read_mask_file(reader, &input->sources, source, &yield, error);
     return options->trust_input ? IRB_OK : check_no_masks_beside(path, error);
 }
 
@@ -72,11 +78,12 @@ static bool seems_a_mask(const irb_sources *sources, const irb_source *source,
 }
 
 /* A file that gives nothing loses its stem. That is no error unless its name vouches for it. */
-static irb_status read_member_of_folder(const irb_input *input, irb_source *source, irb_reader *reader,
-                                        GHashTable *seen, irb_error *error) {
+static irb_status read_member_of_folder(const irb_input *input, irb_source *source,
+                                        irb_reader *reader, GHashTable *seen, irb_error *error) {
     const irb_sources *sources = &input->sources;
     bool has_suffix = *sources->naming.code.suffix != '\0';
-    g_autofree char *name = has_suffix ? irb_text_from_bytes(source->stem) : irb_stem_name(source->stem);
+    g_autofree char *name =
+        has_suffix ? irb_text_from_bytes(source->stem) : irb_stem_name(source->stem);
     irb_yield yield;
     irb_status status = irb_reader_read(reader, source->code, name, &yield, error);
     if (status != IRB_OK && yield.has_no_template && !has_suffix && !source->mask) {
@@ -87,18 +94,22 @@ static irb_status read_member_of_folder(const irb_input *input, irb_source *sour
 
     const char *namesake = g_hash_table_lookup(seen, name);
     if (namesake)
-        return IRB_FAIL(error, IRB_ERROR_INPUT, "%s and %s are both named '%s'; remove one", namesake, source->code, name);
+        return IRB_FAIL(error, IRB_ERROR_INPUT, "%s and %s are both named '%s'; remove one",
+                        namesake, source->code, name);
     g_hash_table_insert(seen, g_steal_pointer(&name), source->code);
     if (!yield.templates || (yield.has_masks && !sources->naming.mask.suffix)) return IRB_OK;
     if (!sources->naming.mask.suffix || yield.has_masks)
         return IRB_FAIL(error, IRB_ERROR_INPUT, "%s: it holds %s mask, unlike other files there",
                         source->code, yield.has_masks ? "a" : "no");
-    if (input->has_masks || must_have_masks(reader)) return read_mask_file(reader, sources, source, &yield, error);
-    bool misread = !reader->options->trust_input && seems_a_mask(sources, source, reader->gallery, yield.first);
+    if (input->has_masks || must_have_masks(reader))
+        return read_mask_file(reader, sources, source, &yield, error);
+    bool misread = !reader->options->trust_input &&
+                   seems_a_mask(sources, source, reader->gallery, yield.first);
     return misread ? irb_refuse_unpaired_mask(source->code, error) : IRB_OK;
 }
 
-static irb_status read_folder(irb_input *input, const irb_folder *folder, irb_reader *reader, irb_error *error) {
+static irb_status read_folder(irb_input *input, const irb_folder *folder, irb_reader *reader,
+                              irb_error *error) {
     const irb_load_options *options = reader->options;
     irb_sources *sources = &input->sources;
     irb_naming naming;
@@ -114,7 +125,9 @@ static irb_status read_folder(irb_input *input, const irb_folder *folder, irb_re
         IRB_TRY(irb_progress(&options->observer, i, sources->count, error));
         IRB_TRY(read_member_of_folder(input, &sources->items[i], reader, seen, error));
     }
-    return reader->count ? irb_account_for_leftovers(folder, sources, reader, input->has_masks, error) : IRB_OK;
+    return reader->count
+               ? irb_account_for_leftovers(folder, sources, reader, input->has_masks, error)
+               : IRB_OK;
 }
 
 static void describe(const irb_input *input, const irb_reader *reader) {
@@ -122,13 +135,20 @@ static void describe(const irb_input *input, const irb_reader *reader) {
     const irb_gallery *gallery = input->gallery;
     const irb_format *format = reader->format;
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "read %zu %s template%s of " IRB_SHAPE_FORMAT ", usually shifted by up to %d",
+    g_string_printf(text,
+                    "read %zu %s template%s of " IRB_SHAPE_FORMAT ", usually shifted by up to %d",
                     gallery->count, format->name, gallery->count == 1 ? "" : "s",
                     IRB_SHAPE_VALUES(gallery->shape), gallery->shifts);
     if (!input->has_masks) g_string_append(text, "; no masks were found, so every bit counts");
-    if (input->has_masks && irb_reader_masks_are_noise(reader)) g_string_append(text, "; 1 in a mask is noise");
+    if (input->has_masks && irb_reader_masks_are_noise(reader))
+        g_string_append(text, "; 1 in a mask is noise");
     if (format->assumed) g_string_append_printf(text, "; assuming that %s", format->assumed);
     if (!reader->is_plain_stack) irb_note(&options->observer, "%s: %s", input->path, text->str);
+    if (g_strcmp0(gallery->origin, "format usit") == 0 && gallery->rotation != IRB_ROTATE_WHOLE)
+        irb_note(&options->observer,
+                 "%s: USIT's hd turns all bits as one ring, and irisbatch by default each ring "
+                 "alone; --rotate whole gives USIT's scores, and import records it",
+                 input->path);
     if (reader->failures->len)
         irb_note(&options->observer, "%s: %zu failed to enrol, such as %s (%s)", input->path,
                  gallery->failure_count, gallery->failures->name, gallery->failures->reason);
@@ -140,7 +160,8 @@ irb_status irb_import_read(irb_input *input, const irb_load_options *options, ir
     g_auto(irb_folder) folder = {0};
     bool is_folder = g_file_test(input->path, G_FILE_TEST_IS_DIR);
     if (is_folder) IRB_TRY(irb_folder_list(&folder, input->path, error));
-    irb_status status = is_folder ? read_folder(input, &folder, &reader, error) : read_file(input, &reader, error);
+    irb_status status =
+        is_folder ? read_folder(input, &folder, &reader, error) : read_file(input, &reader, error);
     irb_hdf5_stop_readers();
     IRB_TRY(status);
 

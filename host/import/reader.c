@@ -360,7 +360,6 @@ irb_status irb_reader_finish(irb_reader *reader, irb_gallery **gallery, irb_erro
         g_autofree char *origin = g_strconcat("format ", reader->format->name, NULL);
         IRB_TRY(irb_gallery_set_origin(made, origin, error));
         irb_gallery_set_shifts(made, reader->format->shifts);
-        irb_gallery_set_rotation(made, reader->format->rotation);
     }
     *gallery = g_steal_pointer(&reader->gallery);
     return IRB_OK;

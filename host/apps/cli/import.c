@@ -3,10 +3,14 @@
 static const char *out, *const *conditions;
 static size_t condition_count;
 
+static int rotation = IRB_DEFAULT;
+
 static const cli_option own[] = {
     {"out", "FILE.npz", "The gallery to write", .text = &out, .letter = 'o', .required = true},
     {"where", "CONDITION", "Keep the templates that meet it, as sensor=A or usable>0.7; repeatable",
      .texts = &conditions, .length = &condition_count},
+    {"rotate", "HOW", "Record how matching is to turn the templates by default",
+     .choice = &rotation, .names = irb_rotation_name},
     {0},
 };
 
@@ -33,6 +37,7 @@ static irb_status run(cli *invocation, irb_error *error) {
         g_autoptr(irb_gallery) all = g_steal_pointer(&gallery);
         CLI_TRY(irb_gallery_where(all, conditions, condition_count, &gallery, error));
     }
+    if (rotation != IRB_DEFAULT) irb_gallery_set_rotation(gallery, rotation);
     CLI_TRY(irb_gallery_save(gallery, out, error));
     cli_note("wrote %zu templates to %s", irb_gallery_count(gallery), out);
     return IRB_OK;

@@ -233,8 +233,9 @@ static void add_members(irb_container *container, const sheet *text) {
 static char separator_of(const char *text, size_t size) {
     const char *end = text + size;
     while (end > text && !g_ascii_isalnum(end[-1])) end--;
-    size_t counts[256] = {0};
-    for (; end > text && end[-1] != '\n' && end[-1] != '\r'; end--) counts[(uint8_t)end[-1]]++;
+    guint counts[256] = {0};
+    for (; end > text && end[-1] != '\n' && end[-1] != '\r'; end--)
+        if (!g_ascii_isdigit(end[-1])) counts[(uint8_t)end[-1]]++;
     uint8_t best = ';';
     for (const char *other = "\t|,"; *other; other++)
         if (counts[(uint8_t)*other] > counts[best] + (*other == ',' && counts[best])) best = *other;

@@ -90,8 +90,9 @@ const char *irb_container_extensions(irb_container_kind kind) {
 }
 
 irb_container_kind irb_container_kind_of(const char *path) {
+    const char *extension = irb_path_extension(path);
     irb_container_kind kind = 0;
-    while (kind < IRB_CONTAINER_KINDS && !irb_path_has_extension(path, kinds[kind].extensions))
+    while (kind < IRB_CONTAINER_KINDS && !irb_path_has_extension(extension, kinds[kind].extensions))
         kind++;
     return kind;
 }
@@ -108,5 +109,5 @@ irb_status irb_container_read(const char *path, irb_container_visitor *visit, vo
                         "its arrays with numpy.savez or give them to irisbatch.Gallery");
     irb_container_kind kind = irb_container_kind_of(path);
     return kinds[kind == IRB_CONTAINER_KINDS ? IRB_CONTAINER_NPZ : kind].read(path, visit, context,
-                                                                             error);
+                                                                              error);
 }

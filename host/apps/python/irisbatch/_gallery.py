@@ -56,7 +56,8 @@ class Gallery(Result):
     `codes` and `masks` hold bits, [N, planes, rings, angles] or [N, rings, angles], and mask 1 is
     valid; the keywords from `format` on describe other layouts. In their place, `codes` may be a
     list of open-iris's `IrisTemplate`s. A label names the eye. `shifts` is the largest shift that
-    matching tries by default. `columns` maps further names to a value for each template.
+    matching tries by default, and `rotate` how it turns them: "rings" or "whole". `columns` maps
+    further names to a value for each template.
     """
 
     @spell_out
@@ -71,6 +72,7 @@ class Gallery(Result):
         shifts: int | None = None,
         trust_input: bool = False,
         *,
+        rotate: str | None = None,
         columns: Mapping[str, Iterable[Any]] | None = None,
         **layout: Unpack[Layout],
     ) -> None:
@@ -96,6 +98,8 @@ class Gallery(Result):
             Job().call(library.irb_gallery_set_origin, self._pointer, b"format open-iris")
         if shifts is not None:
             self._set_shifts(shifts)
+        if rotate is not None:
+            library.irb_gallery_set_rotation(self._pointer, rotation(rotate))
         self._set_texts(names=names, labels=labels, sides=sides, sessions=sessions)
         self._set_columns({} if columns is None else columns)
 
