@@ -54,7 +54,7 @@ typedef irb_status irb_container_visitor(void *context, const irb_container *con
 irb_status irb_container_read(const char *path, irb_container_visitor *visit, void *context,
                               irb_error *error);
 
-void irb_member_free(void *member);
+void irb_member_free(void *pointer);
 
 irb_container irb_container_new(irb_container_kind kind);
 void irb_container_clear(irb_container *container);

@@ -145,22 +145,34 @@ irb_status irb_array_start(irb_array *array, irb_error *error) {
     return IRB_OK;
 }
 
-static irb_status read_file(void *file, void *bytes, size_t size, bool last, irb_error *error) {
+/* With a buffer of its own, stdio need not ask the system how large to make one. */
+typedef struct buffered_file {
+    FILE *stream;
+    char buffer[1 << 14];
+} buffered_file;
+
+static irb_status read_file(void *source, void *bytes, size_t size, bool last, irb_error *error) {
     (void)last;
-    if (fread(bytes, 1, size, file) == size) return IRB_OK;
-    return ferror(file) ? IRB_READ_FAILED(error)
-                        : IRB_FAIL(error, IRB_ERROR_INPUT, "it is cut short");
+    FILE *stream = ((buffered_file *)source)->stream;
+    if (fread(bytes, 1, size, stream) == size) return IRB_OK;
+    return ferror(stream) ? IRB_READ_FAILED(error)
+                          : IRB_FAIL(error, IRB_ERROR_INPUT, "it is cut short");
 }
 
-static void close_file(void *file) {
-    fclose(file);
+static void close_file(void *source) {
+    fclose(((buffered_file *)source)->stream);
+    g_free(source);
 }
 
 irb_status irb_npy_open(irb_array *array, const char *path, irb_error *error) {
-    *array = (irb_array){.source = fopen(path, "rbe"), .read = read_file, .close = close_file};
-    struct stat file;
-    if (!array->source || fstat(fileno(array->source), &file) != 0) return IRB_READ_FAILED(error);
-    array->unread = file.st_size;
+    *array = (irb_array){.read = read_file, .close = close_file};
+    FILE *stream = fopen(path, "rbe");
+    if (!stream) return IRB_READ_FAILED(error);
+    buffered_file *file = array->source = g_new(buffered_file, 1);
+    setvbuf(file->stream = stream, file->buffer, _IOFBF, sizeof file->buffer);
+    struct stat about;
+    if (fstat(fileno(stream), &about) != 0) return IRB_READ_FAILED(error);
+    array->unread = about.st_size;
     return irb_array_start(array, error);
 }
 

@@ -54,6 +54,7 @@ static const char *next_choice(const char *choices) {
 }
 
 bool irb_heading_is(const char *heading, const char *choices) {
+    if (!*heading) return false;
     while (choices && !is_first_choice(heading, choices)) choices = next_choice(choices);
     return choices != NULL;
 }

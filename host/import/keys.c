@@ -77,6 +77,11 @@ static GHashTable *new_groups(void) {
 irb_status irb_entries_find(const irb_container *container, const irb_load_options *options,
                             GArray **entries, irb_error *error) {
     *entries = g_array_new(FALSE, FALSE, sizeof(irb_entry));
+    if (container->members->len == 1 && !*member_at(container, 0)->name) {
+        irb_entry only = {.codes = member_at(container, 0)};
+        g_array_append_val(*entries, only);
+        return IRB_OK;
+    }
     g_autoptr(GHashTable) codes = new_groups(), masks = new_groups();
     IRB_TRY(index_groups(container, options->code_key, CODE_KEYS, "--code-key", codes, error));
     IRB_TRY(index_groups(container, options->mask_key, MASK_KEYS, "--mask-key", masks, error));
@@ -153,8 +158,9 @@ char *irb_entry_reason(const irb_container *container, const irb_entry *entry) {
 }
 
 const irb_member *irb_masks_alone(const irb_container *container, const irb_load_options *options) {
+    if (container->members->len == 1) return member_at(container, 0);
     for (guint i = 0; i < container->members->len; i++)
         if (is_called(member_at(container, i), options->mask_key, MASK_KEYS))
             return member_at(container, i);
-    return container->members->len == 1 ? member_at(container, 0) : unnamed(container);
+    return unnamed(container);
 }

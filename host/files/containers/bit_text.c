@@ -214,6 +214,7 @@ static void add_bits(irb_container *container, const char *name, const GByteArra
 }
 
 static void add_members(irb_container *container, const sheet *text) {
+    if (!text->rows) return;
     if (text->bits->len) add_bits(container, "", text->bits, text->rows);
     for (guint i = 0; i < text->columns->len; i++) {
         const column *own = column_at(text, i);
