@@ -40,6 +40,15 @@ void irb_gallery_copy_bits(irb_gallery *to, size_t place, const irb_gallery *fro
 char *irb_gallery_keep_text(irb_gallery *gallery, const char *text);
 void irb_gallery_free_text(irb_gallery *gallery);
 
+/* irb_gallery_find_column, or an error that lists the columns of `owner`, such as "the gallery". */
+irb_status irb_gallery_need_column(const irb_gallery *gallery, const char *owner, const char *name,
+                                   int *column, irb_error *error);
+
+/* The templates that irb_gallery_where selects, as *kept ascending indices. `indices` has room for
+ * all. */
+irb_status irb_gallery_meeting(const irb_gallery *gallery, const char *const *conditions,
+                               size_t count, size_t *indices, size_t *kept, irb_error *error);
+
 /* Reads text that is wholly a decimal number, whatever the locale; NaN if it is anything else. */
 double irb_text_number(const char *text);
 

@@ -31,13 +31,15 @@ static void copy_trimmed(char to[TEXT_BYTES], const char *start, const char *end
     snprintf(to, TEXT_BYTES, "%.*s", (int)(end - start), start);
 }
 
-static irb_status no_such_column(const irb_gallery *gallery, const char *name, irb_error *error) {
+irb_status irb_gallery_need_column(const irb_gallery *gallery, const char *owner, const char *name,
+                                   int *found, irb_error *error) {
+    if ((*found = irb_gallery_find_column(gallery, name)) >= 0) return IRB_OK;
     char known[512] = "";
     for (int column = 0; column < gallery->columns; column++)
         if (gallery->text[column])
             snprintf(known + strlen(known), sizeof known - strlen(known), "%s%s",
                      *known ? ", " : "", irb_gallery_column_name(gallery, column));
-    return IRB_FAIL(error, IRB_ERROR_USAGE, "the gallery has no column '%s'; it has %s", name,
+    return IRB_FAIL(error, IRB_ERROR_USAGE, "%s has no column '%s'; it has %s", owner, name,
                     *known ? known : "none, and --labels gives it a table's");
 }
 
@@ -58,10 +60,9 @@ static irb_status parse(const irb_gallery *gallery, const char *text, condition 
     char name[TEXT_BYTES];
     copy_trimmed(name, text, sign);
     copy_trimmed(test->value, sign + strlen(relations[relation].sign), text + strlen(text));
-    test->column = irb_gallery_find_column(gallery, name);
     test->outcomes = relations[relation].outcomes;
     test->number = irb_text_number(test->value);
-    if (test->column < 0) return no_such_column(gallery, name, error);
+    IRB_TRY(irb_gallery_need_column(gallery, "the gallery", name, &test->column, error));
     if (strchr("<>", *test->value) && *test->value)
         return IRB_FAIL(error, IRB_ERROR_USAGE, "the signs are = != < <= > and >=");
     if (needs_numbers(test) && isnan(test->number))
@@ -101,16 +102,23 @@ static irb_status narrow(const irb_gallery *gallery, const char *text, size_t *i
     return kept ? IRB_OK : IRB_FAIL(error, IRB_ERROR_INPUT, "it leaves no template");
 }
 
+irb_status irb_gallery_meeting(const irb_gallery *gallery, const char *const *conditions,
+                               size_t count, size_t *indices, size_t *kept, irb_error *error) {
+    *kept = gallery->count;
+    for (size_t i = 0; i < *kept; i++) indices[i] = i;
+    irb_status status = IRB_OK;
+    for (size_t i = 0; i < count && status == IRB_OK; i++)
+        if ((status = narrow(gallery, conditions[i], indices, kept, error)) != IRB_OK)
+            irb_error_prefix(error, "--where '%s'", conditions[i]);
+    return status;
+}
+
 irb_status irb_gallery_where(const irb_gallery *gallery, const char *const *conditions,
                              size_t count, irb_gallery **selected, irb_error *error) {
     *selected = NULL;
-    size_t kept = gallery->count, *indices = malloc(kept * sizeof *indices);
+    size_t kept, *indices = malloc(gallery->count * sizeof *indices);
     if (!indices) return IRB_OUT_OF_MEMORY(error);
-    for (size_t i = 0; i < kept; i++) indices[i] = i;
-    irb_status status = IRB_OK;
-    for (size_t i = 0; i < count && status == IRB_OK; i++)
-        if ((status = narrow(gallery, conditions[i], indices, &kept, error)) != IRB_OK)
-            irb_error_prefix(error, "--where '%s'", conditions[i]);
+    irb_status status = irb_gallery_meeting(gallery, conditions, count, indices, &kept, error);
     if (status == IRB_OK) status = irb_gallery_select(gallery, indices, kept, selected, error);
     free(indices);
     return status;

@@ -20,6 +20,8 @@
  *    wide open. The CPU returns pairs as it goes, and sees the cutoffs fall. A device reads them
  *    once for a tile, so it is given the tile in stages, between which they fall: see stages.h.
  *
+ * A run that keeps its matches raises the first cutoff to its threshold.
+ *
  * Ties need care, since billions of pairs may share a step. Equal steps are ranked by a and then b.
  * Say the last of a list is pair (5, 9) at step 300. A tile that starts at a = 0 could hold a tie
  * that wins, so its cutoff is 301. One that starts at a = 128 could not, so its cutoff is 300. That

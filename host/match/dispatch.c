@@ -19,6 +19,7 @@ enum {
 struct irb_worker_buffers {
     uint32_t *bins;                     /* its own, so that ordinary pairs touch nothing shared */
     uint64_t binned;                    /* the most that any of them can hold by now */
+    irb_tile last;                      /* that was added to them */
     _Atomic int *a_cutoffs, *b_cutoffs; /* by member, during a pass with searches */
 };
 
@@ -100,13 +101,18 @@ typedef struct {
     irb_tile tile;
 } delivery;
 
+/* In another order of the members, any pair may win a tie. */
 static void follow_a(const delivery *d, size_t a) {
-    int cutoff = irb_searches_cutoff(d->shared->pass->searches, a, a, d->tile.b_begin);
+    const irb_pass *pass = d->shared->pass;
+    int cutoff = pass->a_members ? irb_searches_cutoff(pass->searches, pass->a_members[a], 0, 0)
+                                 : irb_searches_cutoff(pass->searches, a, a, d->tile.b_begin);
     atomic_store_explicit(&d->own->a_cutoffs[a], cutoff, memory_order_relaxed);
 }
 
 static void follow_b(const delivery *d, size_t b) {
-    int cutoff = irb_searches_cutoff(d->shared->pass->searches, b, d->tile.a_begin, b);
+    const irb_pass *pass = d->shared->pass;
+    int cutoff = pass->b_members ? irb_searches_cutoff(pass->searches, pass->b_members[b], 0, 0)
+                                 : irb_searches_cutoff(pass->searches, b, d->tile.a_begin, b);
     atomic_store_explicit(&d->own->b_cutoffs[b], cutoff, memory_order_relaxed);
 }
 
@@ -151,7 +157,7 @@ static void deliver(void *context, const irb_scored_pair *pairs, size_t count) {
 
 static void drain(dispatch *shared, struct irb_worker_buffers *own) {
     pthread_mutex_lock(&shared->lock);
-    if (own->binned) shared->pass->drain_bins(shared->pass->context, own->bins);
+    if (own->binned) shared->pass->drain_bins(shared->pass->context, own->bins, &own->last);
     pthread_mutex_unlock(&shared->lock);
     own->binned = 0;
 }
@@ -205,7 +211,10 @@ static irb_status run(void *context, const irb_worker *worker, irb_range piece, 
     irb_sink sink = {d.own->bins, deliver, &d};
     if (query->list) return score_rows(worker, query->list, fixed, &sink, error);
 
-    if (d.own->binned + irb_tile_pairs(&fixed) > UINT32_MAX) drain(shared, d.own);
+    if (d.own->binned + irb_tile_pairs(&fixed) > UINT32_MAX ||
+        !irb_tiles_share_segments(&pass->tiles, &d.own->last, &fixed))
+        drain(shared, d.own);
+    d.own->last = fixed;
     if (!fixed.uncounted) d.own->binned += irb_tile_pairs(&fixed);
     set_cutoffs(&d);
     irb_matcher *matcher = (irb_matcher *)worker->processor;

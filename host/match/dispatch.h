@@ -31,13 +31,16 @@ typedef struct irb_pass {
 
     /* Optional: searches that `take` adds to, so that their cutoffs can follow. */
     const irb_searches *searches;
+    /* If the query's members are in another order than the searches': what each is there. */
+    const uint32_t *a_members, *b_members;
     /* Optional: a cutoff on the first comparator, for this tile. */
     int (*cutoff_for)(void *context, const irb_tile *tile);
 
     bool takes_selves; /* it wants the pairs of a template with itself too */
     void (*take)(void *context, const irb_scored_pair *pairs, size_t count);
-    /* Optional: takes and zeroes an irb_sink.bins. */
-    void (*drain_bins)(void *context, uint32_t *bins);
+    /* Optional: takes and zeroes an irb_sink.bins, whose pairs all lie in the segments of `last`.
+     */
+    void (*drain_bins)(void *context, uint32_t *bins, const irb_tile *last);
     void *context;
 } irb_pass;
 

@@ -47,7 +47,10 @@ irb_status irb_query_create(const irb_gallery *gallery, const irb_gallery *probe
                             const irb_match_options *options, irb_query **query, irb_error *error);
 void irb_query_free(irb_query *query);
 
-/* Opens the devices of that query's index. They stay open until it is freed. */
+/* The dispatcher of that query's index. If it is opened, it stays so until the query is freed. */
+irb_dispatcher *irb_query_dispatcher(irb_query *query);
+
+/* Opens it for that query. */
 irb_status irb_query_open_devices(irb_query *query, const irb_run_options *run,
                                   irb_dispatcher **dispatcher, irb_error *error);
 

@@ -1,5 +1,6 @@
 #include "match/manifest.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -7,8 +8,19 @@
 #include "base/mix.h"
 #include "base/util.h"
 #include "match/duplicates.h"
+#include "match/numbering.h"
 #include "match/pair_list.h"
 #include "match/settings.h"
+
+uint64_t irb_whole_part(double fraction, uint64_t whole) {
+    /* Comparing in the fraction's own terms keeps 0.29 of 100 at 29, though it is stored short. */
+    uint64_t part = llround(fraction * whole);
+    return part - (part && (double)part / whole > fraction);
+}
+
+int irb_threshold_step(double threshold) {
+    return (int)irb_whole_part(threshold, IRB_GRID);
+}
 
 static irb_match_settings settings_of(const irb_query *query, const irb_match_options *options) {
     irb_match_settings settings = {.shape = query->shape, .listed = query->list != NULL};
@@ -59,26 +71,71 @@ static void list_entries(irb_manifest *manifest, const irb_query *query) {
     }
 }
 
-/* Shuffles the eyes and deals them out, so that neighbours in a gallery do not share a group. */
-static bool deal_eyes(irb_manifest *manifest, const irb_match_options *options) {
-    int32_t *group = calloc(manifest->eyes + 1, sizeof *group);
-    if (!group) return false;
-    for (size_t eye = 0; eye < manifest->eyes; eye++) {
-        size_t other = irb_mix(~manifest->settings.seed, eye) % (eye + 1);
-        group[eye] = group[other];
-        group[other] = (int32_t)(eye % IRB_GROUPS);
+/* Whether a heading is one of a label table's words for the person, as "Subject ID" is. */
+static bool names_people(const char *heading) {
+    char word[16] = "";
+    for (size_t length = 0; *heading && length + 1 < sizeof word; heading++)
+        if (isalnum((unsigned char)*heading)) word[length++] = (char)(*heading | ('a' ^ 'A'));
+    return !strcmp(word, "subject") || !strcmp(word, "subjectid") || !strcmp(word, "person") ||
+           !strcmp(word, "personid");
+}
+
+static int subject_column(const irb_gallery *gallery) {
+    for (int column = IRB_FIELDS; column < gallery->columns; column++)
+        if (gallery->text[column] && names_people(gallery->column_names[column])) return column;
+    return -1;
+}
+
+/* Gives each eye the number of its person, in the order met. An eye of no known subject is a person
+ * of its own. Returns how many there are, or 0 if out of memory. */
+static size_t number_people(irb_manifest *manifest, const irb_query *query, int32_t *person) {
+    const int columns[] = {subject_column(query->b.gallery), subject_column(query->a.gallery)};
+    irb_numbering subjects = {0};
+    int count = 0, number = 0;
+    memset(person, -1, manifest->eyes * sizeof *person);
+    for (size_t i = 0; i < irb_manifest_entries(manifest) && number >= 0; i++) {
+        const irb_entry *entry = &manifest->entries[i];
+        bool is_probe = i >= manifest->templates;
+        if (columns[is_probe] < 0 || person[entry->eye] >= 0) continue;
+        const char *subject = irb_gallery_text((is_probe ? query->a : query->b).gallery,
+                                               columns[is_probe], entry->index);
+        if (!subject || !*subject) continue;
+        person[entry->eye] = number = irb_numbering_add(&subjects, subject, count);
+        count += number == count;
+    }
+    free(subjects.slots);
+    for (size_t eye = 0; eye < manifest->eyes; eye++)
+        if (person[eye] < 0) person[eye] = count++;
+    return number < 0 ? 0 : count;
+}
+
+/* Shuffles the people and deals them out, so that neighbours in a gallery do not share a group. */
+static bool deal_eyes(irb_manifest *manifest, const irb_query *query,
+                      const irb_match_options *options) {
+    int32_t *person = calloc(3 * manifest->eyes + 1, sizeof *person);
+    size_t people = person ? number_people(manifest, query, person) : 0;
+    if (!people) return free(person), false;
+    int32_t *dealt = person + manifest->eyes, *group = dealt + manifest->eyes;
+    if (people < manifest->eyes) manifest->settings.subjects = people;
+    for (size_t eye = 0; people == manifest->eyes && eye < people; eye++)
+        person[eye] = (int32_t)eye;
+    for (size_t p = 0; p < people; p++) {
+        size_t other = irb_mix(~manifest->settings.seed, p) % (p + 1);
+        dealt[p] = dealt[other];
+        dealt[other] = (int32_t)(p % IRB_GROUPS);
     }
     for (size_t i = 0, met = 0; i < irb_manifest_entries(manifest); i++) {
         irb_entry *entry = &manifest->entries[i];
-        if (options->group_of &&
-            (size_t)entry->eye == met) { /* eyes are numbered as they are met */
-            unsigned chosen = options->group_of(options->group_context,
-                                                manifest->text + entry->label, group[met]);
+        if ((size_t)entry->eye == met) { /* eyes are numbered as they are met */
+            unsigned chosen = dealt[person[met]];
+            if (options->group_of)
+                chosen = options->group_of(options->group_context, manifest->text + entry->label,
+                                           (int)chosen);
             group[met++] = (int32_t)(chosen % IRB_GROUPS);
         }
         entry->group = group[entry->eye];
     }
-    free(group);
+    free(person);
     return true;
 }
 
@@ -93,8 +150,7 @@ static void measure_exposure(irb_manifest *manifest, const irb_pair_list *list) 
         manifest->exposure[b->group] += a->eye != b->eye;
     }
     for (size_t i = 0; !list && i < irb_manifest_entries(manifest); i++)
-        manifest->exposure[entries[i].group] +=
-            i < manifest->templates && manifest->probes ? manifest->probes : manifest->templates;
+        manifest->exposure[entries[i].group] += irb_entry_reach(manifest, i);
 }
 
 static bool fill_manifest(irb_manifest *manifest, const irb_query *query,
@@ -127,7 +183,7 @@ static bool fill_manifest(irb_manifest *manifest, const irb_query *query,
     if (!(manifest->text = malloc(manifest->text_bytes + 1))) return false;
     list_entries(manifest, query);
     if (irb_manifest_has_intervals(manifest)) {
-        if (!deal_eyes(manifest, options)) return false;
+        if (!deal_eyes(manifest, query, options)) return false;
         measure_exposure(manifest, query->list);
     }
     return irb_duplicates_find(query, threads, manifest->entries, irb_manifest_entries(manifest));
@@ -148,5 +204,6 @@ void irb_manifest_free(irb_manifest *manifest) {
     free(manifest->fmrs);
     free(manifest->entries);
     free(manifest->text);
+    irb_columns_clear(&manifest->columns);
     free(manifest);
 }

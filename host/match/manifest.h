@@ -3,10 +3,10 @@
 #ifndef IRB_MATCH_MANIFEST_H
 #define IRB_MATCH_MANIFEST_H
 
-#include "match/query.h"
+#include "match/breakdown.h"
 
 enum {
-    /* Intervals resample eyes, which beyond this number are dealt into as many groups. */
+    /* Intervals resample eyes or people, who beyond this number are dealt into as many groups. */
     IRB_GROUPS = 128,
     /* They count errors on a coarser grid. Cell c ends at step c * IRB_CELL_STEPS, and one more
      * cell holds the pairs that have no score. */
@@ -18,6 +18,12 @@ enum {
 static inline int irb_cell_of(int step) {
     return (step + IRB_CELL_STEPS - 1) / IRB_CELL_STEPS;
 }
+
+/* The most parts of `whole` that make up no more than `fraction` of it. */
+uint64_t irb_whole_part(double fraction, uint64_t whole);
+
+/* The grid step at or below a threshold in [0, 1]. */
+int irb_threshold_step(double threshold);
 
 /* One template of the run. Part files hold these as they are, so the layout must not change. */
 typedef struct irb_entry {
@@ -45,9 +51,10 @@ typedef struct irb_manifest {
     double *thresholds, *fpirs, *fmrs;
     irb_entry *entries; /* the members of B, then the probes */
     char *text;
+    irb_columns columns;
 } irb_manifest;
 
-/* Leaves cutoff_cell to the caller. Call irb_manifest_free even after a failure. */
+/* Leaves cutoff_cell and the columns to the caller. Call irb_manifest_free even after a failure. */
 irb_status irb_manifest_create(const irb_query *query, const irb_match_options *options,
                                int threads, irb_manifest **manifest, irb_error *error);
 void irb_manifest_free(irb_manifest *manifest);
@@ -59,6 +66,11 @@ static inline size_t irb_manifest_entries(const irb_manifest *manifest) {
 /* The entry of a member of A. That of a member of B has the member's own number. */
 static inline size_t irb_entry_of_a(const irb_manifest *manifest, size_t member) {
     return manifest->probes ? manifest->templates + member : member;
+}
+
+/* The number of templates in the set that an entry is compared with. */
+static inline size_t irb_entry_reach(const irb_manifest *manifest, size_t entry) {
+    return entry < manifest->templates && manifest->probes ? manifest->probes : manifest->templates;
 }
 
 /* Search i is that of member i of A. */

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/util.h"
 #include "match/cutoffs.h"
+#include "match/group_tally.h"
 
 static void note_assumptions(const irb_query *query, const irb_match_options *options,
                              const irb_observer *observer) {
@@ -57,6 +58,37 @@ static irb_status check_memory(const irb_query *query, const irb_match_options *
     return IRB_OK;
 }
 
+static irb_status open_workers(irb_match_run *run, const irb_columns *columns,
+                               const irb_run_options *where, irb_error *error) {
+    const irb_query *query = run->query;
+    run->tiles = irb_query_tiles(query);
+    if (columns->by_count && !query->list) { /* a list's pairs are all returned anyway */
+        if (!(run->arrangement = irb_arrangement_create(query, columns)))
+            return IRB_OUT_OF_MEMORY(error);
+        query = &run->arrangement->query;
+        run->tiles.a_segments = &run->arrangement->a.segments;
+        run->tiles.b_segments = &run->arrangement->b.segments;
+    }
+    run->dispatcher = irb_query_dispatcher(run->query);
+    return irb_dispatcher_open(run->dispatcher, query, where, error);
+}
+
+/* The columns come first, so that a mistake in them shows before any device is started. */
+static irb_status open_with_manifest(irb_match_run *run, const irb_match_options *options,
+                                     const irb_run_options *where, irb_error *error) {
+    irb_columns columns;
+    irb_status status = irb_columns_read(&columns, run->query, options, error);
+    if (status == IRB_OK) status = open_workers(run, &columns, where, error);
+    if (status == IRB_OK)
+        status = irb_manifest_create(run->query, options, run->dispatcher->pool.info.threads,
+                                     &run->manifest, error);
+    if (status == IRB_OK)
+        run->manifest->columns = columns;
+    else
+        irb_columns_clear(&columns);
+    return status;
+}
+
 irb_status irb_match_run_open(irb_match_run *run, const irb_gallery *gallery,
                               const irb_gallery *probes, const irb_match_options *options,
                               const irb_run_options *where, irb_error *error) {
@@ -64,15 +96,14 @@ irb_status irb_match_run_open(irb_match_run *run, const irb_gallery *gallery,
     IRB_TRY(irb_query_create(gallery, probes, options, &run->query, error));
     note_assumptions(run->query, options, &where->observer);
     IRB_TRY(check_memory(run->query, options, where, error));
-    IRB_TRY(irb_query_open_devices(run->query, where, &run->dispatcher, error));
-    IRB_TRY(irb_manifest_create(run->query, options, run->dispatcher->pool.info.threads,
-                                &run->manifest, error));
+    IRB_TRY(open_with_manifest(run, options, where, error));
     IRB_TRY(irb_cutoffs_sample(run->query, run->manifest, &run->bound, error));
-    run->tiles = irb_query_tiles(run->query);
     for (int c = 0; c < run->manifest->comparator_count; c++) /* cell n ends at step n * STEPS */
         run->tiles.region.cutoff[c] =
             IRB_MAX(0, (run->manifest->cutoff_cell[c] - 1) * IRB_CELL_STEPS + 1);
-    return (run->tally = irb_tally_create(run->manifest)) ? IRB_OK : IRB_OUT_OF_MEMORY(error);
+    if (!(run->tally = irb_tally_create(run->manifest))) return IRB_OUT_OF_MEMORY(error);
+    run->tiles.region.cutoff[0] = IRB_MAX(run->tiles.region.cutoff[0], run->tally->match_step + 1);
+    return IRB_OK;
 }
 
 static int audit_cutoff(void *context, const irb_tile *tile) {
@@ -80,16 +111,29 @@ static int audit_cutoff(void *context, const irb_tile *tile) {
     if (!run->tally->audit_length) return 0;
     const irb_ranked *last = &run->tally->closest[run->tally->audit_length - 1];
     if (irb_ranked_before(&run->bound, last)) last = &run->bound;
+    if (run->arrangement) return irb_cutoff_to_beat(last, 0, 0); /* any pair may win a tie */
     return irb_cutoff_to_beat(last, tile->a_begin, tile->b_begin);
 }
 
 static void take_pairs(void *context, const irb_scored_pair *pairs, size_t count) {
     const irb_match_run *run = context;
-    irb_tally_add_pairs(run->tally, run->manifest, pairs, count);
+    if (!run->arrangement) irb_tally_add_pairs(run->tally, run->manifest, pairs, count);
+    for (size_t i = 0; run->arrangement && i < count; i++) {
+        irb_scored_pair pair = pairs[i];
+        if (irb_arrangement_restore(run->arrangement, &pair) &&
+            irb_tally_needs_shift(run->tally, run->manifest, &pair))
+            irb_pair_settle_tie(run->query, &pair);
+        irb_tally_add_pairs(run->tally, run->manifest, &pair, 1);
+    }
 }
 
-static void drain_bins(void *context, uint32_t *bins) {
+static void drain_bins(void *context, uint32_t *bins, const irb_tile *last) {
     const irb_match_run *run = context;
+    const irb_arrangement *order = run->arrangement;
+    if (order)
+        irb_tally_add_value_bins(run->tally, &run->manifest->columns,
+                                 irb_entry_of_a(run->manifest, order->a.members[last->a_begin]),
+                                 order->b.members[last->b_begin], bins);
     irb_tally_drain_bins(run->tally, bins);
 }
 
@@ -100,6 +144,8 @@ irb_status irb_match_run_add(irb_match_run *run, irb_range *range, irb_range_sou
                      .source = source,
                      .total = irb_tiles_pairs(&run->tiles, *range),
                      .searches = run->tally->searches.count ? &run->tally->searches : NULL,
+                     .a_members = run->arrangement ? run->arrangement->a.members : NULL,
+                     .b_members = run->arrangement ? run->arrangement->b.members : NULL,
                      .cutoff_for = audit_cutoff,
                      .take = take_pairs,
                      .drain_bins = drain_bins,
@@ -113,5 +159,6 @@ void irb_match_run_close(irb_match_run *run) {
     irb_tally_free(run->tally);
     irb_manifest_free(run->manifest);
     irb_query_free(run->query);
+    irb_arrangement_free(run->arrangement);
     *run = (irb_match_run){0};
 }

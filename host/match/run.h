@@ -2,12 +2,14 @@
 #ifndef IRB_MATCH_RUN_H
 #define IRB_MATCH_RUN_H
 
+#include "match/arrangement.h"
 #include "match/index.h"
 #include "match/tally.h"
 
 typedef struct irb_match_run {
     irb_query *query;
-    irb_dispatcher *dispatcher; /* the query's */
+    irb_dispatcher *dispatcher;   /* the query's */
+    irb_arrangement *arrangement; /* the order that its workers and tiles have with --by; or NULL */
     irb_tiles tiles;
     irb_manifest *manifest;
     irb_tally *tally; /* starts empty; between calls, it may be merged into or replaced */

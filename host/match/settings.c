@@ -47,6 +47,8 @@ static const irb_setting table[] = {
      .of_model = true},
     {"training_eyes", "training_eyes", "Training eyes", DERIVED(training_eyes, 'u'),
      .of_model = true},
+    {"subjects", "subjects", "Subjects resampled", MEMBER(subjects, 'u'), .zero_is_none = true},
+    {"keep_matches", NULL, NULL, OPTION(keep_matches, 'b', "--keep-matches")},
 };
 
 const irb_setting *irb_setting_at(int index) {
@@ -146,5 +148,12 @@ irb_status irb_match_check(const irb_match_options *options, irb_error *error) {
         return IRB_FAIL(error, IRB_ERROR_USAGE, "--fmr is given %zu times; the limit is %d",
                         options->fmr_count, IRB_MAX_TARGETS);
     IRB_TRY(check_rates("--fmr", options->fmrs, options->fmr_count, error));
+    if (options->by_count > IRB_MAX_BREAKDOWNS)
+        return IRB_FAIL(error, IRB_ERROR_USAGE, "--by is given %zu times; the limit is %d",
+                        options->by_count, IRB_MAX_BREAKDOWNS);
+    if (options->keep_matches && !options->threshold_count)
+        return IRB_FAIL(error, IRB_ERROR_USAGE,
+                        "matches and clusters need --threshold, the distance at or under which a "
+                        "pair matches");
     return irb_comparators_list(options, &(irb_rules){0}, error);
 }

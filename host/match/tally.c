@@ -1,6 +1,7 @@
 #include "match/tally.h"
 
 #include "base/util.h"
+#include "match/group_tally.h"
 #include "rules/lanes.h"
 #include "rules/profile.h"
 
@@ -16,8 +17,15 @@ irb_tally *irb_tally_create(const irb_manifest *manifest) {
                          .entries = irb_manifest_entries(manifest),
                          .audit_length = manifest->settings.audit_length};
     tally->length = irb_tally_shifts_at(tally) + 2 * tally->shifts + 1;
-    if (irb_manifest_has_intervals(manifest))
+    const irb_columns *columns = &manifest->columns;
+    tally->value_length =
+        irb_rejection_bins_at(columns, columns->rejects ? IRB_REJECTION_STEPS : 0);
+    if (irb_manifest_has_intervals(manifest)) {
         tally->group_length = tally->comparators * IRB_CLASSES * IRB_CELLS * IRB_GROUPS;
+        tally->value_cell_length = irb_value_cells_at(columns, columns->by_count, 0);
+    }
+    bool keeps = manifest->settings.keep_matches;
+    tally->match_step = keeps ? irb_threshold_step(manifest->thresholds[0]) : -1;
 
     if ((tally->counts = zeros(tally->length, sizeof(uint64_t))) &&
         (tally->by_group = zeros(tally->group_length, sizeof(uint64_t))) &&
@@ -25,6 +33,9 @@ irb_tally *irb_tally_create(const irb_manifest *manifest) {
         (tally->blame = zeros(tally->entries, sizeof(uint64_t))) &&
         (tally->closest = zeros(tally->audit_length, sizeof(irb_ranked))) &&
         (tally->worst = zeros(tally->audit_length, sizeof(irb_ranked))) &&
+        (tally->by_value = zeros(tally->value_length, sizeof(uint64_t))) &&
+        (tally->value_cells = zeros(tally->value_cell_length, sizeof(uint64_t))) &&
+        irb_matches_init(&tally->matches, keeps ? tally->entries : 0) &&
         irb_searches_init(&tally->searches, irb_manifest_searches(manifest),
                           manifest->settings.top))
         return tally;
@@ -48,6 +59,11 @@ void irb_tally_arrays(const irb_tally *t, irb_tally_array arrays[IRB_TALLY_ARRAY
         {"candidates", t->searches.candidates, t->searches.count * t->searches.top * FIELDS,
          NARROW},
         {"nearest", t->searches.nearest, t->searches.count, NARROW},
+        {"by_value", t->by_value, t->value_length, WIDE},
+        {"value_cells", t->value_cells, t->value_cell_length, WIDE},
+        {"links", t->matches.links, t->matches.entries, NARROW},
+        {"degrees", t->matches.degrees, t->matches.entries, WIDE},
+        {"matches", t->matches.held, irb_matches_words(&t->matches), WIDE},
     };
     memcpy(arrays, all, sizeof all);
 }
@@ -74,6 +90,9 @@ void irb_tally_merge(irb_tally *tally, const irb_tally *other) {
     add_counts(tally->by_group, other->by_group, tally->group_length);
     add_counts(tally->mates, other->mates, tally->entries);
     add_counts(tally->blame, other->blame, tally->entries);
+    add_counts(tally->by_value, other->by_value, tally->value_length);
+    add_counts(tally->value_cells, other->value_cells, tally->value_cell_length);
+    irb_matches_merge(&tally->matches, &other->matches);
     merge_top(tally->closest, other->closest, tally->audit_length);
     merge_top(tally->worst, other->worst, tally->audit_length);
     irb_searches *searches = &tally->searches;
@@ -108,17 +127,15 @@ static void count_pair(irb_tally *tally, const irb_scored_pair *pair, bool genui
         tally->counts[irb_tally_shifts_at(tally) + tally->shifts + pair->shift]++;
 }
 
-static void count_by_group(irb_tally *tally, const irb_manifest *manifest,
-                           const irb_scored_pair *pair, const irb_entry *a, const irb_entry *b) {
-    for (int c = 0; c < tally->comparators; c++) {
-        int cell = irb_cell_of(irb_pair_step(pair, c));
-        if (a->eye == b->eye) {
-            irb_tally_cell(tally, c, IRB_GENUINE, cell)[a->group]++;
-        } else if (cell < manifest->cutoff_cell[c]) {
-            uint64_t *groups = irb_tally_cell(tally, c, IRB_IMPOSTOR, cell);
-            groups[a->group]++;
-            groups[b->group]++;
-        }
+void irb_cells_add(uint64_t *cells, int cutoff_cell, int step, const irb_entry *a,
+                   const irb_entry *b) {
+    int cell = irb_cell_of(step);
+    if (a->eye == b->eye) {
+        cells[(IRB_GENUINE * IRB_CELLS + cell) * IRB_GROUPS + a->group]++;
+    } else if (cell < cutoff_cell) {
+        uint64_t *groups = cells + (size_t)(IRB_IMPOSTOR * IRB_CELLS + cell) * IRB_GROUPS;
+        groups[a->group]++;
+        groups[b->group]++;
     }
 }
 
@@ -144,6 +161,26 @@ static void rank_pair(irb_tally *tally, const irb_manifest *manifest, const irb_
     irb_top_offer(genuine ? tally->worst : tally->closest, tally->audit_length, &ranked);
 }
 
+static bool has_place(const irb_ranked *list, size_t length, const irb_ranked *pair) {
+    return length && irb_ranked_before(pair, &list[length - 1]);
+}
+
+bool irb_tally_needs_shift(const irb_tally *tally, const irb_manifest *manifest,
+                           const irb_scored_pair *pair) {
+    const irb_entry *entries = manifest->entries;
+    if (manifest->labelled &&
+        entries[irb_entry_of_a(manifest, pair->a)].eye == entries[pair->b].eye)
+        return true;
+    const irb_matches *matches = &tally->matches;
+    if (irb_pair_step(pair, 0) <= tally->match_step && matches->held->count < matches->room)
+        return true;
+    irb_ranked ranked = irb_pair_ranked(pair, false);
+    const irb_searches *s = &tally->searches;
+    return has_place(tally->closest, tally->audit_length, &ranked) ||
+           has_place(s->candidates + pair->a * s->top, s->top, &ranked) ||
+           (!manifest->probes && has_place(s->candidates + pair->b * s->top, s->top, &ranked));
+}
+
 void irb_tally_add_pairs(irb_tally *tally, const irb_manifest *manifest,
                          const irb_scored_pair *pairs, size_t count) {
     const irb_entry *entries = manifest->entries;
@@ -151,7 +188,12 @@ void irb_tally_add_pairs(irb_tally *tally, const irb_manifest *manifest,
         size_t a = irb_entry_of_a(manifest, pair->a), b = pair->b;
         bool genuine = manifest->labelled && entries[a].eye == entries[b].eye;
         count_pair(tally, pair, genuine);
-        if (tally->group_length) count_by_group(tally, manifest, pair, &entries[a], &entries[b]);
+        for (int c = 0; tally->group_length && c < tally->comparators; c++)
+            irb_cells_add(irb_tally_cell(tally, c, 0, 0), manifest->cutoff_cell[c],
+                          irb_pair_step(pair, c), &entries[a], &entries[b]);
+        int step = irb_pair_step(pair, 0);
+        if (tally->value_length) irb_tally_add_value_pair(tally, manifest, a, b, step, genuine);
+        if (step <= tally->match_step) irb_matches_add(&tally->matches, a, pair);
         rank_pair(tally, manifest, pair, genuine);
         tally->mates[a] += genuine;
         tally->mates[b] += genuine;

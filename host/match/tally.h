@@ -3,7 +3,7 @@
 #define IRB_MATCH_TALLY_H
 
 #include "match/manifest.h"
-#include "match/top_k.h"
+#include "match/matches.h"
 
 enum { IRB_IMPOSTOR, IRB_GENUINE, IRB_CLASSES }; /* without labels, every pair is in the first */
 
@@ -22,6 +22,12 @@ typedef struct irb_tally {
 
     irb_ranked *closest, *worst; /* [audit_length] impostors, and genuine pairs */
     irb_searches searches;
+
+    /* As `counts` and `by_group`, for --by and --reject-by. group_tally.h has their layout. */
+    size_t value_length, value_cell_length;
+    uint64_t *by_value, *value_cells;
+    irb_matches matches;
+    int match_step; /* the last step at which a pair is one of those; -1 if none is kept */
 } irb_tally;
 
 /* An empty tally, or NULL if out of memory. */
@@ -35,7 +41,8 @@ typedef struct irb_tally_array {
     size_t count, item_bytes; /* uint64_t or int32_t */
 } irb_tally_array;
 
-enum { IRB_TALLY_ARRAYS = 8 };
+/* Those past the first IRB_USUAL_ARRAYS are empty in most runs, and are then not stored. */
+enum { IRB_USUAL_ARRAYS = 8, IRB_TALLY_ARRAYS = 13 };
 void irb_tally_arrays(const irb_tally *tally, irb_tally_array arrays[IRB_TALLY_ARRAYS]);
 
 /* Adds a tally of other pairs under the same manifest. */
@@ -46,6 +53,14 @@ void irb_tally_drain_bins(irb_tally *tally, uint32_t *bins);
 
 void irb_tally_add_pairs(irb_tally *tally, const irb_manifest *manifest,
                          const irb_scored_pair *pairs, size_t count);
+
+/* Whether adding the pair would use its shift and counts, and not only its scores. */
+bool irb_tally_needs_shift(const irb_tally *tally, const irb_manifest *manifest,
+                           const irb_scored_pair *pair);
+
+/* Counts a pair of the entries `a` and `b` in [IRB_CLASSES][IRB_CELLS][IRB_GROUPS]. */
+void irb_cells_add(uint64_t *cells, int cutoff_cell, int step, const irb_entry *a,
+                   const irb_entry *b);
 
 static inline size_t irb_tally_bins_at(const irb_tally *tally, int class, int histogram) {
     return ((size_t) class * (tally->comparators + 1) + histogram) * IRB_BINS;

@@ -8,7 +8,7 @@ irb_tile irb_whole_region(const irb_query *query) {
 }
 
 irb_tiles irb_query_tiles(const irb_query *query) {
-    return (irb_tiles){irb_whole_region(query), query->list};
+    return (irb_tiles){.region = irb_whole_region(query), .list = query->list};
 }
 
 /* The pairs with a < b, a < a_end and b < b_end. */
@@ -24,46 +24,75 @@ uint64_t irb_tile_pairs(const irb_tile *t) {
            corner_pairs(t->a_end, t->b_begin) + corner_pairs(t->a_begin, t->b_begin);
 }
 
+/* Without segments, all members are in one. */
+static struct irb_segment segment_of(const irb_segments *segments, size_t member) {
+    if (!segments) return (struct irb_segment){.end = SIZE_MAX};
+    size_t low = 0, high = segments->count - 1;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (member < segments->at[middle].end)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return segments->at[low];
+}
+
+bool irb_tiles_share_segments(const irb_tiles *t, const irb_tile *x, const irb_tile *y) {
+    return segment_of(t->a_segments, x->a_begin).end == segment_of(t->a_segments, y->a_begin).end &&
+           segment_of(t->b_segments, x->b_begin).end == segment_of(t->b_segments, y->b_begin).end;
+}
+
 /* The column that starts at `b_begin`, less the rows that lie wholly below the diagonal. */
-static irb_tile column_at(const irb_tile *region, size_t b_begin) {
-    irb_tile column = *region;
+static irb_tile column_at(const irb_tiles *tiles, size_t b_begin) {
+    irb_tile column = tiles->region;
     column.b_begin = b_begin;
-    column.b_end = IRB_MIN(b_begin + IRB_TILE_WIDTH, region->b_end);
+    column.b_end = IRB_MIN(b_begin + IRB_TILE_WIDTH, column.b_end);
+    column.b_end = IRB_MIN(column.b_end, segment_of(tiles->b_segments, b_begin).end);
     if (column.triangle)
         column.a_end = IRB_MAX(column.a_begin, IRB_MIN(column.a_end, column.b_end - 1));
     return column;
 }
 
-static uint64_t tiles_in(const irb_tile *column) {
-    return irb_divide_up(column->a_end - column->a_begin, IRB_TILE_HEIGHT);
+/* Moves the column's top down by as many as `count` tiles, and returns how many it had. */
+static uint64_t skip_tiles(const irb_tiles *tiles, irb_tile *column, uint64_t count) {
+    const struct irb_segment whole = {.end = SIZE_MAX};
+    uint64_t left = count;
+    for (const struct irb_segment *segment = tiles->a_segments ? tiles->a_segments->at : &whole;
+         left && column->a_begin < column->a_end; segment++) {
+        size_t end = IRB_MIN(segment->end, column->a_end);
+        uint64_t skipped = IRB_MIN(left, irb_divide_up(end - column->a_begin, IRB_TILE_HEIGHT));
+        column->a_begin = IRB_MIN(column->a_begin + skipped * IRB_TILE_HEIGHT, end);
+        left -= skipped;
+    }
+    return count - left;
 }
 
 uint64_t irb_tiles_count(const irb_tiles *tiles) {
     if (tiles->list) return irb_divide_up(tiles->list->count, IRB_LIST_TILE);
-    const irb_tile *region = &tiles->region;
     uint64_t count = 0;
-    for (size_t b = region->b_begin; b < region->b_end; b += IRB_TILE_WIDTH) {
-        irb_tile column = column_at(region, b);
-        count += tiles_in(&column);
+    for (size_t b = tiles->region.b_begin; b < tiles->region.b_end;) {
+        irb_tile column = column_at(tiles, b);
+        count += skip_tiles(tiles, &column, UINT64_MAX);
+        b = column.b_end;
     }
     return count;
 }
 
 /* The rest of the column that tile `number` is in, from that tile down. */
-static irb_tile column_from(const irb_tile *region, uint64_t number) {
-    irb_tile column = column_at(region, region->b_begin);
-    while (number >= tiles_in(&column)) {
-        number -= tiles_in(&column);
-        column = column_at(region, column.b_end);
+static irb_tile column_from(const irb_tiles *tiles, uint64_t number) {
+    for (size_t b = tiles->region.b_begin;;) {
+        irb_tile column = column_at(tiles, b);
+        number -= skip_tiles(tiles, &column, number);
+        if (column.a_begin < column.a_end) return column;
+        b = column.b_end;
     }
-    column.a_begin += number * IRB_TILE_HEIGHT;
-    return column;
 }
 
 static uint64_t pairs_before(const irb_tiles *tiles, uint64_t end) {
     if (tiles->list) return IRB_MIN(end * IRB_LIST_TILE, tiles->list->count);
     if (end >= irb_tiles_count(tiles)) return irb_tile_pairs(&tiles->region);
-    irb_tile rest = column_from(&tiles->region, end), through_column = tiles->region;
+    irb_tile rest = column_from(tiles, end), through_column = tiles->region;
     through_column.b_end = rest.b_end;
     return irb_tile_pairs(&through_column) - irb_tile_pairs(&rest);
 }
@@ -91,10 +120,17 @@ irb_tile irb_tiles_cut(const irb_tiles *tiles, irb_range *range, uint64_t wanted
                           .columns = &tiles->list->columns,
                           .cutoff = {IRB_CUTOFF_ALL}};
     }
-    irb_tile tile = column_from(&tiles->region, range->first);
+    irb_tile tile = column_from(tiles, range->first);
+    struct irb_segment rows = segment_of(tiles->a_segments, tile.a_begin);
+    tile.a_end = IRB_MIN(tile.a_end, rows.end);
+    if (rows.mixed || segment_of(tiles->b_segments, tile.b_begin).mixed) {
+        tile.cutoff[0] = IRB_CUTOFF_ALL;
+        wanted = IRB_MIN(wanted, IRB_TILE_HEIGHT * IRB_TILE_WIDTH);
+    }
+    uint64_t in_column = irb_divide_up(tile.a_end - tile.a_begin, IRB_TILE_HEIGHT);
     uint64_t stacked =
         IRB_MIN(wanted, INT32_MAX) / IRB_TILE_HEIGHT / IRB_MAX(tile.b_end - tile.b_begin, 1);
-    stacked = IRB_MAX(1, IRB_MIN(stacked, IRB_MIN(range->end - range->first, tiles_in(&tile))));
+    stacked = IRB_MAX(1, IRB_MIN(stacked, IRB_MIN(range->end - range->first, in_column)));
     range->end = range->first + stacked;
     tile.a_end = IRB_MIN(tile.a_end, tile.a_begin + stacked * IRB_TILE_HEIGHT);
     return tile;

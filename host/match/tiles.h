@@ -10,11 +10,21 @@
 #include "match/matcher.h"
 #include "match/pair_list.h"
 
-enum { IRB_LIST_TILE = 16 };
+enum { IRB_LIST_TILE = 16, IRB_MOST_SEGMENTS = 256 };
+
+/* Consecutive ranges of a set's members, whose edges no tile crosses. See arrangement.h. */
+typedef struct irb_segments {
+    size_t count;
+    struct irb_segment {
+        size_t end;
+        bool mixed; /* all its pairs are to be returned */
+    } at[IRB_MOST_SEGMENTS];
+} irb_segments;
 
 typedef struct irb_tiles {
     irb_tile region;           /* one tile of any size, with the cutoffs that all its tiles get */
     const irb_pair_list *list; /* if not NULL, its pairs take the place of the region's */
+    const irb_segments *a_segments, *b_segments; /* both, or neither */
 } irb_tiles;
 
 /* All the pairs that the query spans, with no cutoffs. */
@@ -33,5 +43,8 @@ uint64_t irb_tiles_edge(const irb_tiles *tiles, uint64_t pairs);
 /* Shortens `range` to the tiles that stack within `wanted` pairs, but never below one, and returns
  * them as one tile. That of a list has its pairs as columns, and no rows yet. */
 irb_tile irb_tiles_cut(const irb_tiles *tiles, irb_range *range, uint64_t wanted);
+
+/* Whether two tiles lie in the same segment of A, and of B. */
+bool irb_tiles_share_segments(const irb_tiles *tiles, const irb_tile *x, const irb_tile *y);
 
 #endif

@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "report/advice.h"
+#include "report/groups.h"
 #include "report/match.h"
 
 /* Equal error rates. */
@@ -127,16 +128,18 @@ GStrv irb_match_advice(const irb_match_result *result) {
     const irb_evaluation *first = &result->evaluations[0];
     if (!irb_result_pairs(result))
         IRB_ADVISE(advice, "There is no pair to compare.");
-    else if (!result->labelled)
+    else if (!result->labelled && !result->settings.keep_matches)
         IRB_ADVISE(advice, "Error rates need labels that name each template's eye. Give --labels, "
                            "--eye-pattern or --naming, or a 'labels' array in the .npz.");
-    else if (!first->genuine.count)
+    else if (result->labelled && !first->genuine.count)
         IRB_ADVISE(advice, "No pair is of one eye, so there is no genuine distribution.");
     else if (!first->impostor.count)
         IRB_ADVISE(advice, "Every pair is of one eye, so there is no impostor distribution.");
     advise_on_separation(advice, result);
     advise_on_shifts(advice, result);
     irb_advise_on_rates(advice, first);
+    irb_advise_on_groups(advice, result);
+    irb_advise_on_clusters(advice, result);
 
     size_t copies = result->audit.identical_count;
     if (copies && result->labelled)

@@ -5,6 +5,7 @@
 #include "gallery/gallery.h"
 #include "match/settings.h"
 #include "report/advice.h"
+#include "report/groups.h"
 #include "report/match.h"
 #include "report/plot/results.h"
 
@@ -74,6 +75,7 @@ static void put_main_settings(irb_document *doc, const irb_match_result *result)
                     DECIMAL(360.0 * s->shifts / s->shape.angles, 1),
                     s->rotation == IRB_ROTATE_WHOLE ? ", of the whole template" : "",
                     !s->shifts || isnan(result->genuine_at_shift_limit) ? "" : at_limit);
+    if (s->subjects) irb_doc_setting(doc, "Intervals", "resample %s subjects", COUNT(s->subjects));
     if (s->has_model)
         irb_doc_setting(doc, "Training eyes", "%s; %s templates of theirs are left out",
                         COUNT(s->training_eyes), COUNT(result->left_out));
@@ -113,6 +115,8 @@ irb_document *irb_match_document(const irb_match_result *result, const irb_model
         irb_doc_rates(doc, result->evaluations, result->comparator_count);
     else
         put_matches(doc, result);
+    irb_doc_groups(doc, result);
+    irb_doc_clusters(doc, result);
     irb_doc_identification(doc, result);
     put_distributions(doc, result);
     irb_doc_audit(doc, result);

@@ -4,6 +4,7 @@
 
 #include "match/settings.h"
 #include "report/advice.h"
+#include "report/groups.h"
 #include "report/match.h"
 #include "stats/result.h"
 
@@ -75,6 +76,8 @@ json_t *irb_match_tree(const irb_match_result *result, const char *from) {
         json_object_set_new(root, "comparators", each);
     }
 
+    irb_groups_json(root, result);
+    irb_clusters_json(root, result);
     json_object_set_new(root, "audit", irb_audit_json(result));
     json_object_set_new(root, "identification", irb_identification_json(result));
 

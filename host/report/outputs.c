@@ -8,6 +8,7 @@
 #include "import/import.h"
 #include "import/output_kind.h"
 #include "irisbatch/evaluate.h"
+#include "report/groups.h"
 #include "report/plot/results.h"
 
 struct irb_outputs {
@@ -86,15 +87,19 @@ static void add_paths(GPtrArray *paths, const char *folder, const char *name) {
 
 static void list_plots(const char *folder, GPtrArray *paths) {
     static const char *const names[] = {
-        "det",           "roc",    "unshifted",    "binomial",  "binomial-log", "best-shifts",
-        "shift-profile", "cmc",    "coupling",     "distances", "match-rate",   "match-rate-zoom",
-        "seed-bits",     "attack", "attack-source"};
+        "det",           "roc",    "unshifted",     "binomial",  "binomial-log", "best-shifts",
+        "shift-profile", "cmc",    "coupling",      "distances", "match-rate",   "match-rate-zoom",
+        "seed-bits",     "attack", "attack-source", "rejection"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) add_paths(paths, folder, names[i]);
     add_paths(paths, folder, "scores");
     add_paths(paths, folder, "scores-log");
     for (int s = 1; s <= IRB_MAX_SYSTEMS; s++) {
         add_paths(paths, folder, irb_scores_plot_name(irb_count_figure(s).text, IRB_LINEAR).text);
         add_paths(paths, folder, irb_scores_plot_name(irb_count_figure(s).text, IRB_LOG).text);
+    }
+    for (int i = 0; i < IRB_MAX_BREAKDOWNS; i++) {
+        add_paths(paths, folder, irb_breakdown_plot_name(i, "det").text);
+        add_paths(paths, folder, irb_breakdown_plot_name(i, "fmr").text);
     }
     for (int c = 0; irb_comparator_name(c); c++) {
         add_paths(paths, folder, irb_scores_plot_name(irb_comparator_name(c), IRB_LINEAR).text);

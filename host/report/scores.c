@@ -42,17 +42,21 @@ char *irb_put_figures(char *out, const irb_pair *pair) {
     return irb_put_number(out, pair->valid, 1, '\n');
 }
 
+char *irb_put_named_figures(char *out, const irb_named_pair *pair) {
+    return irb_put_figures(out, &(irb_pair){.genuine = pair->genuine,
+                                            .shift = pair->shift,
+                                            .differing = pair->differing,
+                                            .valid = pair->valid,
+                                            .score = pair->score});
+}
+
 static void write_search(FILE *stream, const irb_search *search) {
     g_autofree char *probe = irb_csv_field(search->probe->name);
     for (int i = 0; i < search->candidate_count; i++) {
         const irb_named_pair *pair = &search->candidates[i];
         g_autofree char *candidate = irb_csv_field(pair->b->name);
         char figures[IRB_FIGURES_BYTES];
-        char *end = irb_put_figures(figures, &(irb_pair){.genuine = pair->genuine,
-                                                         .shift = pair->shift,
-                                                         .differing = pair->differing,
-                                                         .valid = pair->valid,
-                                                         .score = pair->score});
+        char *end = irb_put_named_figures(figures, pair);
         end[-1] = '\0';
         fprintf(stream, "%s,%d,%s%s,%s\n", probe, i + 1, candidate, figures,
                 irb_decimal_figure(pair->degrees, 4).text);

@@ -15,5 +15,8 @@ char *irb_put_number(char *out, unsigned value, int digits, char end);
 /* The same for ",genuine,score,shift,differing,valid" and a newline. */
 enum { IRB_FIGURES_BYTES = 64 };
 char *irb_put_figures(char *out, const irb_pair *pair);
+char *irb_put_named_figures(char *out, const irb_named_pair *pair);
+
+#define IRB_SCORES_HEADER "a,b,genuine,score,shift,differing,valid\n"
 
 #endif

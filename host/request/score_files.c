@@ -10,10 +10,11 @@
 #include "import/output_kind.h"
 #include "irisbatch/report.h"
 #include "match/all_scores.h"
+#include "match/manifest.h"
 #include "report/scores.h"
 
 /* In the order of irb_request_outputs. */
-enum { TABLE, MATRIX, BOB, PYEER_GENUINE, PYEER_IMPOSTOR, FILES };
+enum { TABLE, MATRIX, MATCHES, BOB, PYEER_GENUINE, PYEER_IMPOSTOR, FILES };
 
 typedef struct {
     const irb_request *request;
@@ -64,10 +65,15 @@ static void put_row(const writer *w, const irb_pair *pair, FILE *stream) {
     fwrite_unlocked(figures, 1, irb_put_figures(figures, pair) - figures, stream);
 }
 
-/* The tallied distance, negated. A score that is not on a step is at least 2^-20 steps above it. */
+/* The step at which the pair is tallied; past the last if it failed. A score that is not on a step
+ * is at least 2^-20 steps above it. */
+static int step_of(const irb_pair *pair) {
+    return pair->valid ? (int)ceil(pair->score * IRB_SCORE_STEPS - 1e-7) : 2 * IRB_SCORE_STEPS;
+}
+
+/* The tallied distance, negated. */
 static void put_similarity(const char *prefix, const irb_pair *pair, FILE *stream) {
-    unsigned step =
-        pair->valid ? (unsigned)ceil(pair->score * IRB_SCORE_STEPS - 1e-7) : 2 * IRB_SCORE_STEPS;
+    unsigned step = step_of(pair);
     char line[32], *end = stpcpy(line, prefix);
     if (step) *end++ = '-';
     end = irb_put_number(end, step / IRB_SCORE_STEPS, 1, '.');
@@ -81,9 +87,13 @@ static irb_status write_text(void *context, size_t file, int thread, irb_error *
     writer *w = context;
     FILE *stream = w->outputs[file].stream;
     if (!stream || file == MATRIX) return IRB_OK;
+    int last_step =
+        file == MATCHES ? irb_threshold_step(w->request->options.thresholds[0]) : INT_MAX;
     flockfile(stream);
     for (const irb_pair *pair = w->pairs; pair < w->pairs + w->count; pair++)
-        if (file == TABLE)
+        if (file == MATCHES && step_of(pair) > last_step)
+            continue;
+        else if (file == TABLE || file == MATCHES)
             put_row(w, pair, stream);
         else if (file == BOB)
             put_similarity(pair->genuine ? "1 " : "-1 ", pair, stream);
@@ -137,11 +147,12 @@ static void open_files(writer *w) {
             status = irb_output_open(&w->outputs[file], paths[file].path, IRB_ORDINARY, &cause);
         settle(w, file, status, &cause);
     }
-    if (w->outputs[TABLE].stream) {
+    if (w->outputs[TABLE].stream || w->outputs[MATCHES].stream) {
         w->names = name_fields(r->gallery);
         if (r->probes) w->probe_names = name_fields(r->probes);
-        fputs("a,b,genuine,score,shift,differing,valid\n", w->outputs[TABLE].stream);
     }
+    if (w->outputs[TABLE].stream) fputs(IRB_SCORES_HEADER, w->outputs[TABLE].stream);
+    if (w->outputs[MATCHES].stream) fputs(IRB_SCORES_HEADER, w->outputs[MATCHES].stream);
     if (w->outputs[MATRIX].stream) {
         size_t rows = (r->probes ? r->probes : r->gallery)->count, columns = r->gallery->count;
         char header[IRB_NPY_HEADER_BYTES];
@@ -160,7 +171,8 @@ irb_status irb_score_files_check(const irb_request *r, irb_error *error) {
 
 irb_status irb_score_files_write(const irb_request *r, irb_error *error) {
     irb_score_consumer consumer = {
-        .pairs = r->scores || r->bob || r->pyeer_genuine || r->take_pairs ? take_pairs : NULL,
+        .pairs = r->scores || r->matches || r->bob || r->pyeer_genuine || r->take_pairs ? take_pairs
+                                                                                        : NULL,
         .rows = r->matrix || r->take_rows ? take_rows : NULL};
     if (!consumer.pairs && !consumer.rows) return IRB_OK;
     IRB_TRY(irb_score_files_check(r, error));

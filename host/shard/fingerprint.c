@@ -84,6 +84,19 @@ static void hash_model(const irb_model *model, irb_fingerprint *fingerprint) {
     finish(sum, fingerprint, IRB_OF_MODEL);
 }
 
+/* Of the user's own columns, all that the run uses. */
+static void add_columns(GChecksum *sum, const irb_manifest *manifest) {
+    const irb_columns *columns = &manifest->columns;
+    size_t entries = irb_manifest_entries(manifest);
+    for (size_t i = 0; manifest->settings.subjects && i < entries; i++)
+        add_number(sum, manifest->entries[i].group);
+    if (!irb_columns_width(columns)) return;
+    add_if_set(sum, "by", columns->by_count);
+    add_reals(sum, columns->least, IRB_REJECTION_STEPS);
+    g_checksum_update(sum, (const guchar *)columns->text, (gssize)columns->text_bytes);
+    g_checksum_update(sum, columns->values, (gssize)(entries * irb_columns_width(columns)));
+}
+
 static void hash_options(const irb_query *query, const irb_manifest *manifest,
                          irb_fingerprint *fingerprint) {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
@@ -96,6 +109,7 @@ static void hash_options(const irb_query *query, const irb_manifest *manifest,
     add_if_set(sum, "failed_to_enrol", manifest->failed_to_enrol);
     add_if_set(sum, "self_pairs", manifest->self_pairs);
     if (manifest->fmr_count) add_reals(sum, manifest->fmrs, manifest->fmr_count);
+    add_columns(sum, manifest);
     /* Tiles are known by their numbers, which mean other pairs if these change. */
     const uint64_t tiling[] = {IRB_TILE_HEIGHT, IRB_TILE_WIDTH, IRB_LIST_TILE};
     add_numbers(sum, tiling, IRB_LENGTH(tiling));

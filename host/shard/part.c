@@ -61,6 +61,12 @@ static int list_numbers(irb_part *part, column *columns) {
         ONE("fpir_count", 'u', manifest->fpir_count),
         LATER("fmr_count", 'u', &manifest->fmr_count, 1),
         ONE("text_bytes", 'u', manifest->text_bytes),
+        LATER("by_count", 'i', &manifest->columns.by_count, 1),
+        LATER("value_counts", 'i', manifest->columns.value_count, IRB_MAX_BREAKDOWNS),
+        LATER("ranged", 'i', manifest->columns.is_ranged, IRB_MAX_BREAKDOWNS),
+        LATER("rejects", 'b', &manifest->columns.rejects, 1),
+        LATER("least_kept", 'f', manifest->columns.least, IRB_REJECTION_STEPS),
+        LATER("column_text_bytes", 'u', &manifest->columns.text_bytes, 1),
     };
     memcpy(columns, all, sizeof all);
     int count = IRB_LENGTH(all);
@@ -75,12 +81,16 @@ static int list_numbers(irb_part *part, column *columns) {
 /* The arrays whose sizes those numbers give. */
 static int list_arrays(const irb_manifest *m, column *columns) {
     enum { FIELDS = sizeof(irb_entry) / sizeof(int32_t) };
+    const irb_columns *by = &m->columns;
+    size_t values = irb_manifest_entries(m) * irb_columns_width(by);
     const column all[] = {
         SOME("thresholds", 'f', m->thresholds, m->threshold_count),
         SOME("fpirs", 'f', m->fpirs, m->fpir_count),
         {"fmrs", 'f', !m->fmr_count, m->fmrs, sizeof(double), m->fmr_count},
         SOME("entries", 'i', (int32_t *)m->entries, irb_manifest_entries(m) * FIELDS),
         SOME("text", 'u', m->text, m->text_bytes),
+        {"column_text", 'u', !by->text_bytes, by->text, 1, by->text_bytes},
+        {"values", 'u', !values, by->values, 1, values},
     };
     memcpy(columns, all, sizeof all);
     return IRB_LENGTH(all);
@@ -90,6 +100,10 @@ static int list_comparators(irb_manifest *m, char (*names)[NAME_BYTES], column *
     columns[0] = SOME("comparator_names", 'S', names, m->comparator_count);
     columns[1] = SOME("cutoff_cells", 'i', m->cutoff_cell, m->comparator_count);
     return 2;
+}
+
+static bool is_stored(const irb_tally_array *arrays, int index) {
+    return index < IRB_USUAL_ARRAYS || arrays[index].count;
 }
 
 static bool is_sparse(const irb_tally_array *array) {
@@ -133,11 +147,13 @@ irb_status irb_part_save(const irb_part *part, const char *path, irb_error *erro
     *next++ = irb_npz_integer_entry("format_version", &version);
     for (int i = 0; i < count; i++) *next++ = entry_of(columns[i]);
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(free);
-    for (int i = 0; i < IRB_TALLY_ARRAYS; i++, next++) {
-        *next = entry_of(dense_column(&arrays[i]));
+    for (int i = 0; i < IRB_TALLY_ARRAYS; i++) {
+        if (!is_stored(arrays, i)) continue;
+        irb_npz_entry *entry = next++;
+        *entry = entry_of(dense_column(&arrays[i]));
         if (!is_sparse(&arrays[i])) continue;
-        g_ptr_array_add(rows, sparse_entry(&arrays[i], next));
-        if (!next->source.data) return IRB_OUT_OF_MEMORY(error);
+        g_ptr_array_add(rows, sparse_entry(&arrays[i], entry));
+        if (!entry->source.data) return IRB_OUT_OF_MEMORY(error);
     }
     return irb_npz_save(path, IRB_ORDINARY, entries, next - entries, error);
 }
@@ -215,11 +231,14 @@ static irb_status read_comparators(irb_npz *npz, irb_manifest *manifest, irb_err
 static irb_status read_manifest(irb_npz *npz, irb_manifest *manifest, irb_error *error) {
     column columns[MOST_COLUMNS];
     IRB_TRY(read_columns(npz, columns, list_arrays(manifest, columns), error));
+    irb_columns *by = &manifest->columns;
     if (!(manifest->thresholds = calloc(manifest->threshold_count + 1, sizeof(double))) ||
         !(manifest->fpirs = calloc(manifest->fpir_count + 1, sizeof(double))) ||
         !(manifest->fmrs = calloc(manifest->fmr_count + 1, sizeof(double))) ||
         !(manifest->entries = calloc(irb_manifest_entries(manifest) + 1, sizeof(irb_entry))) ||
-        !(manifest->text = calloc(manifest->text_bytes + 1, 1)))
+        !(manifest->text = calloc(manifest->text_bytes + 1, 1)) ||
+        !(by->text = calloc(by->text_bytes + 1, 1)) ||
+        !(by->values = calloc(irb_manifest_entries(manifest) * irb_columns_width(by) + 1, 1)))
         return IRB_OUT_OF_MEMORY(error);
     IRB_TRY(read_columns(npz, columns, list_arrays(manifest, columns), error));
     return irb_part_manifest_sound(manifest) ? IRB_OK : damaged("options or templates", error);
@@ -234,9 +253,10 @@ static irb_status read_tally(irb_npz *npz, irb_part *part, irb_error *error) {
 
     irb_tally_array arrays[IRB_TALLY_ARRAYS];
     irb_tally_arrays(part->tally, arrays);
-    for (const irb_tally_array *array = arrays; array < arrays + IRB_TALLY_ARRAYS; array++)
-        IRB_TRY(is_sparse(array) ? read_sparse(npz, array, error)
-                                 : read_column(npz, dense_column(array), error));
+    for (int i = 0; i < IRB_TALLY_ARRAYS; i++)
+        if (is_stored(arrays, i))
+            IRB_TRY(is_sparse(&arrays[i]) ? read_sparse(npz, &arrays[i], error)
+                                          : read_column(npz, dense_column(&arrays[i]), error));
     return irb_part_tally_sound(part) ? IRB_OK : damaged("counts", error);
 }
 
@@ -276,6 +296,9 @@ const char *irb_part_difference(const irb_part *a, const irb_part *b) {
     bool alike = a->manifest->templates == b->manifest->templates && x->entries == y->entries &&
                  x->comparators == y->comparators && x->shifts == y->shifts &&
                  x->group_length == y->group_length && x->audit_length == y->audit_length &&
-                 x->searches.top == y->searches.top && a->info.all_pairs == b->info.all_pairs;
+                 x->value_length == y->value_length &&
+                 x->value_cell_length == y->value_cell_length &&
+                 x->matches.entries == y->matches.entries && x->searches.top == y->searches.top &&
+                 a->info.all_pairs == b->info.all_pairs;
     return alike ? NULL : "another layout";
 }

@@ -33,7 +33,8 @@ bool irb_part_numbers_sound(const irb_part *part) {
            part->info.all_pairs <= manifest->templates * irb_manifest_entries(manifest) &&
            within(settings->shifts, 0, settings->shape.angles / 2) &&
            within(settings->rotation, IRB_ROTATE_RINGS, IRB_ROTATE_WHOLE) &&
-           within(settings->top, 0, (int64_t)manifest->templates) && manifest->fpir_count > 0;
+           within(settings->top, 0, (int64_t)manifest->templates) && manifest->fpir_count > 0 &&
+           within(manifest->columns.by_count, 0, IRB_MAX_BREAKDOWNS);
 }
 
 /* Duplicates form chains that only lead onwards, each with its own first entry. */
@@ -48,7 +49,15 @@ static bool entry_sound(const irb_manifest *manifest, int64_t i) {
                            manifest->entries[next].first_duplicate == entry->first_duplicate));
 }
 
+static bool columns_sound(const irb_manifest *manifest) {
+    const irb_columns *columns = &manifest->columns;
+    for (size_t at = 0; at < columns->text_bytes; at += strlen(columns->text + at) + 1)
+        if (!g_utf8_validate(columns->text + at, -1, NULL)) return false;
+    return irb_columns_sound(columns, irb_manifest_entries(manifest));
+}
+
 bool irb_part_manifest_sound(const irb_manifest *manifest) {
+    if (!columns_sound(manifest)) return false;
     for (size_t i = 0; i < irb_manifest_entries(manifest); i++)
         if (!entry_sound(manifest, (int64_t)i)) return false;
     irb_match_options options = irb_settings_options(&manifest->settings);
@@ -100,11 +109,24 @@ static bool counts_sound(const irb_tally *tally, uint64_t most) {
     return true;
 }
 
+static bool matches_sound(const irb_part *part) {
+    const irb_matches *matches = &part->tally->matches;
+    uint64_t count = matches->held->count;
+    for (size_t i = 0; i < matches->entries; i++)
+        if (!within(matches->links[i], 0, (int64_t)i)) return false;
+    for (size_t i = 0; count <= matches->room && i < count; i++) {
+        const irb_held_match *m = &matches->held->pairs[i];
+        irb_ranked pair = {IRB_ONLY_FAILED, m->a, m->b, m->shift, m->differing, m->valid, m->score};
+        if (!ranked_sound(part->manifest, &pair, 1) || !within(m->score, 0, IRB_ONE)) return false;
+    }
+    return count <= part->info.pairs;
+}
+
 bool irb_part_tally_sound(const irb_part *part) {
     const irb_tally *tally = part->tally;
     for (size_t i = 0; i < tally->searches.count; i++)
         if (!key_sound(tally->searches.nearest[i])) return false;
-    return counts_sound(tally, part->info.pairs) &&
+    return counts_sound(tally, part->info.pairs) && matches_sound(part) &&
            ranked_sound(part->manifest, tally->closest, tally->audit_length) &&
            ranked_sound(part->manifest, tally->worst, tally->audit_length) &&
            ranked_sound(part->manifest, tally->searches.candidates,

@@ -57,11 +57,28 @@ static void find_tiles(irb_shard *shard) {
     part->info.pairs = irb_shard_pairs_before(shard, part->end);
 }
 
-static irb_status resume(irb_shard *shard, irb_error *error) {
+/* A checkpoint that was made without subjects, as all of format 1 were, has its errors by eye.
+ * Its counts cannot be dealt anew, so the run goes on as it began. */
+static irb_status keep_dealing(irb_shard *shard, const irb_model *model, irb_error *error) {
+    irb_manifest *own = shard->part.manifest;
+    const irb_manifest *found = shard->resumed.manifest;
+    size_t entries = irb_manifest_entries(own);
+    if (!own->settings.subjects || found->settings.subjects ||
+        irb_manifest_entries(found) != entries)
+        return IRB_OK;
+    own->settings.subjects = 0;
+    for (size_t i = 0; i < entries; i++) own->entries[i].group = found->entries[i].group;
+    memcpy(own->exposure, found->exposure, sizeof own->exposure);
+    return irb_fingerprint_run(shard->run.query, own, model, shard->observer,
+                               &shard->part.fingerprint, error);
+}
+
+static irb_status resume(irb_shard *shard, const irb_model *model, irb_error *error) {
     static const char remedy[] = "delete it to start afresh, or give another --checkpoint";
     const char *path = shard->files.checkpoint;
     irb_part *found = &shard->resumed, *part = &shard->part;
     IRB_TRY(irb_part_load(path, found, error));
+    IRB_TRY(keep_dealing(shard, model, error));
     const char *difference = irb_part_difference(found, part);
     if (difference)
         return IRB_FAIL(error, IRB_ERROR_INPUT, "%s is a checkpoint of another run, with %s; %s",
@@ -94,7 +111,8 @@ irb_status irb_shard_open(irb_shard *shard, const irb_gallery *gallery, const ir
     if (stored)
         IRB_TRY(irb_fingerprint_run(match->query, match->manifest, options->model, shard->observer,
                                     &shard->part.fingerprint, error));
-    if (files->checkpoint && access(files->checkpoint, F_OK) == 0) IRB_TRY(resume(shard, error));
+    if (files->checkpoint && access(files->checkpoint, F_OK) == 0)
+        IRB_TRY(resume(shard, options->model, error));
     shard->saved_at = omp_get_wtime();
     return IRB_OK;
 }

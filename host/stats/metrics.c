@@ -49,16 +49,6 @@ irb_distribution irb_distribution_of(const uint64_t *bins) {
                               .bins = bins};
 }
 
-uint64_t irb_whole_part(double fraction, uint64_t whole) {
-    /* Comparing in the fraction's own terms keeps 0.29 of 100 at 29, though it is stored short. */
-    uint64_t part = llround(fraction * whole);
-    return part - (part && (double)part / whole > fraction);
-}
-
-int irb_threshold_step(double threshold) {
-    return (int)irb_whole_part(threshold, IRB_GRID);
-}
-
 irb_operating_point irb_point_at(const irb_evaluation *e, int step) {
     irb_operating_point point = no_point;
     point.threshold = (double)step / IRB_GRID;
@@ -108,6 +98,14 @@ void irb_set_targets(irb_evaluation *e, const double *fmrs, size_t fmr_count, ui
     for (uint64_t allowed = impostors / 100;
          e->target_count < ALWAYS_LISTED_TARGETS || allowed >= LEAST_FALSE_MATCHES; allowed /= 10)
         e->at_fmr[e->target_count++].target = 1 / (inverse *= 10);
+}
+
+const irb_operating_point *irb_main_point(const irb_evaluation *whole, const irb_evaluation *e) {
+    if (whole->threshold_count) return e->at_threshold;
+    /* The usual targets begin with 1% and 0.1%. */
+    for (int i = whole->targets_given ? 0 : 1; i >= 0; i--)
+        if (!isnan(whole->at_fmr[i].threshold)) return &e->at_fmr[i];
+    return NULL;
 }
 
 double irb_d_prime(const irb_distribution *genuine, const irb_distribution *impostor) {

@@ -7,12 +7,6 @@
 /* `bins` is [IRB_BINS], and must outlive the result. */
 irb_distribution irb_distribution_of(const uint64_t *bins);
 
-/* The most parts of `whole` that make up no more than `fraction` of it. */
-uint64_t irb_whole_part(double fraction, uint64_t whole);
-
-/* The grid step at or below a threshold in [0, 1]. */
-int irb_threshold_step(double threshold);
-
 irb_operating_point irb_point_at(const irb_evaluation *evaluation, int step);
 
 /* The highest threshold with at most `allowed` false matches; undefined if those are too few. */
@@ -24,6 +18,11 @@ void irb_set_targets(irb_evaluation *evaluation, const double *fmrs, size_t fmr_
 
 /* From the two distributions, gives d', the EER and the point at each target. */
 void irb_count_rates(irb_evaluation *evaluation, bool labelled);
+
+/* The point of `e` at the one threshold that stands for the run `whole`: its first given threshold,
+ * or else that of its first given FMR, or else that of an FMR of 0.1% or 1%. NULL if it has none.
+ */
+const irb_operating_point *irb_main_point(const irb_evaluation *whole, const irb_evaluation *e);
 
 double irb_d_prime(const irb_distribution *genuine, const irb_distribution *impostor);
 

@@ -47,7 +47,8 @@ irb_status irb_result_create(irb_manifest *manifest, irb_tally *tally, irb_match
     whole->manifest = manifest;
     whole->tally = tally;
     if (describe_run(made) && irb_result_evaluate(made) && irb_result_resample(made) &&
-        irb_result_audit(made) && irb_result_identify(made))
+        irb_result_audit(made) && irb_result_identify(made) && irb_result_break_down(made) &&
+        irb_result_cluster(made))
         return IRB_OK;
     irb_match_result_free(made);
     *result = NULL;
@@ -98,6 +99,9 @@ void irb_match_result_free(irb_match_result *result) {
     free(result->identification.searches);
     free(result->identification.cmc);
     free(result->identification.at_fpir);
+    for (int i = 0; i < result->breakdown_count; i++) irb_breakdown_clear(&result->breakdowns[i]);
+    free(result->clustering.cluster_of);
+    free(result->clustering.clusters);
     free(whole->roster);
     free(whole->candidates);
     free(whole->duplicates);

@@ -31,6 +31,10 @@ bool irb_result_evaluate(irb_match_result *result);
 bool irb_result_resample(irb_match_result *result);
 bool irb_result_audit(irb_match_result *result);
 bool irb_result_identify(irb_match_result *result);
+bool irb_result_break_down(irb_match_result *result);
+bool irb_result_cluster(irb_match_result *result);
+
+void irb_breakdown_clear(irb_breakdown *breakdown);
 
 irb_named_pair irb_name_pair(const irb_match_result *result, const irb_ranked *ranked);
 

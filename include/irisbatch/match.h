@@ -4,6 +4,7 @@
 
 #include "findings.h"
 #include "gallery.h"
+#include "groups.h"
 #include "model.h"
 #include "stats.h"
 
@@ -36,6 +37,14 @@ typedef struct irb_match_options {
     int resamples;    /* behind the confidence intervals; 0 for none */
     uint64_t seed;    /* of the resampling */
 
+    /* Columns for whose values to give the rates, at most IRB_MAX_BREAKDOWNS. "age:30,50" cuts a
+     * column of numbers into ranges. One with over IRB_MAX_VALUES numbers is cut at its quartiles,
+     * unless they are all whole. Any other with so many values is refused. */
+    const char *const *by;
+    size_t by_count;
+    const char *reject_by; /* a column of numbers, whose lowest templates are dropped in steps */
+    bool keep_matches;     /* find the pairs within the first threshold, and their clusters */
+
     /* Optional, so that several runs can be resampled alike. Eyes are resampled in groups, and this
      * is given the one that an eye was dealt into, and returns the one to use. It cannot go
      * with parts, checkpoints or a team. */
@@ -67,6 +76,8 @@ typedef struct irb_match_settings {
     bool listed; /* whether only a list of pairs was compared */
     int top, audit_length, resamples;
     uint64_t seed;
+    size_t subjects; /* the people that the intervals resample; 0 if they resample eyes */
+    bool keep_matches;
 } irb_match_settings;
 
 typedef struct irb_match_result {
@@ -91,6 +102,11 @@ typedef struct irb_match_result {
     irb_audit audit;
     irb_identification identification;
 
+    int breakdown_count;
+    irb_breakdown breakdowns[IRB_MAX_BREAKDOWNS];
+    irb_rejection rejection;
+    irb_clustering clustering;
+
     irb_run_info run;
 } irb_match_result;
 
@@ -106,6 +122,9 @@ IRB_API irb_status irb_match(const irb_gallery *gallery, const irb_gallery *prob
                              const irb_match_options *options, const irb_run_options *run,
                              irb_match_result **result, irb_error *error);
 IRB_API void irb_match_result_free(irb_match_result *result);
+
+/* One of the clustering's matches, if they are held. They are ordered by a and then by b. */
+IRB_API irb_named_pair irb_result_match(const irb_match_result *result, size_t index);
 
 /* One pair under the first comparator. If it failed, its score is NaN and `valid` is 0. */
 typedef struct irb_pair {

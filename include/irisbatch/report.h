@@ -34,6 +34,13 @@ IRB_API irb_status irb_write_bob(const char *path, const irb_gallery *gallery,
 IRB_API irb_status irb_write_candidates(const char *path, const irb_match_result *result,
                                         irb_error *error);
 
+/* For a run with keep_matches. The first writes each template's name,cluster,size, and with probes
+ * is_probe. The second writes the matching pairs as irb_write_scores would, if they are held. */
+IRB_API irb_status irb_write_clusters(const char *path, const irb_match_result *result,
+                                      irb_error *error);
+IRB_API irb_status irb_write_matches(const char *path, const irb_match_result *result,
+                                     irb_error *error);
+
 /* Streams irb_match_matrix to a .npy file. */
 IRB_API irb_status irb_write_matrix(const char *path, const irb_gallery *gallery,
                                     const irb_gallery *probes, const irb_match_options *options,

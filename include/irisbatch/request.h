@@ -9,6 +9,10 @@
 /* Start from irb_request_defaults(). Only the gallery must be given. */
 typedef struct irb_request {
     const irb_gallery *gallery, *probes;
+    /* Conditions, as irb_gallery_where takes them. The run is then of the templates and probes that
+     * meet them, and indices in its results count only those. */
+    const char *const *where;
+    size_t where_count;
     irb_match_options options;
     /* For the model that is trained if a comparator needs one and options.model is NULL. Its
      * shifts, min_bits and rotation are not read: they are those of the match. */
@@ -20,6 +24,8 @@ typedef struct irb_request {
     /* Files to write, as report.h describes them. The first five, and the two functions, get the
      * first comparator's scores from one pass over the pairs. */
     const char *scores, *matrix, *bob, *pyeer_genuine, *pyeer_impostor, *candidates;
+    /* Either sets options.keep_matches. Matches too many to hold are written from that pass. */
+    const char *matches, *clusters;
     irb_pair_consumer *take_pairs;
     irb_row_consumer *take_rows;
     void *context;    /* for those two */
@@ -35,7 +41,7 @@ IRB_API irb_request irb_request_defaults(void);
 IRB_API irb_status irb_request_check(const irb_request *request, irb_error *error);
 
 /* Lists the files, for such a caller to give irb_outputs_prepare together with its own. */
-enum { IRB_REQUEST_OUTPUTS = 8 };
+enum { IRB_REQUEST_OUTPUTS = 10 };
 IRB_API void irb_request_outputs(const irb_request *request,
                                  irb_output_path outputs[IRB_REQUEST_OUTPUTS]);
 

@@ -40,6 +40,9 @@ static const cli_option pairing[] = {
     {"pairs", "FILE.csv", "Compare only the pairs named in this table", .text = &given.pairs},
     {"skip-unknown", NULL, "Leave out listed pairs whose templates are missing",
      .flag = &given.skip_unknown, .needs = "pairs"},
+    {"where", "CONDITION",
+     "Use only templates that meet it, as sensor=A or usable>0.7 (repeatable)",
+     .texts = &request.where, .length = &request.where_count},
     {0},
 };
 
@@ -48,6 +51,11 @@ static const cli_option figures[] = {
      .numbers = &request.options.thresholds, .length = &request.options.threshold_count},
     {"fmr", "F", "Give the FNMR at this FMR (repeatable; default: 0.01, 0.001 and on)",
      .numbers = &request.options.fmrs, .length = &request.options.fmr_count},
+    {"by", "COLUMN",
+     "Give the rates for each of its values, or ranges as in age:30,50 (repeatable)",
+     .texts = &request.options.by, .length = &request.options.by_count},
+    {"reject-by", "COLUMN", "Give the FNMR as the templates lowest in this column are dropped",
+     .text = &request.options.reject_by},
     {"top", "K", "Identify: each probe's K best candidates, the CMC curve and FNIR",
      .count = &request.options.top, .nonzero = true},
     {"fpir", "F", "Give the FNIR at this FPIR (repeatable; default: 0.1, 0.01 and 0.001)",
@@ -65,6 +73,10 @@ static const cli_option score_files[] = {
     {"matrix", "FILE.npy", "Write the scores as a matrix", .text = &request.matrix},
     {"candidates", "FILE.csv", "Write the candidates of --top", .text = &request.candidates,
      .needs = "top"},
+    {"matches", "FILE.csv", "Write the pairs at or under the first --threshold",
+     .text = &request.matches, .needs = "threshold"},
+    {"clusters", "FILE.csv", "Write the groups of templates that those pairs connect",
+     .text = &request.clusters, .needs = "threshold"},
     {"pyeer", "NAME", "Write the scores for PyEER, to NAME_genuine.txt and NAME_impostor.txt",
      .text = &given.pyeer},
     {"bob", "FILE.txt", "Write the scores for bob.measure", .text = &request.bob},
@@ -80,6 +92,8 @@ static const cli_option long_runs[] = {
      .read = read_shard},
     {"out", "FILE.npz", "Write the tally, for 'irisbatch merge'", .text = &request.part.out,
      .letter = 'o'},
+    {"keep-matches", NULL, "Keep in it what 'merge' needs for --matches and --clusters",
+     .flag = &request.options.keep_matches, .needs = "threshold"},
     {0},
 };
 
@@ -207,6 +221,8 @@ const cli_command cli_match = {
         "  irisbatch match templates --naming casia-interval --scores scores.csv\n"
         "  irisbatch match gallery.npz probes.npz --matrix distances.npy\n"
         "  irisbatch match gallery.npz probes.npz --top 10 --candidates candidates.csv\n"
+        "  irisbatch match gallery.npz --where 'usable>0.7' --by sensor --report report.html\n"
+        "  irisbatch match gallery.npz --threshold 0.3 --clusters clusters.csv\n"
         "  irisbatch match gallery.npz --pairs protocol.csv --pyeer scores\n"
         "  irisbatch match gallery.npz --comparator minhd --comparator minhd+gaussfit\n"
         "  irisbatch match gallery.npz --shard 3/8 --out part-3.npz --checkpoint saved-3.npz\n",

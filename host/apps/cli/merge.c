@@ -1,10 +1,12 @@
 /* irisbatch merge: the result of a run from its shards' parts. */
 #include "apps/cli/report.h"
 
-static const char *candidates;
+static const char *candidates, *matches, *clusters;
 
 static const cli_option own[] = {
     {"candidates", "FILE.csv", "Write the candidates of --top", .text = &candidates},
+    {"matches", "FILE.csv", "Write the matching pairs of --keep-matches", .text = &matches},
+    {"clusters", "FILE.csv", "Write the groups of templates that they connect", .text = &clusters},
     {0},
 };
 
@@ -12,8 +14,10 @@ static irb_status run(cli *invocation, irb_error *error) {
     const char *const *parts = (const char *const *)invocation->arguments;
     size_t count = invocation->argument_count;
     g_autoptr(irb_outputs) folders = NULL;
-    CLI_TRY(cli_report_prepare(invocation, &(irb_output_path){candidates, IRB_OUTPUT_CSV}, 1, parts,
-                               count, &folders, error));
+    const irb_output_path files[] = {
+        {candidates, IRB_OUTPUT_CSV}, {clusters, IRB_OUTPUT_CSV}, {matches, IRB_OUTPUT_CSV}};
+    CLI_TRY(
+        cli_report_prepare(invocation, files, G_N_ELEMENTS(files), parts, count, &folders, error));
 
     invocation->work_unit = "parts";
     g_autoptr(irb_match_result) result = NULL;
@@ -21,7 +25,12 @@ static irb_status run(cli *invocation, irb_error *error) {
     if (candidates && !result->settings.top)
         return CLI_MISUSE(error,
                           "--candidates is for identification, and the shards ran without --top");
+    if ((matches || clusters) && !result->settings.keep_matches)
+        return CLI_MISUSE(error, "%s needs shards that ran with --threshold and --keep-matches",
+                          matches ? "--matches" : "--clusters");
     irb_status status = candidates ? irb_write_candidates(candidates, result, error) : IRB_OK;
+    if (clusters && status == IRB_OK) status = irb_write_clusters(clusters, result, error);
+    if (matches && status == IRB_OK) status = irb_write_matches(matches, result, error);
     return cli_finish_match(invocation, result, NULL, status, error);
 }
 

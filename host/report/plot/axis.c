@@ -55,6 +55,27 @@ void irb_axis_set_categories(irb_axis *axis, const double *values, size_t count)
         if (i == 0 || sorted[i] != sorted[i - 1]) sorted[axis->category_count++] = sorted[i];
 }
 
+/* Copies whole characters, and marks a cut with an ellipsis. */
+static void shorten(char *to, size_t room, const char *text, int characters) {
+    static const char ellipsis[] = "\u2026";
+    const char *end = text;
+    for (; *end && characters-- && g_utf8_next_char(end) + sizeof ellipsis <= text + room;)
+        end = g_utf8_next_char(end);
+    g_snprintf(to, room, "%.*s%s", (int)(end - text), text, *end ? ellipsis : "");
+}
+
+void irb_axis_set_names(irb_axis *axis, const char *label, const char *const *names, size_t count) {
+    shorten(axis->label, sizeof axis->label, label, sizeof axis->label);
+    axis->scale = IRB_CATEGORIES;
+    axis->category_count = count;
+    axis->categories = g_new(double, count);
+    axis->names = g_new0(char *, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        axis->categories[i] = (double)i;
+        axis->names[i] = g_strdup(names[i]);
+    }
+}
+
 /* The normal deviate below which lies this share, by bisection. */
 static double probit(double share) {
     if (share > 0.5) return -probit(1 - share);
@@ -151,13 +172,23 @@ static void category_ticks(ruler *r) {
     }
 }
 
+/* None may go without its label, so the drawing makes room for them. */
+static void name_ticks(ruler *r) {
+    enum { LONGEST_NAME = 18 };
+    for (size_t i = 0; i < r->axis->category_count; i++) {
+        irb_tick tick = {.position = irb_axis_position(r->axis, (double)i)};
+        shorten(tick.label.text, sizeof tick.label.text, r->axis->names[i], LONGEST_NAME);
+        g_array_append_val(r->ticks, tick);
+    }
+}
+
 GArray *irb_axis_ticks(const irb_axis *axis, double length, bool upright) {
     ruler r = {axis, length, upright, g_array_new(FALSE, FALSE, sizeof(irb_tick))};
     switch (axis->scale) {
     case IRB_LINEAR: linear_ticks(&r); break;
     case IRB_LOG: log_ticks(&r); break;
     case IRB_PROBIT: probit_ticks(&r); break;
-    case IRB_CATEGORIES: category_ticks(&r); break;
+    case IRB_CATEGORIES: (axis->names ? name_ticks : category_ticks)(&r); break;
     }
     return r.ticks;
 }

@@ -18,6 +18,7 @@ typedef struct irb_axis {
     double low, high;
     double *categories; /* ascending; they get equal room */
     size_t category_count;
+    GStrv names; /* if the categories are 0, 1, 2 and so on, and stand for these */
 } irb_axis;
 
 /* Widens the range to hold the value, if the scale has a place for it. */
@@ -28,6 +29,9 @@ void irb_axis_round(irb_axis *axis);
 
 /* Makes it an axis of these values, in any order and perhaps repeated. */
 void irb_axis_set_categories(irb_axis *axis, const double *values, size_t count);
+
+/* Makes it an axis of named categories. The texts may be a user's. */
+void irb_axis_set_names(irb_axis *axis, const char *label, const char *const *names, size_t count);
 
 /* From 0 at the low end to 1 at the high one. A rate of 0 is far outside a log or probit axis. */
 double irb_axis_position(const irb_axis *axis, double value);

@@ -3,8 +3,12 @@
 #include "report/plot/plot.h"
 #include "report/scores.h"
 
-static void put_value(GString *out, double value) {
-    g_string_append_printf(out, ",%s", isnan(value) ? "" : irb_short_figure(value, 15).text);
+static void put_value(GString *out, const irb_axis *axis, double value) {
+    g_autofree char *name = axis->names ? irb_csv_field(axis->names[(int)value]) : NULL;
+    g_string_append_printf(out, ",%s",
+                           name           ? name
+                           : isnan(value) ? ""
+                                          : irb_short_figure(value, 15).text);
 }
 
 void irb_plot_csv(GString *out, const irb_plot *plot) {
@@ -17,9 +21,9 @@ void irb_plot_csv(GString *out, const irb_plot *plot) {
         for (guint i = 0; i < series->points->len; i++) {
             const irb_point *point = irb_series_point(series, i);
             g_string_append(out, name);
-            put_value(out, point->x);
-            put_value(out, point->y);
-            if (plot->detail.column) put_value(out, point->detail);
+            put_value(out, &plot->x, point->x);
+            put_value(out, &plot->y, point->y);
+            if (plot->detail.column) put_value(out, &plot->detail, point->detail);
             g_string_append_c(out, '\n');
         }
     }

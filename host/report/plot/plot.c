@@ -11,6 +11,8 @@ static void plot_free(void *item) {
     g_ptr_array_unref(plot->series);
     g_free(plot->x.categories);
     g_free(plot->y.categories);
+    g_strfreev(plot->x.names);
+    g_strfreev(plot->y.names);
     g_free(plot);
 }
 

@@ -17,11 +17,12 @@ static const double digit_width = 0.556 * FONT; /* in Helvetica */
 typedef struct {
     GString *out;
     const irb_plot *plot;
-    double top, width; /* of the frame */
+    double left, top, width; /* of the frame */
+    double slant; /* the height that names take under it, if they must be slanted to fit */
 } canvas;
 
 static double x_at(const canvas *c, double position) {
-    return LEFT + position * c->width;
+    return c->left + position * c->width;
 }
 
 static double y_at(const canvas *c, double position) {
@@ -132,6 +133,13 @@ static irb_figure shade(double position) {
     return colour;
 }
 
+/* Without its sign. */
+static irb_figure percentage(double fraction) {
+    irb_figure figure = fraction == 0 ? (irb_figure){"0"} : irb_percent_figure(fraction);
+    figure.text[strcspn(figure.text, "%")] = '\0';
+    return figure;
+}
+
 static void draw_cell(canvas *c, const irb_series *series, const irb_point *point) {
     double width = c->width / c->plot->x.category_count;
     double height = (double)FRAME_HEIGHT / c->plot->y.category_count;
@@ -144,11 +152,13 @@ static void draw_cell(canvas *c, const irb_series *series, const irb_point *poin
     double position = irb_axis_position(&c->plot->detail, point->detail);
     irb_figure colour = isnan(position) ? (irb_figure){"#ffffff"} : shade(position);
     PUT(" fill=\"%s\" stroke=\"%s\" stroke-width=\"0.5\"/>\n", colour.text, colour.text);
-    if (width < 29 || height < 12) return; /* too small for its number */
+    irb_figure number =
+        c->plot->detail.percent ? percentage(point->detail) : irb_decimal_figure(point->detail, 3);
+    if (width < 5.8 * MAX(strlen(number.text), 5) || height < 12) return; /* too small for it */
     put_text(c, x, y + 3.5,
              position > 0.5 ? " font-size=\"10\" text-anchor=\"middle\" fill=\"#ffffff\""
                             : " font-size=\"10\" text-anchor=\"middle\"",
-             irb_decimal_figure(point->detail, 3).text);
+             number.text);
 }
 
 static bool has_dots(const irb_series *series) {
@@ -175,8 +185,9 @@ static void put_tick_label(canvas *c, double x, double y, const char *anchor,
                            const irb_tick *tick) {
     const char *text = tick->label.text;
     if (!*text) return;
-    PUT("<text x=\"%s\" y=\"%s\" text-anchor=\"%s\">%s%s", PX(x), PX(y), anchor,
-        *text == '-' ? "\u2212" : "", text + (*text == '-'));
+    PUT("<text x=\"%s\" y=\"%s\" text-anchor=\"%s\">%s", PX(x), PX(y), anchor,
+        *text == '-' ? "\u2212" : "");
+    put_escaped(c, text + (*text == '-'));
     if (tick->exponent) PUT("<tspan dy=\"-5\" font-size=\"10\">\u2212%d</tspan>", -tick->exponent);
     PUT("</text>\n");
 }
@@ -192,9 +203,16 @@ static void draw_x_axis(canvas *c) {
         if (!*tick->label.text) continue;
         open_line(c, x, bottom, 0, -FRAME_HEIGHT);
         PUT(" stroke=\"#e6e6e6\"/>\n");
-        put_tick_label(c, x, bottom + 19, "middle", tick);
+        if (c->slant) {
+            PUT("<g transform=\"translate(%s %s) rotate(-45)\">", PX(x + 3), PX(bottom + 15));
+            put_tick_label(c, 0, 0, "end", tick);
+            PUT("</g>\n");
+        } else {
+            put_tick_label(c, x, bottom + 19, "middle", tick);
+        }
     }
-    put_text(c, x_at(c, 0.5), bottom + BOTTOM - 8, " text-anchor=\"middle\"", c->plot->x.label);
+    put_text(c, x_at(c, 0.5), bottom + c->slant + BOTTOM - 8, " text-anchor=\"middle\"",
+             c->plot->x.label);
 }
 
 /* `side` is -1 for an axis that faces left, and 1 for the colours', which faces right. */
@@ -265,12 +283,12 @@ static double draw_legend(canvas *c) {
 static void draw_frame(canvas *c) {
     const irb_plot *plot = c->plot;
     PUT("<clipPath id=\"frame-%s\">", plot->name);
-    open_rectangle(c, LEFT - 1, c->top - 1, c->width + 2, FRAME_HEIGHT + 2);
+    open_rectangle(c, c->left - 1, c->top - 1, c->width + 2, FRAME_HEIGHT + 2);
     PUT("/></clipPath>\n");
     draw_x_axis(c);
-    draw_upright_axis(c, &plot->y, LEFT, -1);
+    draw_upright_axis(c, &plot->y, c->left, -1);
     if (*plot->detail.label) draw_colour_bar(c);
-    open_rectangle(c, LEFT, c->top, c->width, FRAME_HEIGHT);
+    open_rectangle(c, c->left, c->top, c->width, FRAME_HEIGHT);
     PUT(" fill=\"none\" stroke=\"#000000\" stroke-width=\"0.8\"/>\n");
 
     for (guint s = 0; s < plot->series->len; s++) draw_series(c, plot->series->pdata[s]);
@@ -281,14 +299,26 @@ static void draw_frame(canvas *c) {
     if (plot->note) put_text(c, x_at(c, 0.5), y_at(c, 0.5), " text-anchor=\"middle\"", plot->note);
 }
 
+/* Of the widest label, on an axis of names. */
+static double names_width(const irb_axis *axis) {
+    g_autoptr(GArray) ticks = axis->names ? irb_axis_ticks(axis, 0, false) : NULL;
+    double widest = 0;
+    for (guint i = 0; ticks && i < ticks->len; i++)
+        widest = fmax(widest, 1.1 * text_width(g_array_index(ticks, irb_tick, i).label.text));
+    return widest;
+}
+
 void irb_plot_svg(GString *out, const irb_plot *plot) {
     g_autoptr(GString) body = g_string_new(NULL);
     canvas *c = &(canvas){.out = body, .plot = plot};
-    c->width = WIDTH - LEFT - (*plot->detail.label ? RIGHT_WITH_COLOURS : RIGHT);
+    c->left = fmax(LEFT, names_width(&plot->y) + 2 * FONT + 4);
+    c->width = WIDTH - c->left - (*plot->detail.label ? RIGHT_WITH_COLOURS : RIGHT);
+    double name = names_width(&plot->x);
+    if (name * plot->x.category_count > c->width) c->slant = name / G_SQRT2;
     c->top = draw_legend(c) + 12;
     draw_frame(c);
 
-    int height = (int)c->top + FRAME_HEIGHT + BOTTOM;
+    int height = (int)(c->top + c->slant) + FRAME_HEIGHT + BOTTOM;
     c->out = out;
     PUT("<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" width=\"%d\" height=\"%d\" "
         "viewBox=\"0 0 %d %d\" font-family=\"Helvetica, Arial, sans-serif\" font-size=\"%d\" "

@@ -30,18 +30,22 @@ def match(
     matrix: StrPath | None = None,
     pyeer: StrPath | None = None,
     bob: StrPath | None = None,
+    matches: StrPath | None = None,
+    clusters: StrPath | None = None,
     checkpoint: StrPath | None = None,
     **options: Unpack[Evaluating],
 ) -> MatchResult:
     """Compares all pairs within a gallery, or each probe with each of its templates.
 
-    `scores`, `matrix`, `pyeer` and `bob` are files to stream the scores to. A run that is stopped
-    resumes from its `checkpoint`. The other keywords are those of `irisbatch match`.
+    `scores`, `matrix`, `pyeer` and `bob` are files to stream the scores to. `matches` and
+    `clusters` are files for the duplicates; `keep_matches` finds them without a file. A run that is
+    stopped resumes from its `checkpoint`. The other keywords are those of `irisbatch match`.
 
     If a file cannot be written, the others are, and the `OutputError` has the `result`.
     """
     request = Request(gallery, probes, **options)
     request.fields.update(scores=string(scores), matrix=string(matrix), bob=string(bob))
+    request.fields.update(matches=string(matches), clusters=string(clusters))
     request.fields.part.update(checkpoint=string(checkpoint))
     if pyeer is not None:
         request.fields.pyeer_genuine = string(f"{os.fspath(pyeer)}_genuine.txt")

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import ctypes
 import math
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,6 +14,7 @@ from numpy.typing import NDArray
 
 from . import _header as c
 from ._c import Handle, StrPath, choice, library, string
+from ._errors import UsageError
 from ._job import Job
 from ._model import Model
 from ._results import Report, check_output
@@ -143,6 +146,83 @@ class MatchResult(Report):
             for rank, candidate in enumerate(search["candidates"], 1)
         ]
 
+    @property
+    def groups(self) -> Table:
+        """A row for each value of each column of `by`, with its pairs and its own EER."""
+        return table(
+            {
+                "column": column,
+                "value": value,
+                "templates": group["templates"],
+                **group["pairs"],
+                "eer": group["eer"]["rate"],
+                "eer_interval": group["eer"]["interval"],
+                "d_prime": group["d_prime"],
+            }
+            for column, values in self._json.get("groups", {}).items()
+            for value, group in values.items()
+        )
+
+    @property
+    def group_rates(self) -> Table:
+        """A row for each of the run's thresholds and each `value` and `other` of a column.
+
+        Where the two are equal, the row is that value's own. `target` is None at a given threshold.
+        """
+        return table(
+            {"column": column, "value": value, "other": other, "target": None}
+            | {key: figure for key, figure in point.items() if key != "matches"}
+            for column, values in self._json.get("groups", {}).items()
+            for value, group in values.items()
+            for other in values
+            for key in ("at_threshold", "at_fmr")
+            for point in group["against"].get(other, group)[key]
+        )
+
+    @property
+    def rejection(self) -> Table:
+        """A row for each step of `reject_by`."""
+        found = self._json.get("rejection", {"steps": []})
+        return [{"threshold": found["threshold"], **step} for step in found["steps"]]
+
+    @property
+    def clusters(self) -> Table:
+        """A row for each template and then each probe, as `save_clusters` writes them."""
+        found = self._clustering()
+        templates = (c.irb_template * found.template_count).from_address(found.templates)
+        places = (ctypes.c_uint32 * found.template_count).from_address(found.cluster_of)
+        sizes = Counter(places)
+        return [
+            {"name": template.name.decode(), "cluster": place + 1, "size": sizes[place]}
+            | ({"is_probe": template.is_probe} if self._json["probes"] else {})
+            for template, place in zip(templates, places)
+        ]
+
+    @property
+    def matches(self) -> Table:
+        """A row for each pair at or under the first `threshold`, as `save_matches` writes them."""
+        found = self._clustering()
+        if found.match_count > found.most_held:
+            raise UsageError(
+                f"{found.match_count:,} pairs match, and the result holds at most "
+                f"{found.most_held:,}; lower the threshold, or give match() a file as `matches`"
+            )
+        pairs = (library.irb_result_match(self._pointer, i) for i in range(found.match_count))
+        return [
+            {
+                "a": c.irb_template.from_address(pair.a).name.decode(),
+                "b": c.irb_template.from_address(pair.b).name.decode(),
+                "genuine": None if pair.genuine < 0 else bool(pair.genuine),
+                **{key: getattr(pair, key) for key in ("score", "shift", "differing", "valid")},
+            }
+            for pair in pairs
+        ]
+
+    def _clustering(self) -> Any:
+        if "clusters" not in self._json:
+            raise UsageError("the run kept no matches; give it a threshold and keep_matches=True")
+        return c.irb_match_result.from_address(self._pointer.value).clustering
+
     def _points(self, key: str) -> Table:
         names = self._json["settings"]["comparators"]
         figures = self._json.get("comparators") or {names[0]: self._json}
@@ -159,8 +239,19 @@ class MatchResult(Report):
 
     def save_candidates(self, path: StrPath) -> None:
         """Writes the candidates of a run with `top` as CSV."""
+        self._save_csv(library.irb_write_candidates, path)
+
+    def save_clusters(self, path: StrPath) -> None:
+        """Writes the clusters of a run with `keep_matches` as CSV."""
+        self._save_csv(library.irb_write_clusters, path)
+
+    def save_matches(self, path: StrPath) -> None:
+        """Writes the matching pairs of such a run as CSV."""
+        self._save_csv(library.irb_write_matches, path)
+
+    def _save_csv(self, write: Callable[..., int], path: StrPath) -> None:
         check_output(path, c.IRB_OUTPUT_CSV, self._inputs)
-        Job().call(library.irb_write_candidates, string(path), self._pointer)
+        Job().call(write, string(path), self._pointer)
 
     def _subjects(self) -> list[Any]:
         return [self._pointer, self.model._pointer if self.model else None]

@@ -50,6 +50,14 @@ class Evaluating(Comparing, total=False):
     audit: int | None
     resamples: int | None
     seed: int | None
+    where: str | Sequence[str]
+    by: str | Sequence[str]
+    reject_by: str | None
+    keep_matches: bool
+
+
+def one_or_more(texts: str | Sequence[str] | None) -> Sequence[str]:
+    return [texts] if isinstance(texts, str) else texts or ()
 
 
 class Request:
@@ -81,6 +89,10 @@ class Request:
         audit: int | None = None,
         resamples: int | None = None,
         seed: int | None = None,
+        where: str | Sequence[str] = (),
+        by: str | Sequence[str] = (),
+        reject_by: str | None = None,
+        keep_matches: bool = False,
         **running: Unpack[Running],
     ) -> None:
         self.job = Job(**running)
@@ -97,8 +109,10 @@ class Request:
         options.update(shifts=shifts, min_bits=min_bits, rotation=rotation(rotate))
         options.update(typical_bits=typical_bits, same_side=same_side, cross_session=cross_session)
         options.update(top=top, audit_length=audit, resamples=resamples, seed=seed)
-        names = [comparator] if isinstance(comparator, str) else comparator
-        options.comparators, options.comparator_count = strings(names)
+        options.update(reject_by=string(reject_by), keep_matches=keep_matches)
+        options.comparators, options.comparator_count = strings(one_or_more(comparator))
+        options.by, options.by_count = strings(one_or_more(by))
+        self.fields.where, self.fields.where_count = strings(one_or_more(where))
         options.thresholds, options.threshold_count = doubles(threshold)
         options.fpirs, options.fpir_count = doubles(fpir)
         options.fmrs, options.fmr_count = doubles(fmr)
