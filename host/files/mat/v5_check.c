@@ -36,14 +36,26 @@ static bool has_sound_dimensions(const char *variable, size_t size, bool big_end
     return items <= FEW || items <= word_at(variable + 4, big_endian);
 }
 
-/* After its tag a variable has flags, dimensions and a name. matio allocates whatever they claim.
- */
-static bool starts_modestly(const char *variable, size_t size, bool big_endian) {
-    enum { PARTS = 3, FLAG_BYTES = 8, MAX_PART_BYTES = 4096 };
-    for (size_t part = 0, at = TAG_BYTES; part < PARTS && at + TAG_BYTES <= size; part++) {
-        bool within_tag = word_at(variable + at, big_endian) >> 16;
-        uint32_t length = within_tag ? 0 : word_at(variable + at + 4, big_endian);
-        if (length > MAX_PART_BYTES || (part == 0 && length != FLAG_BYTES)) return false;
+/* After its tag a variable has flags, dimensions and a name. Then a structure has its fields'
+ * names, and it or a cell array has variables of its own. matio allocates whatever any of these
+ * claim. Only the first `size` bytes are judged. */
+static bool starts_modestly(const char *variable, size_t size, bool big_endian, int depth) {
+    enum { HEAD_PARTS = 3, FLAG_BYTES = 8, MAX_PART_BYTES = 4096, MAX_DEPTH = 32 };
+    if (depth > MAX_DEPTH) return false;
+    int class = size >= DIMENSIONS ? word_at(variable + FLAGS, big_endian) & 0xff : 0;
+    bool nests = class == MAT_C_CELL || class == MAT_C_STRUCT;
+    for (size_t part = 0, at = TAG_BYTES; (part < HEAD_PARTS || nests) && at + TAG_BYTES <= size;
+         part++) {
+        uint32_t type = word_at(variable + at, big_endian);
+        size_t length =
+            type >> 16 ? 0 : word_at(variable + at + 4, big_endian); /* 0: within its tag */
+        if (part < HEAD_PARTS && (length > MAX_PART_BYTES || (part == 0 && length != FLAG_BYTES)))
+            return false;
+        if (part >= HEAD_PARTS && length > word_at(variable + 4, big_endian)) return false;
+        if (part >= HEAD_PARTS && type == MAT_T_MATRIX && length &&
+            !starts_modestly(variable + at, MIN(size - at, TAG_BYTES + length), big_endian,
+                             depth + 1))
+            return false;
         at += TAG_BYTES + irb_round_up(length, TAG_BYTES);
     }
     return has_sound_dimensions(variable, size, big_endian);
@@ -57,7 +69,7 @@ static bool inflates(const char *bytes, uint32_t size, bool big_endian, uint64_t
         stream.next_out = (Bytef *)piece;
         stream.avail_out = sizeof piece;
         state = inflate(&stream, Z_NO_FLUSH);
-        if (first && !starts_modestly(piece, stream.total_out, big_endian)) state = Z_DATA_ERROR;
+        if (first && !starts_modestly(piece, stream.total_out, big_endian, 0)) state = Z_DATA_ERROR;
     }
     *inflated += stream.total_out;
     inflateEnd(&stream);
@@ -65,7 +77,8 @@ static bool inflates(const char *bytes, uint32_t size, bool big_endian, uint64_t
 }
 
 /* matio can miss both a short file and a bad checksum, so each variable is checked first. */
-irb_status irb_mat_v5_check(const char *bytes, size_t size, bool big_endian, uint64_t *inflated, irb_error *error) {
+irb_status irb_mat_v5_check(const char *bytes, size_t size, bool big_endian, uint64_t *inflated,
+                            irb_error *error) {
     *inflated = size;
     size_t at = IRB_MAT_HEADER_BYTES;
     do {
@@ -74,13 +87,12 @@ irb_status irb_mat_v5_check(const char *bytes, size_t size, bool big_endian, uin
         uint32_t type = word_at(variable, big_endian);
         size_t length = word_at(variable + 4, big_endian);
         if (length > size - at - TAG_BYTES) return irb_mat_damaged("cut short", error);
-        bool sound =
-            type == MAT_T_COMPRESSED
-                ? inflates(variable + TAG_BYTES, length, big_endian, inflated)
-                : type == MAT_T_MATRIX && starts_modestly(variable, TAG_BYTES + length, big_endian);
+        bool sound = type == MAT_T_COMPRESSED
+                         ? inflates(variable + TAG_BYTES, length, big_endian, inflated)
+                         : type == MAT_T_MATRIX &&
+                               starts_modestly(variable, TAG_BYTES + length, big_endian, 0);
         if (!sound) return irb_mat_damaged("a variable cannot be decoded", error);
         at += TAG_BYTES + length;
     } while (at < size);
     return IRB_OK;
 }
-
