@@ -85,7 +85,7 @@ void bench_ising_check(bench *b);
 void bench_ising_time(bench *b);
 
 typedef struct bench_workload {
-    const char *like, *comparator; /* with no comparator, all at once */
+    const char *like, *comparator; /* with no comparator, all but open-iris at once */
     int top;
 } bench_workload;
 

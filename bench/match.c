@@ -12,7 +12,10 @@ enum { MOST_EYES = 120000 };
 static const struct check {
     bench_workload workload;
     size_t eyes;
-} checks[] = {{{"ising", NULL, 3}, 110}, {{"masek", NULL, 0}, 30}, {{"open-iris", NULL, 0}, 16}};
+} checks[] = {{{"ising", NULL, 3}, 110},
+              {{"masek", NULL, 0}, 30},
+              {{"open-iris", NULL, 0}, 16},
+              {{"open-iris", "open-iris", 0}, 16}};
 
 static const bench_workload timed[] = {
     {"ising", "minhd", 0},          {"masek", "minhd", 0},  {"open-iris", "minhd", 0},
@@ -37,11 +40,14 @@ void bench_job_init(bench_job *j, const bench *b, const bench_workload *w, size_
                            .has_learned = true,
                            .bias = -20,
                            .weights = {70, -15, 9, -30, -2, 4}};
-    for (int c = 0; c < IRB_COMPARATORS; c++) j->comparators[c] = irb_comparator_name(c);
-    if (w->comparator) j->comparators[0] = w->comparator;
+    size_t count = 0;
+    if (w->comparator) j->comparators[count++] = w->comparator;
+    /* With open-iris among them, the tensor kernel would hand over and go unchecked. */
+    for (int c = 0; !w->comparator && c < IRB_COMPARATORS; c++)
+        if (c != IRB_OPEN_IRIS) j->comparators[count++] = irb_comparator_name(c);
     j->options = irb_match_defaults();
     j->options.comparators = j->comparators;
-    j->options.comparator_count = w->comparator ? 1 : IRB_COMPARATORS;
+    j->options.comparator_count = count;
     j->options.model = &j->model;
     j->options.top = w->top;
 }

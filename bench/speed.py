@@ -222,6 +222,18 @@ def run_length(bench: Bench) -> Iterator[str]:
     )
 
 
+def halves(bench: Bench) -> Iterator[str]:
+    def rate(comparator: str) -> float:
+        gallery = bench.gallery("open-iris")
+        return bench.match("open-iris", gallery, "--comparator", comparator).pairs_per_second
+
+    yield bench.ratio(
+        "open-iris, --comparator open-iris / minhd",
+        partial(rate, "minhd"),
+        partial(rate, "open-iris"),
+    )
+
+
 def options(bench: Bench) -> Iterator[str]:
     def rate(name: str, *more: object, threads: int = 0) -> Callable[[], float]:
         return lambda: (
@@ -269,7 +281,7 @@ def reconstruct(bench: Bench) -> Iterator[str]:
     yield f"  {templates:,} templates; {runs[-1].seconds:.1f} s; peak memory {runs[-1].peak_megabytes:.0f} MB"
 
 
-USUAL = (workloads, avx2, lone_probe, reconstruct)
+USUAL = (workloads, halves, avx2, lone_probe, reconstruct)
 SECTIONS = {
     section.__name__: section for section in (*USUAL, random_bits, run_length, options, small_jobs)
 }

@@ -12,6 +12,8 @@
  *     count_changes     sums the planes over the runs, for 128 templates a work-item;
  *     score_pairs       counts shift 0 directly, adds up the changes, then scores and tallies.
  *
+ * Each of the COPIES of a slice is sliced and counted like a slice of its own.
+ *
  * LARGE is 1 where changes may overflow a short, or a work-item cannot hold a pair's counts. No
  * work-item's loops run long, as Rusticl ends them at 65,535 turns. */
 #include "match/templates.h"
@@ -40,34 +42,36 @@ IRB_RULE uint planes_at(const __global uint4 *chunks, uint bit) {
     return (valid & code) << ONE | (valid & ~code) << ZERO | valid << VALID;
 }
 
-/* Changes are [slice of the batch][list][probe][eighth of a slice][shift + K][8 templates]. Each
- * shift has its change from its neighbour nearer 0, times the shift's sign. */
-IRB_RULE uint changes_at(irb_cl_layout layout, uint a_count, uint slice, uint list, uint probe) {
-    return ((slice * IRB_CL_LISTS + list) * a_count + probe) * (2 * layout.shifts + 1) *
+/* Changes are [slice of the batch][copy][list][probe][eighth of a slice][shift + K][8 templates].
+ * Each shift has its change from its neighbour nearer 0, times the shift's sign. */
+IRB_RULE uint changes_at(irb_cl_layout layout, uint a_count, uint slice_copy, uint list,
+                         uint probe) {
+    return ((slice_copy * IRB_CL_LISTS + list) * a_count + probe) * (2 * layout.shifts + 1) *
            IRB_CL_SLICE;
 }
 
 /* ---- Preparing B and A ---- */
 
-/* Planes are [slice][plane][position]. A work-item makes one word of a position's uint4, with the
- * templates in the order that transpose_counts will undo. */
+/* Planes are [slice][copy][plane][position]. A work-item makes one word of a position's uint4, with
+ * the templates in the order that transpose_counts will undo. */
 __kernel void slice_templates(irb_cl_layout layout, uint slices, const __global uint4 *templates,
                               __global uint *planes) {
     uint item = get_global_id(0), word = item % 4;
-    uint position = item / 4 % layout.positions, slice = item / 4 / layout.positions;
-    if (slice >= slices) return;
+    uint position = item / 4 % layout.positions, slice_copy = item / 4 / layout.positions;
+    if (slice_copy >= slices * COPIES) return;
     uint span = layout.ring_bits + 2 * layout.shifts;
     uint bit = position / span * layout.ring_bits +
                (position % span + layout.ring_bits - layout.shifts) % layout.ring_bits;
 
     uint one = 0, zero = 0;
     for (uint i = 0; i < 32; i++) {
-        uint index = slice * IRB_CL_SLICE + i % 16 * 8 + word * 2 + i / 16;
-        uint in = planes_at(first_chunk(templates, layout, index), bit);
+        uint index = slice_copy / COPIES * IRB_CL_SLICE + i % 16 * 8 + word * 2 + i / 16;
+        uint in =
+            planes_at(first_chunk_of_copy(templates, layout, index, slice_copy % COPIES), bit);
         one |= (in >> ONE & 1) << i;
         zero |= (in >> ZERO & 1) << i;
     }
-    planes += (slice * IRB_CL_PLANES * layout.positions + position) * 4 + word;
+    planes += (slice_copy * IRB_CL_PLANES * layout.positions + position) * 4 + word;
     planes[ONE * layout.positions * 4] = one;
     planes[ZERO * layout.positions * 4] = zero;
     planes[VALID * layout.positions * 4] = one | zero;
@@ -137,7 +141,7 @@ typedef struct place {
 /* AMD's loads take a 32-bit offset in bytes. NVIDIA scales an index and adds it in one operation.
  */
 IRB_RULE uint4 plane_at(place from, uint offset) {
-#if BYTE_OFFSETS
+#if BYTE_OFFSETS && !LARGE /* they would take nearly all of gfx906's registers with LARGE */
     return *(const __global uint4 *)((const __global char *)from.planes + (from.at + offset) * 16);
 #else
     return from.planes[from.at + offset];
@@ -213,20 +217,23 @@ __kernel void count_changes(irb_cl_layout layout, irb_cl_batch batch, int first_
     uint item = get_global_id(0), shifts = layout.shifts, a_count = batch.a_count;
     uint offset = item % (2 * shifts), task = item / (2 * shifts);
     uint probe = task % a_count, list = task / a_count % IRB_CL_LISTS;
-    uint slice = task / a_count / IRB_CL_LISTS, b_slice = batch.b_begin / IRB_CL_SLICE + slice;
-    if (outside_batch(&batch, batch.a_begin + probe, b_slice * IRB_CL_SLICE, IRB_CL_SLICE)) return;
+    uint slice_copy = task / a_count / IRB_CL_LISTS;
+    uint in_panel = batch.b_begin / IRB_CL_SLICE * COPIES + slice_copy;
+    if (outside_batch(&batch, batch.a_begin + probe, in_panel / COPIES * IRB_CL_SLICE,
+                      IRB_CL_SLICE))
+        return;
     uint probe_list = probe * IRB_CL_LISTS + list;
     int count = min(run_counts[probe_list] - first_run, (int)IRB_CL_PASS_RUNS);
     if (first_run > 0 && count <= 0) return;
 
     uint4 digit[DIGITS];
-    sum_runs(digit, (place){planes, b_slice * IRB_CL_PLANES * layout.positions + offset},
+    sum_runs(digit, (place){planes, in_panel * IRB_CL_PLANES * layout.positions + offset},
              runs + (probe_list * layout.list_runs + first_run) / 2, count);
     transpose_counts(digit);
 
     /* That was f(s) - f(s - 1) for s = K - offset. */
     __global change8 *out =
-        (__global change8 *)(changes + changes_at(layout, a_count, slice, list, probe)) +
+        (__global change8 *)(changes + changes_at(layout, a_count, slice_copy, list, probe)) +
         (2 * shifts - offset - (offset >= shifts));
 #pragma unroll
     for (int i = 0; i < DIGITS; i++, out += 2 * shifts + 1) {
@@ -266,8 +273,9 @@ IRB_RULE int total(bit_count count) {
     return count.counted + 2 * popcount(count.twos) + popcount(count.ones);
 }
 
-/* The differing and the valid bits at shift 0, for probes from `a` on. They share each load of the
- * template, and the whole work-group shares theirs. */
+/* The differing and the valid bits at shift 0, for probes from `a` on, which go to every COPIES-th
+ * of `counts`. The probes share each load of the template, and the whole work-group shares theirs.
+ */
 IRB_RULE void count_unshifted(int2 *counts, irb_cl_layout layout, const __global uint4 *probes,
                               int a, int last_a, const __global uint4 *chunks) {
     bit_count differing[PROBES] = {0}, valid[PROBES] = {0};
@@ -283,7 +291,8 @@ IRB_RULE void count_unshifted(int2 *counts, irb_cl_layout layout, const __global
         }
     }
 #pragma unroll
-    for (int i = 0; i < PROBES; i++) counts[i] = (int2)(total(differing[i]), total(valid[i]));
+    for (int i = 0; i < PROBES; i++)
+        counts[i * COPIES] = (int2)(total(differing[i]), total(valid[i]));
 }
 
 /* ---- Scoring ---- */
@@ -299,25 +308,34 @@ IRB_RULE void add_up(IRB_COUNTS int *counts, int stride, const __global change *
 }
 
 IRB_RULE void score_changes(const scoring *s, irb_cl_layout layout, int a, int b,
-                            __global change *changes, int2 unshifted) {
+                            __global change *changes, const int2 *unshifted) {
     const irb_cl_batch *batch = s->batch;
     uint probe = a - batch->a_begin, slice = (uint)b / IRB_CL_SLICE - batch->b_begin / IRB_CL_SLICE;
     int shifts = IRB_SHIFTS(&layout);
     changes += (uint)b % IRB_CL_SLICE / 8 * (2 * shifts + 1) * 8 + (uint)b % 8;
-    __global change *differing_changes =
-        changes + changes_at(layout, batch->a_count, slice, DIFFERING_LIST, probe);
-    __global change *valid_changes =
-        changes + changes_at(layout, batch->a_count, slice, VALID_LIST, probe);
 #if LARGE
-    __global int *differing = differing_changes, *valid = valid_changes;
+    __global int *differing[COPIES], *valid[COPIES];
     int stride = 8, narrow = false;
 #else
-    int differing[2 * IRB_CL_RUNS_SHIFTS + 1], valid[2 * IRB_CL_RUNS_SHIFTS + 1];
+    int differing[COPIES][2 * IRB_CL_RUNS_SHIFTS + 1], valid[COPIES][2 * IRB_CL_RUNS_SHIFTS + 1];
     int stride = 1, narrow = true;
 #endif
-    add_up(differing, stride, differing_changes, shifts, unshifted.x);
-    add_up(valid, stride, valid_changes, shifts, unshifted.y);
-    irb_profile profile = {s->rules, s->tables, differing, valid, stride};
+#pragma unroll
+    for (int copy = 0; copy < COPIES; copy++) {
+        __global change *differing_changes =
+            changes +
+            changes_at(layout, batch->a_count, slice * COPIES + copy, DIFFERING_LIST, probe);
+        __global change *valid_changes =
+            changes + changes_at(layout, batch->a_count, slice * COPIES + copy, VALID_LIST, probe);
+#if LARGE
+        differing[copy] = differing_changes, valid[copy] = valid_changes;
+#endif
+        add_up(differing[copy], stride, differing_changes, shifts, unshifted[copy].x);
+        add_up(valid[copy], stride, valid_changes, shifts, unshifted[copy].y);
+    }
+    irb_profile profile = {s->rules,         s->tables, differing[0],
+                           valid[0],         stride,    differing[COPIES - 1],
+                           valid[COPIES - 1]};
     profile_search(&profile, narrow);
     score_pair(s, a, b, &profile);
 }
@@ -336,14 +354,18 @@ __kernel void score_pairs(SCORING_PARAMETERS, const __global uint4 *restrict a_t
     clear_windows(&s);
     for (int round = 0; round < batch.rounds; round++, b += items) {
         if (outside_batch(&batch, a, b, 1)) continue;
-        int2 unshifted[PROBES];
-        count_unshifted(unshifted, layout, a_templates, a, batch.a_begin + batch.a_count - 1,
-                        first_chunk(b_templates, layout, b));
+        int2 unshifted[PROBES * COPIES];
+#pragma unroll
+        for (int copy = 0; copy < COPIES; copy++)
+            count_unshifted(unshifted + copy, layout, a_templates, a,
+                            batch.a_begin + batch.a_count - 1,
+                            first_chunk_of_copy(b_templates, layout, b, copy));
 #pragma unroll 1
         for (int i = 0; i < PROBES; i++) {
-            if (is_compared(&s, a + i, b)) score_changes(&s, layout, a + i, b, changes, *unshifted);
+            if (is_compared(&s, a + i, b)) score_changes(&s, layout, a + i, b, changes, unshifted);
 #pragma unroll
-            for (int j = 1; j < PROBES; j++) unshifted[j - 1] = unshifted[j]; /* in registers */
+            for (int j = COPIES; j < PROBES * COPIES; j++)
+                unshifted[j - COPIES] = unshifted[j]; /* in registers */
         }
     }
     flush_windows(&s);

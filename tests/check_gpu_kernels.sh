@@ -163,7 +163,7 @@ check_compile() {
     command -v "$clang" >/dev/null || fail "install $clang, to go with libclc-$version"
     install_nvidia_tools
 
-    local minhd=1 fusion=4 ssf=16 shifts phases
+    local minhd=1 fusion=4 ssf=16 open_iris=128 shifts phases
     tensor 8 $minhd
     interpret 8 minhd
     tensor 16 $minhd
@@ -182,6 +182,9 @@ check_compile() {
     for_nvidia sm_90 runs "${fixed[@]}" -DSLOW_POPCOUNT=1
     for_amd runs -DLARGE=1 -DBYTE_OFFSETS=1
     for_nvidia sm_90 runs -DLARGE=1 -DSLOW_POPCOUNT=1
+    local halves=(-DLARGE=0 -DCOPIES=2 -DIRB_FIXED_SHIFTS=15 "-DFIXED_COMPARATORS=$open_iris")
+    for_amd runs "${halves[@]}" -DBYTE_OFFSETS=1
+    for_nvidia sm_90 runs "${halves[@]}" -DSLOW_POPCOUNT=1
     for phases in 2 4; do
         for_amd ising -DPHASES=$phases
         for_nvidia sm_90 ising -DPHASES=$phases

@@ -29,10 +29,10 @@ def load_packed(path: object) -> Gallery:
         return Gallery(*bits, file["labels"])
 
 
-def correlate(rings: Floats, shifts: NDArray[np.int_]) -> Floats:
-    """[a, b, s]: the sum of rings[a] * numpy.roll(rings[b], s, -1), for whole numbers."""
+def correlate(rings: Floats, shifts: NDArray[np.int_], kept: Floats | int = 1) -> Floats:
+    """[a, b, s]: the sum of rings[a] * numpy.roll(rings[b] * kept, s, -1), for whole numbers."""
     spectra = np.fft.rfft(rings)
-    conjugates = spectra.conj()
+    conjugates = np.fft.rfft(rings * kept).conj()
     products = (np.einsum("rf,brf->bf", a, conjugates) for a in spectra)
     return np.rint([np.fft.irfft(product, rings.shape[-1])[:, shifts] for product in products])
 
@@ -54,6 +54,10 @@ class Pairs:
         self.all_genuine = gallery.labels[a] == gallery.labels[b]
         self.genuine = self.all_genuine[self.scored]
         self.hd, self.valid = hd[self.scored], valid[self.scored]
+        high = 1.0 * (np.arange(rings.shape[-1]) % angles >= angles // 2)
+        self.high_agreement, self.high_valid = (
+            correlate(x, self.shifts, high)[a, b][self.scored] for x in (rings, abs(rings))
+        )
         preferred = np.lexsort((self.shifts, abs(self.shifts)))
         self.best = self.shifts[preferred][np.nanargmin(self.hd[:, preferred], 1)]
         self.offsets = self.shifts - self.best[:, None]
@@ -73,6 +77,17 @@ class Pairs:
         at_limit = abs(self.best) == self.shifts[-1]
         return np.c_[self.least, self.greatest, mean, spread, at_limit, self.gaussfit(model)]
 
+    def open_iris(self) -> Floats:
+        def normalised(d: Floats, m: Floats) -> Floats:
+            return (0.45 - (0.45 - d / m.clip(1)) * (0.00005 * m + 0.5)).clip(0)
+
+        d, m = self.hd * self.valid, self.valid
+        d1, m1 = (self.high_valid - self.high_agreement) / 2, self.high_valid
+        d0, m0 = d - d1, m - m1
+        halves = (m0 * normalised(2 * d0, 2 * m0) + m1 * normalised(2 * d1, 2 * m1)) / m.clip(1)
+        scores = (normalised(2 * d, 2 * m) + np.where(m1 > 0, halves, 0.45)) / 2
+        return np.nanmin(scores, 1).clip(0, 1)
+
     def scores(self, model: dict, typical_bits: float) -> dict[str, Floats]:
         weights = [model["learned"][name] for name in FEATURES]
         log_odds = model["learned"]["bias"] + self.features(model) @ weights
@@ -86,6 +101,7 @@ class Pairs:
             "ssf": (self.least + 1 - self.greatest) / 2,
             "daugman": np.nanmin(daugman, 1).clip(0, 1),
             "open-iris-linear": np.nanmin(linear, 1).clip(0, 1),
+            "open-iris": self.open_iris(),
         }
 
 

@@ -107,6 +107,9 @@ static void fill_template(const reference_rules *r, reference_template *all, int
     case 7: memset(t.mask, 1, bits); break;
     default: fill_runs(t.mask, bits, 5, 30);
     }
+    bool loses_low = index % 11 == 4, loses_high = index % 11 == 5;
+    for (int i = 0; i < bits; i++)
+        if (i % r->angles < r->angles / 2 ? loses_low : loses_high) t.mask[i] = 0;
     free(source);
 }
 
@@ -122,6 +125,7 @@ typedef struct {
     irb_pair *pairs;
     uint64_t *bins[2], *unshifted[2]; /* [genuine][STEPS] */
     uint64_t failed[2], *best_shifts;
+    double *open_iris;   /* [pair_count]: that comparator's scores */
     size_t unequal_ties; /* shifts that tied with the best so far, with other counts */
 } test_case;
 
@@ -147,12 +151,14 @@ static void expect_pair(test_case *c, int a, int b, int *const *rolls) {
     const reference_rules *r = &c->size.rules;
     int genuine = c->eye[a] == c->eye[b];
     reference_counts best = {0};
+    double open_iris = 1;
     for (int shift = -r->shifts; shift <= r->shifts; shift++) {
         reference_counts next =
             reference_count(r, c->all[a], c->all[b], shift, rolls[shift + r->shifts]);
         c->unequal_ties += best.valid && next.valid >= r->min_bits && next.valid != best.valid &&
                            next.differing * best.valid == best.differing * next.valid;
         if (reference_better(r, next, best)) best = next;
+        if (next.valid >= r->min_bits) open_iris = fmin(open_iris, reference_open_iris(next));
         if (shift == 0 && next.valid >= r->min_bits) c->unshifted[genuine][reference_step(next)]++;
     }
     if (best.valid) {
@@ -161,6 +167,7 @@ static void expect_pair(test_case *c, int a, int b, int *const *rolls) {
     } else {
         c->failed[genuine]++;
     }
+    c->open_iris[c->pair_count] = best.valid ? open_iris : NAN;
     c->pairs[c->pair_count++] = (irb_pair){.a = c->probes ? a - c->size.templates : a,
                                            .b = b,
                                            .genuine = genuine,
@@ -174,8 +181,9 @@ static void expect(test_case *c) {
     int templates = c->size.templates, shifts = 2 * r->shifts + 1;
     int **rolls = zeroed(shifts, sizeof(int *));
     for (int i = 0; i < shifts; i++) rolls[i] = reference_roll(r, i - r->shifts);
-    c->pairs =
-        zeroed((size_t)templates * (c->probes ? c->size.probes : templates), sizeof *c->pairs);
+    size_t most_pairs = (size_t)templates * (c->probes ? c->size.probes : templates);
+    c->pairs = zeroed(most_pairs, sizeof *c->pairs);
+    c->open_iris = zeroed(most_pairs, sizeof *c->open_iris);
     c->best_shifts = zeroed(shifts, sizeof *c->best_shifts);
     for (int genuine = 0; genuine < 2; genuine++) {
         c->bins[genuine] = zeroed(STEPS, sizeof(uint64_t));
@@ -220,8 +228,8 @@ static void free_case(test_case *c) {
         free(c->all[i].code);
         free(c->all[i].mask);
     }
-    void *arrays[] = {c->all,     c->eye,     c->pairs,        c->best_shifts,
-                      c->bins[0], c->bins[1], c->unshifted[0], c->unshifted[1]};
+    void *arrays[] = {c->all,     c->eye,          c->pairs,        c->best_shifts, c->bins[0],
+                      c->bins[1], c->unshifted[0], c->unshifted[1], c->open_iris};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) free(arrays[i]);
     irb_gallery_free(c->gallery);
     irb_gallery_free(c->probes);
@@ -229,6 +237,7 @@ static void free_case(test_case *c) {
 
 typedef struct {
     const test_case *expected;
+    bool open_iris; /* the scores are its, and not MinHD */
     size_t seen, wrong;
 } pair_check;
 
@@ -239,16 +248,18 @@ static irb_status check_pairs(void *context, const irb_pair *pairs, size_t count
     for (const irb_pair *got = pairs; got < pairs + count; got++, check->seen++) {
         if (check->seen >= check->expected->pair_count) continue;
         const irb_pair *want = &check->expected->pairs[check->seen];
-        bool same =
-            got->a == want->a && got->b == want->b && got->genuine == want->genuine &&
-            got->shift == want->shift && got->differing == want->differing &&
-            got->valid == want->valid &&
-            (want->valid ? got->score == (double)want->differing / want->valid : isnan(got->score));
+        double score = check->open_iris ? check->expected->open_iris[check->seen]
+                                        : (double)want->differing / want->valid;
+        bool same = got->a == want->a && got->b == want->b && got->genuine == want->genuine &&
+                    got->shift == want->shift && got->differing == want->differing &&
+                    got->valid == want->valid &&
+                    (want->valid ? got->score == score : isnan(got->score));
         if (!same && !check->wrong++)
-            printf("  pair %u, %u: %d / %d at shift %d, where the reference has %u, %u: %d / %d at "
+            printf("  pair %u, %u: %.9f, %d / %d at shift %d, where the reference has %u, %u: "
+                   "%.9f, %d / %d at "
                    "%d\n",
-                   got->a, got->b, got->differing, got->valid, got->shift, want->a, want->b,
-                   want->differing, want->valid, want->shift);
+                   got->a, got->b, got->score, got->differing, got->valid, got->shift, want->a,
+                   want->b, score, want->differing, want->valid, want->shift);
     }
     return IRB_OK;
 }
@@ -272,6 +283,28 @@ static bool ran_as_asked(const test_case *c, const irb_run_options *run, const c
     return strcmp(kernel, fits ? "tensor" : "runs") == 0;
 }
 
+/* open-iris has the kernels count in halves. Its scores, and MinHD's tally beside them. */
+static bool check_halves(const test_case *c, const irb_run_options *run) {
+    static const char *const names[] = {"minhd", "open-iris"};
+    irb_match_options options = c->options;
+    options.comparators = names;
+    options.comparator_count = 2;
+    irb_error error;
+    irb_match_result *result;
+    irb_status status = irb_match(c->gallery, c->probes, &options, run, &result, &error);
+    if (c->size.rules.angles % 2) return status == IRB_ERROR_USAGE;
+    must(status, &error);
+    bool right = same_tally(c, result) && strcmp(result->run.kernel, "tensor") != 0;
+    irb_match_result_free(result);
+
+    options.comparators = names + 1;
+    options.comparator_count = 1;
+    pair_check check = {.expected = c, .open_iris = true};
+    must(irb_match_pairs(c->gallery, c->probes, &options, run, check_pairs, &check, &error),
+         &error);
+    return right && !check.wrong && check.seen == c->pair_count;
+}
+
 static bool check_target(const test_case *c, const char *target, int threads) {
     irb_run_options run = {.device = "cpu", .kernel = target, .threads = threads};
     char device[32];
@@ -293,7 +326,7 @@ static bool check_target(const test_case *c, const char *target, int threads) {
     pair_check check = {.expected = c};
     must(irb_match_pairs(c->gallery, c->probes, &c->options, &run, check_pairs, &check, &error),
          &error);
-    return right && !check.wrong && check.seen == c->pair_count;
+    return right && !check.wrong && check.seen == c->pair_count && check_halves(c, &run);
 }
 
 static int add_cpu_kernels(char targets[][32], int count) {

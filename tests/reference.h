@@ -1,4 +1,5 @@
-/* The definitions of MinHD and its tally, a bit at a time. It shares nothing with the library. */
+/* The definitions of MinHD, its tally and open-iris's score, a bit at a time. It shares nothing
+ * with the library. */
 #ifndef TESTS_REFERENCE_H
 #define TESTS_REFERENCE_H
 
@@ -20,6 +21,7 @@ typedef struct {
 typedef struct {
     int shift;
     int64_t differing, valid;
+    int64_t high_differing, high_valid; /* those of them at the higher half of B's own angles */
 } reference_counts;
 
 /* Where the bit comes from that rolling by `shift` puts at (plane, ring, angle). */
@@ -52,8 +54,12 @@ static reference_counts reference_count(const reference_rules *r, reference_temp
     reference_counts counts = {.shift = shift};
     for (int i = 0, bits = r->planes * r->rings * r->angles; i < bits; i++) {
         int both = a.mask[i] & b.mask[source[i]];
+        int differs = both & (a.code[i] != b.code[source[i]]);
+        int high = source[i] % r->angles >= r->angles / 2;
         counts.valid += both;
-        counts.differing += both & (a.code[i] != b.code[source[i]]);
+        counts.differing += differs;
+        counts.high_valid += both & high;
+        counts.high_differing += differs & high;
     }
     return counts;
 }
@@ -67,6 +73,31 @@ static bool reference_better(const reference_rules *r, reference_counts next,
     if (left != right) return left < right;
     return abs(next.shift) != abs(best.shift) ? abs(next.shift) < abs(best.shift)
                                               : next.shift < best.shift;
+}
+
+/* Scores are whole numbers of units, so rounding is part of their definition. */
+enum { REFERENCE_ONE = 12800000, REFERENCE_PIVOT = REFERENCE_ONE / 100 * 45 };
+
+static int64_t reference_units(int64_t part, int64_t whole) {
+    return whole ? (part * REFERENCE_ONE + whole - 1) / whole : 0;
+}
+
+/* N(2 d, 2 m) of docs/comparators.md. */
+static int64_t reference_normalised(int64_t d, int64_t m) {
+    int64_t units = (REFERENCE_PIVOT + reference_units(d, m) + 1) / 2 -
+                    (REFERENCE_PIVOT * m - REFERENCE_ONE * d) / 10000;
+    return units > 0 ? units : 0;
+}
+
+/* What open-iris gives one shift. */
+static double reference_open_iris(reference_counts c) {
+    int64_t high = reference_normalised(c.high_differing, c.high_valid);
+    int64_t low = reference_normalised(c.differing - c.high_differing, c.valid - c.high_valid);
+    int64_t weight = reference_units(c.high_valid, c.valid) * ((1LL << 54) / REFERENCE_ONE) >> 24;
+    int64_t halves =
+        c.high_valid ? (high * weight + low * ((1 << 30) - weight)) >> 30 : REFERENCE_PIVOT;
+    int64_t units = (reference_normalised(c.differing, c.valid) + halves + 1) / 2;
+    return (double)units / REFERENCE_ONE;
 }
 
 static int reference_step(reference_counts counts) {

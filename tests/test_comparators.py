@@ -16,6 +16,7 @@ COMPARATORS = [
     "ssf",
     "daugman",
     "open-iris-linear",
+    "open-iris",
 ]
 ALL = [word for name in COMPARATORS for word in ("--comparator", name)]
 TESTS = Path(__file__).parent
@@ -25,7 +26,7 @@ SAMPLE_MODEL = TESTS / "samples" / "model-v1.json"
 # Shape, shifts, and whether the masks leave shifts ineligible.
 CASES = {
     "usual": ((2, 8, 128), 8, False),
-    "ragged": ((2, 5, 75), 6, True),
+    "ragged": ((2, 5, 74), 6, True),
     "wide": ((2, 40, 520), 4, True),
     "many-shifts": ((1, 4, 512), 256, True),
     "one-shift": ((1, 4, 64), 0, False),

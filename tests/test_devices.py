@@ -19,6 +19,7 @@ COMPARATORS = [
     "ssf",
     "daugman",
     "open-iris-linear",
+    "open-iris",
 ]
 
 
@@ -79,7 +80,8 @@ def test_a_missing_device_is_not_replaced(irisbatch):
 )
 def test_all_comparators_at_once(irisbatch, rotation, kernel):
     irisbatch("train", GALLERY, "--rotate", rotation, "--train-eyes", 60, "--out", "model.json")
-    options = [word for name in COMPARATORS for word in ("--comparator", name)]
+    names = [name for name in COMPARATORS if (kernel, name) != ("tensor", "open-iris")]
+    options = [word for name in names for word in ("--comparator", name)]
     assert_as_on_cpu(
         irisbatch, GALLERY, "--rotate", rotation, "--model", "model.json", *options, kernel=kernel
     )
@@ -145,13 +147,17 @@ def test_the_benchmark_finds_a_driver_that_is_not_registered(irisbatch, tmp_path
     """PoCL's library stands in for NVIDIA's."""
     name = Path(POCL["OCL_ICD_VENDORS"]).read_text().strip()
     library = next(Path("/usr/lib").glob(f"*/{name}"))
-    (tmp_path / "libnvidia-opencl.so.1").symlink_to(library)
-    (tmp_path / "pocl").symlink_to(library.with_name("pocl"))  # its modules, which lie beside it
-    env = {**POCL, **no_driver, "LD_LIBRARY_PATH": str(tmp_path)}
+    folder = tmp_path / "lib" / library.parent.name
+    folder.mkdir(parents=True)
+    (folder / "libnvidia-opencl.so.1").symlink_to(library)
+    # It finds its modules and its headers by their places relative to it.
+    (folder / "pocl").symlink_to(library.with_name("pocl"))
+    (tmp_path / "share").symlink_to("/usr/share")
+    env = {**POCL, **no_driver, "LD_LIBRARY_PATH": str(folder)}
     done = bench(irisbatch, "--check", "--only", "opencl:0-runs", "--out", "out.json", env=env)
     assert done.returncode == 0, done.stderr
     written = json.loads((tmp_path / "out.json").read_text())
-    assert written["identical"] and written["checks"] == 6 and len(written["devices"]) == 1
+    assert written["identical"] and written["checks"] == 7 and len(written["devices"]) == 1
     assert "nvidia.icd" in written["notes"][0]
 
 

@@ -39,6 +39,24 @@ def test_its_simple_matcher_agrees(irb, templates, normalise, comparator, tolera
     assert (theirs < 0.35).sum() == 24  # the genuine pairs, both ways round
 
 
+@pytest.mark.filterwarnings("ignore:invalid value")  # it divides by an empty half
+def test_its_default_matcher_agrees(irb, templates):
+    def without(template, angles):
+        masks = np.array(template.mask_codes)
+        masks[:, :, angles] = False
+        return iris.IrisTemplate(
+            iris_codes=template.iris_codes, mask_codes=[*masks], iris_code_version="v0.1"
+        )
+
+    lost = [slice(128), slice(128, None), slice(120), slice(135, None)]
+    chosen = [*templates[:4], *map(without, templates[1:], lost)]
+    matcher = iris.HammingDistanceMatcher()
+    theirs = np.array([[matcher.run(a, b) for b in chosen] for a in chosen])
+    ours = irb.distances(irb.Gallery(chosen), comparator="open-iris", min_bits=1)
+    assert np.abs(ours - theirs).max() <= 1e-6
+    assert np.abs(theirs - theirs.T).max() > 0.01
+
+
 def test_its_objects_and_its_files_give_one_gallery(irb, templates):
     Path("all.jsonl").write_text("\n".join(json.dumps(t.serialize()) for t in templates))
     from_objects, from_file = irb.Gallery(templates), irb.load("all.jsonl")

@@ -5,7 +5,7 @@ import csv
 import numpy as np
 import pytest
 from PIL import Image
-from writers import holds, imported
+from writers import holds, imported, open_iris, write_folder
 
 WHOLE = ["--rotate", "whole"]
 DAUGMAN = ["--comparator", "daugman", "--typical-bits", 103015]
@@ -27,6 +27,7 @@ def scores(irisbatch, *arguments):
     [
         ("open-iris", "open-iris", [], 1e-8),
         ("open-iris", "open-iris-normalised", ["--comparator", "open-iris-linear"], 1e-5),
+        ("open-iris", "open-iris-default", ["--comparator", "open-iris"], 1e-6),
         ("usit-lg", "usit-lg", WHOLE, 1e-6),
         ("usit-lg", "usit-lg-unshifted", ["--shifts", 0], 1e-6),
         ("usit-lg", "usit-lg-ssf", [*WHOLE, "--comparator", "ssf"], 1e-6),
@@ -54,6 +55,12 @@ def test_open_iris_shifts_the_other_way(irisbatch, peers):
     genuine = [pair for pair, row in ours.items() if row["genuine"] == "1"]
     assert len(genuine) == 9
     assert all(int(ours[pair]["shift"]) == -int(theirs[pair]["shift"]) for pair in genuine)
+
+
+def test_reading_open_iris_names_its_matchers(irisbatch):
+    write_folder(irisbatch.folder / "in", open_iris)
+    notes = irisbatch("import", "in", "--out", "imported.npz").stderr
+    assert "--comparator open-iris equals" in notes and "SimpleHammingDistanceMatcher" in notes
 
 
 def test_osiris_is_read_as_drawn(irisbatch, peers):

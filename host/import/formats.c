@@ -64,6 +64,9 @@ static bool fit_open_iris(irb_layout *layout, const irb_axes *axes, const irb_la
 
 static const irb_format open_iris = {
     .name = "open-iris",
+    .matchers = "--comparator open-iris equals open-iris 1.11's default HammingDistanceMatcher; "
+                "minhd equals its SimpleHammingDistanceMatcher, and open-iris-linear that with "
+                "normalise=True",
     .shifts = 15,
     .usual = {OPEN_IRIS_PLANES, OPEN_IRIS_RINGS, OPEN_IRIS_ANGLES},
     .order = "rap",

@@ -149,6 +149,7 @@ static void describe(const irb_input *input, const irb_reader *reader) {
                  "%s: USIT's hd turns all bits as one ring, and irisbatch by default each ring "
                  "alone; --rotate whole gives USIT's scores, and import records it",
                  input->path);
+    if (format->matchers) irb_note(&options->observer, "%s", format->matchers);
     if (reader->failures->len)
         irb_note(&options->observer, "%s: %zu failed to enrol, such as %s (%s)", input->path,
                  gallery->failure_count, gallery->failures->name, gallery->failures->reason);

@@ -46,14 +46,19 @@ static irb_pair public_pair(const irb_query *query, const irb_scored_pair *pair)
 }
 
 /* Within one gallery, only a <= b is used, and mirrored. With the roles swapped a tie between two
- * shifts would fall the other way, and some comparators would then differ from the tally. */
+ * shifts would fall the other way, and some comparators would then differ from the tally. But a
+ * comparator of halves has another score for the other order, and the matrix holds both. */
+static bool is_mirrored(const scoring *s) {
+    return s->matrix && s->query->triangle && !s->query->rules.halves;
+}
+
 static void set_cells(const scoring *s, size_t a, size_t b, float score) {
     const irb_query *query = s->query;
     size_t row = irb_set_index(&query->a, a), column = irb_set_index(&query->b, b);
     size_t width = query->b.gallery->count;
     if (row >= s->first_row && row < s->end_row)
         s->matrix[(row - s->first_row) * width + column] = score;
-    if (query->triangle && column >= s->first_row && column < s->end_row)
+    if (is_mirrored(s) && column >= s->first_row && column < s->end_row)
         s->matrix[(column - s->first_row) * width + row] = score;
 }
 
@@ -62,9 +67,10 @@ static void take_pairs(void *context, const irb_scored_pair *pairs, size_t count
     const irb_query *query = s->query;
     for (const irb_scored_pair *pair = pairs; pair < pairs + count; pair++) {
         size_t a = pair->a, b = pair->b;
-        if (query->triangle && a > b) continue;
-        if (s->matrix) set_cells(s, a, b, (float)first_score(query, pair));
-        if (s->pairs && a >= s->first_member && !irb_query_is_self(query, a, b))
+        bool reversed = query->triangle && a > b;
+        if (s->matrix && !(reversed && is_mirrored(s)))
+            set_cells(s, a, b, (float)first_score(query, pair));
+        if (s->pairs && !reversed && a >= s->first_member && !irb_query_is_self(query, a, b))
             s->pairs[(a - s->first_member) * query->b.count + b] = public_pair(query, pair);
     }
 }
@@ -110,17 +116,17 @@ static irb_status score_list(scoring *s, irb_error *error) {
 }
 
 /* Scores members [first_member, end) of A against B, and gives the consumer their pairs. A row of
- * one gallery's matrix also needs the pairs in which its template is b, which are scored again. */
+ * a mirrored matrix also needs the pairs in which its template is b, which are scored again. */
 static irb_status score_rows(scoring *s, size_t end, irb_error *error) {
     const irb_query *query = s->query;
     size_t begin = s->first_member, count = s->pairs ? (end - begin) * query->b.count : 0, kept = 0;
     for (size_t i = 0; i < count; i++) s->pairs[i].valid = NOT_COMPARED;
-    irb_tile across = {begin, end, query->triangle ? begin : 0, query->b.count,
+    bool whole_rows = !query->triangle || (s->matrix && !is_mirrored(s));
+    irb_tile across = {begin, end, whole_rows ? 0 : begin, query->b.count,
                        .triangle = query->triangle && !s->matrix};
     irb_tile above = {.a_end = begin, .b_begin = begin, .b_end = end};
     IRB_TRY(score(s, irb_pass_over((irb_tiles){.region = across}), error));
-    if (query->triangle && s->matrix)
-        IRB_TRY(score(s, irb_pass_over((irb_tiles){.region = above}), error));
+    if (is_mirrored(s)) IRB_TRY(score(s, irb_pass_over((irb_tiles){.region = above}), error));
     for (size_t i = 0; i < count; i++)
         if (s->pairs[i].valid != NOT_COMPARED) s->pairs[kept++] = s->pairs[i];
     return kept ? s->consumer->pairs(s->consumer->context, s->pairs, kept, error) : IRB_OK;

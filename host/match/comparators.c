@@ -208,6 +208,16 @@ static irb_status prepare_linear_gain(irb_query *query, irb_error *error) {
     return IRB_OK;
 }
 
+static irb_status prepare_halves(irb_query *query, irb_error *error) {
+    if (query->shape.angles % 2)
+        return IRB_FAIL(error, IRB_ERROR_USAGE,
+                        "--comparator open-iris needs an even number of angles, to halve them, and "
+                        "these templates have %d; open-iris-linear takes any",
+                        query->shape.angles);
+    query->rules.halves = true;
+    return IRB_OK;
+}
+
 irb_status irb_comparators_prepare(irb_query *query, const irb_match_options *options,
                                    irb_error *error) {
     IRB_TRY(irb_comparators_list(options, &query->rules, error));
@@ -225,5 +235,6 @@ irb_status irb_comparators_prepare(irb_query *query, const irb_match_options *op
     if (needs & IRB_NEEDS_ROOT_GAIN)
         IRB_TRY(prepare_root_gain(query, options->typical_bits, error));
     if (needs & IRB_NEEDS_LINEAR_GAIN) IRB_TRY(prepare_linear_gain(query, error));
+    if (needs & IRB_NEEDS_HALVES) IRB_TRY(prepare_halves(query, error));
     return IRB_OK;
 }

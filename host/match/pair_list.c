@@ -29,6 +29,14 @@ static bool is_compared(const irb_query *query, struct irb_members pair) {
            tags_compared(query->a.tags[pair.a], b.side, b.session);
 }
 
+/* Whether the list, which is in order so far, has the pair. In one gallery either order will do. */
+static bool is_listed(const irb_pair_list *list, const irb_query *query, struct irb_members pair) {
+    if (list->count && !by_members(&pair, &list->pairs[list->count - 1])) return true;
+    struct irb_members other = {pair.b, pair.a};
+    return query->triangle && pair.a > pair.b &&
+           bsearch(&other, list->pairs, list->count, sizeof other, by_members);
+}
+
 static irb_status gather(irb_pair_list *list, const irb_query *query,
                          const irb_match_options *options, irb_error *error) {
     size_t kept = 0;
@@ -38,15 +46,15 @@ static irb_status gather(irb_pair_list *list, const irb_query *query,
             return IRB_FAIL(error, IRB_ERROR_USAGE,
                             "pair %zu is (%u, %u); its indices must be below %zu and %zu", i, a, b,
                             query->a.gallery->count, query->b.gallery->count);
-        bool reversed = query->triangle && a > b;
+        /* With halves the order changes the score, so it is kept. */
+        bool reversed = query->triangle && a > b && !query->rules.halves;
         struct irb_members *pair = &list->pairs[kept];
         kept += irb_set_find(&query->a, reversed ? b : a, &pair->a) &&
                 irb_set_find(&query->b, reversed ? a : b, &pair->b) && is_compared(query, *pair);
     }
     qsort(list->pairs, kept, sizeof *list->pairs, by_members);
     for (size_t i = 0; i < kept; i++)
-        if (!list->count || by_members(&list->pairs[i], &list->pairs[list->count - 1]))
-            list->pairs[list->count++] = list->pairs[i];
+        if (!is_listed(list, query, list->pairs[i])) list->pairs[list->count++] = list->pairs[i];
     return IRB_OK;
 }
 

@@ -36,6 +36,7 @@ enum {
 typedef struct irb_cl_layout {
     int bits, ring_bits;
     int shifts;    /* K */
+    int copies;    /* of a template: 2 if its high half is also kept by itself, else 1 */
     int chunks;    /* in a template, an even number */
     int positions; /* runs.cl: in a plane, which is every ring with K more bits at either end */
     int list_runs; /* runs.cl: room in one list */

@@ -7,7 +7,7 @@
 #ifndef IRB_MATCH_SCORE_H
 #define IRB_MATCH_SCORE_H
 
-#include "match/batch.h"
+#include "match/templates.h"
 #include "rules/lanes.h"
 
 #ifndef FIXED_COMPARATORS
@@ -177,8 +177,10 @@ IRB_RULE void return_pair(const scoring *s, int a, int b, const irb_profile *p, 
     EACH_IN_USE(s, c) pair->score[s->tally->place[c]] = score[c];
 }
 
+/* A program that does not count halves is spared the compiling of rules that need them. */
 #define SCORE_IF_IN_USE(constant, name, rule, needs) \
-    score[constant] = in_use(s, constant) ? rule(p) : 0;
+    score[constant] =                                \
+        (COPIES > 1 || !((needs)&IRB_NEEDS_HALVES)) && in_use(s, constant) ? rule(p) : 0;
 
 /* The profile's best shift must have been found. */
 IRB_RULE void score_pair(const scoring *s, int a, int b, const irb_profile *p) {

@@ -113,8 +113,48 @@ IRB_RULE irb_lanes score_daugman(const irb_profile *p) {
     return least_normalised(p, IRB_ONE / 2, p->rules->root_gain_at);
 }
 
+enum { OPEN_IRIS_PIVOT = IRB_ONE / 100 * 45 };
+
+/* open-iris's simple matcher, with `normalise`. */
+IRB_RULE irb_lanes score_linear(const irb_profile *p) {
+    return least_normalised(p, OPEN_IRIS_PIVOT, p->rules->linear_gain_at);
+}
+
+/* The same normalisation of doubled counts, 0.45 - (0.45 - d / m) (0.0001 m + 0.5). Multiplied out
+ * it is (0.45 + d / m) / 2 + 0.0001 d - 0.000045 m, whose factors are whole numbers of units. */
+IRB_RULE irb_lanes doubled_normalised(irb_lanes differing, irb_lanes valid) {
+    irb_lanes distance = lanes_fraction(differing, lanes_max(valid, lanes_all(1)));
+    return lanes_max(halfway(lanes_all(OPEN_IRIS_PIVOT), distance) +
+                         differing * lanes_all(IRB_ONE / 10000) -
+                         valid * lanes_all(OPEN_IRIS_PIVOT / 10000),
+                     lanes_all(0));
+}
+
+/* `value` times a share, which is from 0 to IRB_ONE. */
+IRB_RULE irb_lanes share_of(irb_lanes value, irb_lanes share) {
+    irb_lanes in_30_bits = lanes_scale(share, lanes_all((int)(((irb_wide)1 << 54) / IRB_ONE)), 24);
+    return lanes_scale(value, in_30_bits, 30);
+}
+
+/* The default matcher of open-iris 1.11. A shift scores halfway between the whole template and the
+ * mean of B's two halves, which are weighted by their valid bits. */
 IRB_RULE irb_lanes score_open_iris(const irb_profile *p) {
-    return least_normalised(p, IRB_ONE / 100 * 45, p->rules->linear_gain_at);
+    irb_lanes least = lanes_all(IRB_ONE);
+    IRB_EACH_SHIFT(p) {
+        irb_lanes differing = profile_differing(p, shift), valid = profile_valid(p, shift);
+        irb_lanes high_differing = profile_high_differing(p, shift);
+        irb_lanes high_valid = profile_high_valid(p, shift);
+        irb_lanes high = doubled_normalised(high_differing, high_valid);
+        irb_lanes low = doubled_normalised(differing - high_differing, valid - high_valid);
+        irb_lanes high_share = lanes_fraction(high_valid, lanes_max(valid, lanes_all(1)));
+        /* open-iris gives up on both halves if the high one is empty, but not if the low one is. */
+        irb_lanes mean =
+            lanes_pick(lanes_equal(high_valid, lanes_all(0)), lanes_all(OPEN_IRIS_PIVOT),
+                       low + share_of(high - low, high_share));
+        irb_lanes score = halfway(doubled_normalised(differing, valid), mean);
+        least = lanes_pick(profile_eligible(p, shift), lanes_min(least, score), least);
+    }
+    return least;
 }
 
 #define IRB_COMPARATOR_CASE(constant, name, rule, needs) \

@@ -1,7 +1,7 @@
 /* The arithmetic that the rules are written in, for one pair at a time. Valid as C11 and as
  * OpenCL C 1.2. The CPU back end brings its own version, with a pair in each lane of a vector.
  *
- * Beside these functions, rules use + - & | >> on lanes, and & | ~ on truths. */
+ * Beside these functions, rules use + - * & | >> on lanes, and & | ~ on truths. */
 #ifndef IRB_RULES_LANES_H
 #define IRB_RULES_LANES_H
 

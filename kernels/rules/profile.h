@@ -29,6 +29,8 @@ typedef struct irb_profile {
     const IRB_GLOBAL int *tables;
     const IRB_COUNTS irb_lanes *differing, *valid; /* shift s is at [(s + K) * stride] */
     int stride;
+    /* With rules->halves: what B's higher angles, before it is turned, add to those counts. */
+    const IRB_COUNTS irb_lanes *high_differing, *high_valid;
     irb_lanes best_shift, best_differing, best_valid; /* set by profile_align */
 } irb_profile;
 
@@ -38,6 +40,14 @@ IRB_RULE irb_lanes profile_differing(const irb_profile *p, int shift) {
 
 IRB_RULE irb_lanes profile_valid(const irb_profile *p, int shift) {
     return p->valid[(shift + IRB_SHIFTS(p->rules)) * p->stride];
+}
+
+IRB_RULE irb_lanes profile_high_differing(const irb_profile *p, int shift) {
+    return p->high_differing[(shift + IRB_SHIFTS(p->rules)) * p->stride];
+}
+
+IRB_RULE irb_lanes profile_high_valid(const irb_profile *p, int shift) {
+    return p->high_valid[(shift + IRB_SHIFTS(p->rules)) * p->stride];
 }
 
 IRB_RULE irb_truth profile_eligible(const irb_profile *p, int shift) {

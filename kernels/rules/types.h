@@ -36,13 +36,15 @@ enum {
     X(IRB_LEARNED, "learned", score_learned, IRB_NEEDS_GAUSSIAN | IRB_NEEDS_WEIGHTS) \
     X(IRB_SSF, "ssf", score_ssf, 0)                                                  \
     X(IRB_DAUGMAN, "daugman", score_daugman, IRB_NEEDS_ROOT_GAIN)                    \
-    X(IRB_OPEN_IRIS, "open-iris-linear", score_open_iris, IRB_NEEDS_LINEAR_GAIN)
+    X(IRB_OPEN_IRIS_LINEAR, "open-iris-linear", score_linear, IRB_NEEDS_LINEAR_GAIN) \
+    X(IRB_OPEN_IRIS, "open-iris", score_open_iris, IRB_NEEDS_HALVES)
 
 enum {
     IRB_NEEDS_GAUSSIAN = 1,
     IRB_NEEDS_WEIGHTS = 2,
     IRB_NEEDS_ROOT_GAIN = 4,
     IRB_NEEDS_LINEAR_GAIN = 8,
+    IRB_NEEDS_HALVES = 16,
 };
 
 #define IRB_COMPARATOR_CONSTANT(constant, name, rule, needs) constant,
@@ -54,6 +56,9 @@ typedef struct irb_rules {
     int shifts;   /* K */
     int min_bits; /* at least 1 */
     int narrow;   /* whether templates have fewer than 2^15 bits */
+    /* Whether the two halves of B's angles are counted apart. A score may then change when A and B
+     * trade places. */
+    int halves;
     int comparator_count, comparator[IRB_COMPARATORS];
 
     int reciprocal_at; /* [n]: 1 / n, for n to 2K + 1 */

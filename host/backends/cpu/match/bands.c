@@ -1,17 +1,21 @@
 #include "backends/cpu/match/bands.h"
 
+#include "backends/cpu/match/sectors.h"
 #include "backends/cpu/match/words.h"
 #include "base/util.h"
 
-_Static_assert(IRB_PIECE_ANGLES + 4 * IRB_RUNS_MAX_SHIFTS < IRB_BAND_POSITIONS,
+_Static_assert(IRB_PIECE_ANGLES + 6 * IRB_RUNS_MAX_SHIFTS < IRB_BAND_POSITIONS,
                "a band has room for its blanks and one piece");
 
-irb_bands irb_bands_of(const irb_query *query) {
-    int angles = query->shape.angles, steps = 2 * query->rules.shifts;
-    irb_bands bands = {.pieces_per_row = (int)irb_divide_up(angles, IRB_PIECE_ANGLES),
+irb_bands irb_bands_of(const irb_query *query, int sector) {
+    int angles = irb_sector_angles(query), steps = 2 * query->rules.shifts;
+    irb_bands bands = {.first_angle = sector * angles,
+                       .angles = angles,
+                       .pieces_per_row = (int)irb_divide_up(angles, IRB_PIECE_ANGLES),
                        .blanks = steps + 1,
                        .piece_positions = IRB_MIN(angles, IRB_PIECE_ANGLES) + steps};
-    int fitting = (IRB_BAND_POSITIONS - bands.blanks) / bands.piece_positions;
+    int last_blanks = query->rules.halves ? steps : 0;
+    int fitting = (IRB_BAND_POSITIONS - bands.blanks - last_blanks) / bands.piece_positions;
     bands.pieces = irb_shape_rows(query->shape) * bands.pieces_per_row;
     bands.count = (int)irb_divide_up(bands.pieces, fitting);
     bands.pieces_per_band = (int)irb_divide_up(bands.pieces, bands.count);
@@ -23,10 +27,11 @@ bool irb_band_piece(const irb_query *query, const irb_bands *bands, int band, in
     int number = band * bands->pieces_per_band + index;
     if (index >= bands->pieces_per_band || number >= bands->pieces) return false;
     piece->row = number / bands->pieces_per_row;
-    piece->first_angle = number % bands->pieces_per_row * IRB_PIECE_ANGLES;
-    piece->angles = IRB_MIN(IRB_PIECE_ANGLES, query->shape.angles - piece->first_angle);
+    int before = number % bands->pieces_per_row * IRB_PIECE_ANGLES;
+    piece->first_angle = bands->first_angle + before;
+    piece->angles = IRB_MIN(IRB_PIECE_ANGLES, bands->angles - before);
     piece->position = bands->blanks + index * bands->piece_positions;
-    piece->ring = query->rotation == IRB_ROTATE_RINGS && bands->pieces_per_row == 1;
+    piece->ring = query->rotation == IRB_ROTATE_RINGS && piece->angles == query->shape.angles;
     return true;
 }
 

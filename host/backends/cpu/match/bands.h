@@ -7,7 +7,12 @@
  *   | 2K + 1 blanks | K | a piece of a row | K | K | the next piece | K | ...
  *
  * where each K is a margin of the neighbouring angles, which makes a shift a plain offset. Most
- * rows are a single piece. */
+ * rows are a single piece.
+ *
+ * Where the halves of B's angles are counted apart, each half has bands of its own. The margins
+ * are then the probe's: it is listed with K more angles at either end of a piece, and B has blanks.
+ *
+ *   | 2K + 1 blanks | 2K blanks | a piece of a half row | 2K blanks | the next piece | ... */
 #ifndef IRB_CPU_MATCH_BANDS_H
 #define IRB_CPU_MATCH_BANDS_H
 
@@ -23,6 +28,7 @@ enum {
 
 typedef struct irb_bands {
     int count;
+    int first_angle, angles; /* the sector of B that they cover */
     int pieces_per_row, pieces_per_band, pieces;
     int blanks, piece_positions; /* the latter of a full piece and its two margins */
 } irb_bands;
@@ -33,7 +39,7 @@ typedef struct irb_piece {
     bool ring;    /* it is a whole row whose two ends meet */
 } irb_piece;
 
-irb_bands irb_bands_of(const irb_query *query);
+irb_bands irb_bands_of(const irb_query *query, int sector);
 
 /* Gives the band's index-th piece, or false past its last. */
 bool irb_band_piece(const irb_query *query, const irb_bands *bands, int band, int index,

@@ -2,12 +2,16 @@
  * wins against few templates, and it takes any shape.
  *
  * A panel of B is interleaved so that a vector holds the same word of LANES templates. The probe is
- * turned to every shift, and its words are broadcast against the panel. */
+ * turned to every shift, and its words are broadcast against the panel.
+ *
+ * Where B's halves are counted apart, the words of both sides are first sorted into the low half's
+ * and the high half's. A word that has bits of each is in both, and B's mask tells them apart. */
 #ifndef IRB_CPU_MATCH_DIRECT_H
 #define IRB_CPU_MATCH_DIRECT_H
 
 #include "backends/cpu/match/rotate.h"
 #include "backends/cpu/match/score.h"
+#include "backends/cpu/match/sectors.h"
 #include "backends/cpu/match/transpose.h"
 
 enum {
@@ -17,7 +21,7 @@ enum {
 };
 
 typedef struct {
-    size_t words;      /* 32-bit words in a packed code or mask */
+    size_t words;      /* 32-bit words in a code or mask, as it is counted */
     size_t turn_words; /* the same with the slack that turning needs */
     int turns_held;    /* all 2K + 1, unless that would take too much memory */
     size_t panel_groups;
@@ -25,16 +29,35 @@ typedef struct {
     irb_bits *panel;    /* [panel_groups][words][code, mask], and room for gathering to overrun */
     lane_group *groups; /* [panel_groups] */
     uint8_t *unrolled_code, *unrolled_mask;
-    uint32_t *turned;     /* [turns_held][code, mask][turn_words] */
-    size_t turned_member; /* whose turns those are, if all are held */
-    irb_lanes *counts;
+    uint32_t *turned;       /* [turns_held][code, mask][turn_words] */
+    size_t turned_member;   /* whose turns those are, if all are held */
+    irb_lanes *counts;      /* [sector][2K + 1][differing, valid] */
     const uint8_t *next[2]; /* where the codes and the masks after the panel are likely to be */
+
+    size_t sector_words[IRB_MOST_SECTORS];
+    /* NULL unless there are halves. The other two hold words that are yet to be sorted. */
+    irb_sector_word *order; /* [words] */
+    irb_bits *unsorted_group;
+    uint32_t *unsorted_turn;
 } direct_scratch;
+
+/* Also raises s->words from the packed number to the sorted one. */
+static void plan_sorting(const irb_query *query, direct_scratch *s, irb_arena *arena) {
+    s->unsorted_group = irb_arena_take(arena, (s->words + LANES) * 2, VECTOR_BYTES);
+    s->unsorted_turn = irb_arena_take(arena, s->words + IRB_ROTATE_SLACK / 4, sizeof(uint32_t));
+    s->order = irb_arena_take(arena, IRB_MOST_SECTORS * s->words, sizeof *s->order);
+    s->words = 0;
+    for (int i = 0; i < IRB_MOST_SECTORS; i++)
+        s->words += s->sector_words[i] =
+            irb_sector_words(query, i, s->order ? s->order + s->words : NULL);
+}
 
 static direct_scratch direct_scratch_in(const irb_query *query, irb_arena *arena) {
     size_t shifts = 2 * query->rules.shifts + 1;
     direct_scratch s = {.words = irb_divide_up(query->b.gallery->template_bytes, 4),
                         .turned_member = SIZE_MAX};
+    s.sector_words[0] = s.words;
+    if (query->rules.halves) plan_sorting(query, &s, arena);
     s.turn_words = s.words + IRB_ROTATE_SLACK / 4;
     s.turns_held = (int)IRB_MIN(shifts, IRB_MAX(1, TURNED_BYTES / (8 * s.turn_words)));
     s.panel_groups = IRB_MAX(1, PANEL_BYTES / (2 * s.words * VECTOR_BYTES + sizeof(lane_group)));
@@ -43,7 +66,7 @@ static direct_scratch direct_scratch_in(const irb_query *query, irb_arena *arena
     s.unrolled_code = irb_arena_take(arena, irb_unrolled_bytes(query), 1);
     s.unrolled_mask = irb_arena_take(arena, irb_unrolled_bytes(query), 1);
     s.turned = irb_arena_take(arena, s.turns_held * 2 * s.turn_words, sizeof *s.turned);
-    s.counts = irb_arena_take(arena, shifts * 2, VECTOR_BYTES);
+    s.counts = irb_arena_take(arena, irb_sector_count(query) * shifts * 2, VECTOR_BYTES);
     return s;
 }
 
@@ -53,6 +76,14 @@ static size_t direct_scratch_bytes(const irb_query *query) {
     return arena.used;
 }
 
+static void sort_group(const direct_scratch *s, irb_bits *group) {
+    for (size_t i = 0; i < s->words; i++) {
+        const irb_bits *word = s->unsorted_group + 2 * s->order[i].index;
+        group[2 * i] = word[0];
+        group[2 * i + 1] = word[1] & s->order[i].bits;
+    }
+}
+
 static void fill_panel(const irb_cpu_task *task, direct_scratch *s, size_t first, size_t groups) {
     const irb_set *b = &task->query->b;
     describe_groups(task, first, task->tile->b_end, groups, s->groups);
@@ -60,21 +91,30 @@ static void fill_panel(const irb_cpu_task *task, direct_scratch *s, size_t first
     for (size_t g = 0; g < groups; g++) {
         const uint8_t *codes[LANES], *masks[LANES];
         locate_templates(b, first + g * LANES, task->tile->b_end, LANES, codes, masks);
-        irb_bits *words = s->panel + g * s->words * 2;
+        irb_bits *group = s->panel + g * s->words * 2;
+        irb_bits *words = s->order ? s->unsorted_group : group;
         for (size_t offset = 0; offset < bytes; offset += VECTOR_BYTES, words += 2 * LANES) {
             gather_words(codes, offset, bytes, words, 2);
             gather_words(masks, offset, bytes, words + 1, 2);
         }
+        if (s->order) sort_group(s, group);
         s->next[0] = codes[LANES - 1] + bytes, s->next[1] = masks[LANES - 1] + bytes;
     }
+}
+
+static void turn_bits(const irb_query *query, const direct_scratch *s, const uint8_t *unrolled,
+                      int shift, uint32_t *turned) {
+    irb_rotate(query, unrolled, shift, (uint8_t *)(s->order ? s->unsorted_turn : turned));
+    for (size_t i = 0; s->order && i < s->words; i++)
+        turned[i] = s->unsorted_turn[s->order[i].index];
 }
 
 static void turn_probe(const irb_query *query, const direct_scratch *s, int first_shift,
                        int turns) {
     for (int turn = 0; turn < turns; turn++) {
         uint32_t *code = s->turned + turn * 2 * s->turn_words, *mask = code + s->turn_words;
-        irb_rotate(query, s->unrolled_code, first_shift + turn, (uint8_t *)code);
-        irb_rotate(query, s->unrolled_mask, first_shift + turn, (uint8_t *)mask);
+        turn_bits(query, s, s->unrolled_code, first_shift + turn, code);
+        turn_bits(query, s, s->unrolled_mask, first_shift + turn, mask);
     }
 }
 
@@ -93,13 +133,15 @@ INLINE void prefetch(const uint8_t *base, size_t offset) {
     __builtin_prefetch((const void *)((uintptr_t)base + offset), 0, 2); /* NOLINT(*int-to-ptr) */
 }
 
-/* `turns` is a constant. What turning left in the probe's spare bits meets zeros in B's masks. */
+/* Counts words [begin, end). `turns` is a constant. What turning left in the probe's spare bits
+ * meets zeros in B's masks. */
 INLINE void count_turns(const direct_scratch *s, const irb_bits *group, const uint32_t *turned,
-                        int turns, const uint8_t *next, irb_lanes *counts) {
+                        size_t begin, size_t end, int turns, const uint8_t *next,
+                        irb_lanes *counts) {
     for (int i = 0; i < 2 * turns; i++) counts[i] = lanes_all(0);
-    for (size_t start = 0; start < s->words; start += PARTIAL_SUMS) {
+    for (size_t start = begin; start < end; start += PARTIAL_SUMS) {
         irb_bits differing[TURNS_AT_ONCE] = {0}, valid[TURNS_AT_ONCE] = {0};
-        for (size_t word = start; word < IRB_MIN(start + PARTIAL_SUMS, s->words); word++) {
+        for (size_t word = start; word < IRB_MIN(start + PARTIAL_SUMS, end); word++) {
             size_t code_at = word, mask_at = word + s->turn_words;
             HIDE(code_at); /* or every turn gets two pointers, each to be moved on */
             HIDE(mask_at);
@@ -121,13 +163,14 @@ INLINE void count_turns(const direct_scratch *s, const irb_bits *group, const ui
     }
 }
 
-static void count_held_turns(const direct_scratch *s, const irb_bits *group, int turns,
+static void count_held_turns(const direct_scratch *s, const irb_bits *group, int sector, int turns,
                              irb_lanes *counts) {
+    size_t begin = sector ? s->sector_words[0] : 0, end = begin + s->sector_words[sector];
     int turn = 0, pass = 0; /* the passes take turns to fetch the next codes and the next masks */
 #pragma GCC unroll 4
     for (int at_once = TURNS_AT_ONCE; at_once; at_once /= 2)
         for (; turn + at_once <= turns; turn += at_once)
-            count_turns(s, group, s->turned + turn * 2 * s->turn_words, at_once,
+            count_turns(s, group, s->turned + turn * 2 * s->turn_words, begin, end, at_once,
                         s->next[pass++ % 2], counts + 2 * turn);
 }
 
@@ -147,7 +190,9 @@ static void match_panel(irb_cpu_task *task, direct_scratch *s, size_t a, size_t 
         for (int done = 0; done < shifts; done += s->turns_held) {
             int turns = IRB_MIN(s->turns_held, shifts - done);
             if (!all_held) turn_probe(query, s, done - limit, turns);
-            count_held_turns(s, s->panel + g * s->words * 2, turns, s->counts + 2 * done);
+            for (int sector = 0; sector < irb_sector_count(query); sector++)
+                count_held_turns(s, s->panel + g * s->words * 2, sector, turns,
+                                 s->counts + 2 * (sector * shifts + done));
         }
         use_counts(task, a, &s->groups[g], s->counts);
     }

@@ -3,6 +3,7 @@
 #define IRB_CPU_MATCH_READING_H
 
 #include "backends/cpu/match/counter.h"
+#include "backends/cpu/match/sectors.h"
 #include "backends/cpu/match/slice.h"
 
 /* One probe's counts against a block. Step i leads from shift K - i to the one below it. */
@@ -111,14 +112,17 @@ OUT_OF_LINE uint32_t count_ordinary(const irb_cpu_task *task, size_t a, const sl
     return left;
 }
 
-/* Scores member `a` of A against the block. `counts` is scratch for one group's profile. */
+/* Scores member `a` of A against the block. `from` is [sector], and `counts` is scratch for one
+ * group's profile. */
 static void score_block(irb_cpu_task *task, size_t a, const sliced_block *block,
                         const block_counts *from, irb_lanes *counts) {
     uint32_t left = minhd_is_enough(task) ? count_ordinary(task, a, block, from)
                                           : UINT32_MAX >> (BLOCK_GROUPS - block->group_count);
+    int steps = 2 * task->query->rules.shifts;
     for (; left; left &= left - 1) {
         int group = __builtin_ctz(left);
-        read_profile(from, group, 2 * task->query->rules.shifts, counts);
+        for (int sector = 0; sector < irb_sector_count(task->query); sector++)
+            read_profile(&from[sector], group, steps, counts + sector * 2 * (steps + 1));
         use_counts(task, a, &block->groups[group], counts);
     }
 }

@@ -15,4 +15,9 @@ void irb_unroll(const irb_query *query, const uint8_t *packed, uint8_t *unrolled
  * unturned B as `shift` does. The spare bits of its rows are left holding anything. */
 void irb_rotate(const irb_query *query, const uint8_t *unrolled, int shift, uint8_t *packed);
 
+/* Packs `count` angles of a row, from angle `first`, with zeros after them. They may reach into the
+ * rows on either side, as a shift does. `cut` needs count / 8 + IRB_ROTATE_SLACK bytes. */
+void irb_cut_angles(const irb_query *query, const uint8_t *packed, int row, int first, int count,
+                    uint8_t *cut);
+
 #endif

@@ -122,7 +122,8 @@ INLINE irb_lanes bin_of(irb_truth counted, int histogram, irb_lanes step) {
     return lanes_pick(counted, step + histogram * IRB_BINS, lanes_all(SPARE_BIN));
 }
 
-/* Scores member `a` of A against a group. `counts` is [2K + 1][differing, valid]. */
+/* Scores member `a` of A against a group. `counts` is [2K + 1][differing, valid], followed by the
+ * same for the high half if the rules need that. */
 OUT_OF_LINE void score_group(irb_cpu_task *task, size_t a, const lane_group *group,
                              const irb_lanes *counts) {
     const irb_rules rules = task->query->rules; /* a copy, which no store can alias */
@@ -132,11 +133,14 @@ OUT_OF_LINE void score_group(irb_cpu_task *task, size_t a, const lane_group *gro
     irb_truth compared = lanes_compared(&probe, group);
     if (!truth_bits(compared)) return;
 
+    const irb_lanes *high = counts + (rules.halves ? 2 * (2 * rules.shifts + 1) : 0);
     irb_profile profile = {.rules = &rules,
                            .tables = task->query->tables,
                            .differing = counts,
                            .valid = counts + 1,
-                           .stride = 2};
+                           .stride = 2,
+                           .high_differing = high,
+                           .high_valid = high + 1};
     profile_align(&profile);
     scored_lanes scored;
     scored.shift = profile.best_shift;
@@ -158,9 +162,12 @@ OUT_OF_LINE void score_group(irb_cpu_task *task, size_t a, const lane_group *gro
     count_bins(task, bins, bin - bins);
 }
 
-/* Scores the counts, or stores them if that is the task. */
-static void use_counts(irb_cpu_task *task, size_t a, const lane_group *group,
-                       const irb_lanes *counts) {
+/* Scores the counts, or stores them if that is the task. They are [sector][2K + 1][differing,
+ * valid], and the first sector's become those of the whole. */
+static void use_counts(irb_cpu_task *task, size_t a, const lane_group *group, irb_lanes *counts) {
+    const irb_rules *rules = &task->query->rules;
+    for (int i = 0, high = 2 * (2 * rules->shifts + 1); rules->halves && i < high; i++)
+        counts[i] += counts[high + i];
     if (task->sink)
         score_group(task, a, group, counts);
     else

@@ -101,11 +101,21 @@ static void slice_piece(const irb_query *query, sliced_block *block, const irb_p
     slice_angles(gallery, block, irb_query_next_row(query, row, 1), 0, after, at + before + within);
 }
 
+static void slice_between_blanks(const irb_query *query, sliced_block *block,
+                                 const irb_piece *piece) {
+    int blanks = 2 * query->rules.shifts, at = piece->position + blanks;
+    slice_angles(query->b.gallery, block, piece->row, piece->first_angle, piece->angles, at);
+    for (int plane = 0; plane < IRB_PLANES; plane++) {
+        memset(block->planes[plane] + piece->position, 0, blanks * sizeof(irb_bits));
+        memset(block->planes[plane] + at + piece->angles, 0, blanks * sizeof(irb_bits));
+    }
+}
+
 static void slice_band(const irb_query *query, const irb_bands *bands, int band,
                        sliced_block *block) {
     irb_piece piece;
     for (int i = 0; irb_band_piece(query, bands, band, i, &piece); i++)
-        slice_piece(query, block, &piece);
+        (query->rules.halves ? slice_between_blanks : slice_piece)(query, block, &piece);
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* A strip of probes for the run method: their terms, listed once for a whole tile, and the counters
- * that take their sums from one band to the next. */
+ * that take their sums from one band to the next. Each sector of B has its own. */
 #ifndef IRB_CPU_MATCH_STRIP_H
 #define IRB_CPU_MATCH_STRIP_H
 
@@ -39,8 +39,8 @@ static int depth_for(size_t digits) {
     return IRB_MAX(LEAST_DEPTH, 65 - __builtin_clzll(digits | 1));
 }
 
-static probe_strip strip_in(const irb_query *query, irb_arena *arena) {
-    probe_strip s = {.bands = irb_bands_of(query), .steps = 2 * query->rules.shifts};
+static probe_strip strip_in(const irb_query *query, int sector, irb_arena *arena) {
+    probe_strip s = {.bands = irb_bands_of(query, sector), .steps = 2 * query->rules.shifts};
     size_t bands = s.bands.count, terms = most_terms(query, &s.bands);
     s.probe_vectors = (3 * (size_t)s.steps + 4) * counter_width(depth_for(terms));
 
@@ -72,7 +72,7 @@ static irb_bits *place_counters(const irb_query *query, const probe_strip *s, li
         for (int list = 0; list < LISTS; list++)
             digits[list] += probe->lists[band].groups[list] * GROUP_DIGITS;
     /* With one band a probe is scored before the next is counted, so all share their counters. */
-    if (s->bands.count == 1) room = s->counters;
+    if (s->bands.count == 1 && !query->rules.halves) room = s->counters;
     probe->masked_digits = digits[LIST_MASKED];
     probe->first = bank_for(2, irb_shape_bits(query->shape) + digits[LIST_MASKED], &room);
     probe->differing = bank_for(s->steps, digits[LIST_FLIPS] + digits[LIST_CODE_EDGES], &room);

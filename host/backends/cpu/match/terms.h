@@ -24,6 +24,7 @@
 #define IRB_CPU_MATCH_TERMS_H
 
 #include "backends/cpu/match/bands.h"
+#include "backends/cpu/match/rotate.h"
 #include "backends/cpu/match/words.h"
 #include "base/util.h"
 
@@ -74,8 +75,10 @@ typedef struct {
 
 /* The most terms that listing one party can write. */
 static size_t most_terms(const irb_query *query, const irb_bands *bands) {
+    size_t bits = (size_t)irb_shape_rows(query->shape) * bands->angles;
+    if (query->rules.halves) bits += (size_t)bands->pieces * 2 * query->rules.shifts;
     /* A boundary is a flip, perhaps with a blank for its partner, or is in both lists of edges. */
-    size_t bits = irb_shape_bits(query->shape), boundaries = bits + bands->pieces;
+    size_t boundaries = bits + bands->pieces;
     size_t padding = (size_t)bands->count * (PARTY * LISTS * 2 + PATTERNS) * GROUP_DIGITS;
     return bits + PARTY * (bits + 2 * boundaries) + padding + SPARE_TERMS;
 }
@@ -112,6 +115,17 @@ static probe_word *load_piece(const uint8_t *code, const uint8_t *mask, const ir
         *words = w;
     }
     return words;
+}
+
+/* The same with K more angles at either end: all of the template that can meet that piece of B. */
+static probe_word *load_with_margins(const irb_query *query, const uint8_t *code,
+                                     const uint8_t *mask, irb_piece piece, probe_word *words) {
+    uint8_t cut[2][(IRB_PIECE_ANGLES + 2 * IRB_RUNS_MAX_SHIFTS) / 8 + IRB_ROTATE_SLACK];
+    piece.first_angle -= query->rules.shifts;
+    piece.angles += 2 * query->rules.shifts;
+    irb_cut_angles(query, code, piece.row, piece.first_angle, piece.angles, cut[0]);
+    irb_cut_angles(query, mask, piece.row, piece.first_angle, piece.angles, cut[1]);
+    return load_piece(cut[0], cut[1], &piece, words);
 }
 
 /* Stores a term every `stride` places for each bit of `at`, a plane further on where `next_plane`
@@ -173,7 +187,8 @@ static size_t load_band(const irb_query *query, const irb_bands *bands, int band
     irb_piece piece;
     for (int i = 0; irb_band_piece(query, bands, band, i, &piece); i++) {
         size_t start = piece.row * query->a.gallery->row_bytes + piece.first_angle / 8;
-        end = load_piece(code + start, mask + start, &piece, end);
+        end = query->rules.halves ? load_with_margins(query, code, mask, piece, end)
+                                  : load_piece(code + start, mask + start, &piece, end);
     }
     return end - words;
 }

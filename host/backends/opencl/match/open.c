@@ -71,7 +71,7 @@ static irb_status choose_method(device_matcher *m, const irb_query *query,
     if (forced)
         irb_note(where->observer,
                  "%s takes the runs kernel: tensor is for templates of under 32768 bits and up to "
-                 "%d shifts each way",
+                 "%d shifts each way, and not for --comparator open-iris",
                  m->cl.label, IRB_CL_TENSOR_SHIFTS);
     if (!where->kernel && fits && irb_cl_has_tensor_cores(&m->cl)) {
         irb_error cause;

@@ -11,7 +11,7 @@ enum {
 };
 
 static size_t template_bytes(const irb_cl_layout *layout) {
-    return (size_t)layout->chunks * 2 * CHUNK_BYTES;
+    return (size_t)layout->copies * layout->chunks * 2 * CHUNK_BYTES;
 }
 
 static void unload(irb_cl_panels *panels, irb_cl_panel *panel) {
@@ -88,24 +88,40 @@ static void join_rows(const irb_query *query, const uint8_t *rows, uint8_t *join
     }
 }
 
+/* Sets the bits of the joined rows that are at high angles. `high` starts as zeros. */
+static void mark_high_angles(irb_shape shape, uint8_t *high) {
+    for (int bit = 0; bit < irb_shape_bits(shape); bit++)
+        high[bit / 8] |= (bit % shape.angles >= shape.angles / 2) << (7 - bit % 8);
+}
+
+/* `to` is the place of the first chunk. */
+static void store_chunks(const uint8_t *code, const uint8_t *mask, size_t chunks, uint8_t *to) {
+    for (size_t chunk = 0; chunk < chunks; chunk++, to += IRB_CL_SLICE * 2 * CHUNK_BYTES) {
+        memcpy(to, code + chunk * CHUNK_BYTES, CHUNK_BYTES);
+        memcpy(to + CHUNK_BYTES, mask + chunk * CHUNK_BYTES, CHUNK_BYTES);
+    }
+}
+
 /* Lays out members [first, first + count) as first_chunk of templates.h reads them. */
 static uint8_t *pack(const irb_cl_panels *panels, const irb_set *set, size_t first, size_t count) {
     const irb_cl_layout *layout = &panels->program->layout;
     size_t chunks = layout->chunks, room = chunks * CHUNK_BYTES + 1;
-    uint8_t *joined = malloc(2 * room);
-    uint8_t *packed =
-        joined ? calloc(irb_round_up(count, IRB_CL_SLICE), template_bytes(layout)) : NULL;
+    uint8_t *code = calloc(3, room);
+    if (!code) return NULL;
+    uint8_t *mask = code + room, *high = mask + room;
+    if (layout->copies > 1) mark_high_angles(panels->query->shape, high);
+    uint8_t *packed = calloc(irb_round_up(count, IRB_CL_SLICE), template_bytes(layout));
     for (size_t i = 0; packed && i < count; i++) {
-        join_rows(panels->query, irb_set_code(set, first + i), joined, room);
-        join_rows(panels->query, irb_set_mask(set, first + i), joined + room, room);
-        for (size_t chunk = 0; chunk < chunks; chunk++) {
-            size_t place = (i / IRB_CL_SLICE * chunks + chunk) * IRB_CL_SLICE + i % IRB_CL_SLICE;
-            uint8_t *to = packed + place * 2 * CHUNK_BYTES;
-            memcpy(to, joined + chunk * CHUNK_BYTES, CHUNK_BYTES);
-            memcpy(to + CHUNK_BYTES, joined + room + chunk * CHUNK_BYTES, CHUNK_BYTES);
+        join_rows(panels->query, irb_set_code(set, first + i), code, room);
+        join_rows(panels->query, irb_set_mask(set, first + i), mask, room);
+        for (int copy = 0; copy < layout->copies; copy++) {
+            for (size_t byte = 0; copy > 0 && byte < room; byte++) mask[byte] &= high[byte];
+            size_t slice_copy = i / IRB_CL_SLICE * layout->copies + copy;
+            size_t place = slice_copy * chunks * IRB_CL_SLICE + i % IRB_CL_SLICE;
+            store_chunks(code, mask, chunks, packed + place * 2 * CHUNK_BYTES);
         }
     }
-    free(joined);
+    free(code);
     return packed;
 }
 

@@ -13,6 +13,7 @@ static irb_cl_layout lay_out(const irb_query *query) {
     return (irb_cl_layout){.bits = bits,
                            .ring_bits = ring_bits,
                            .shifts = shifts,
+                           .copies = query->rules.halves ? 2 : 1,
                            .chunks = (int)irb_round_up(irb_divide_up(bits, IRB_CL_CHUNK_BITS), 2),
                            .positions = bits / ring_bits * (ring_bits + 2 * shifts),
                            .list_runs = (int)irb_round_up(bits, IRB_CL_RUN_BLOCK),

@@ -18,7 +18,7 @@ enum {
 
 enum {
     IRB_CL_CHOICES = 3,
-    IRB_CL_PASSES = 12, /* over a pair's shifts, with every comparator in use */
+    IRB_CL_PASSES = 13, /* over a pair's shifts, with every comparator in use */
 };
 
 /* Every method has these kernels, and runs them in this order; the third is optional. */

@@ -18,18 +18,19 @@ static size_t item_probes(const irb_cl_layout *layout) {
 
 static void size_up(irb_cl_program *p) {
     const irb_cl_layout *layout = &p->layout;
-    size_t shifts = 2 * (size_t)layout->shifts + 1;
+    size_t shifts = 2 * (size_t)layout->shifts + 1, copies = layout->copies;
     bool large = is_large(layout), gpu = p->cl->about.is_gpu, nvidia = p->cl->capability > 0;
     /* NVIDIA's popcount runs at a quarter of the full rate, and PoCL's is slow too. */
-    snprintf(p->options, sizeof p->options, "-DLARGE=%d -DSLOW_POPCOUNT=%d -DBYTE_OFFSETS=%d",
-             large, nvidia || !gpu, !nvidia);
+    snprintf(p->options, sizeof p->options,
+             "-DLARGE=%d -DSLOW_POPCOUNT=%d -DBYTE_OFFSETS=%d -DCOPIES=%d", large, nvidia || !gpu,
+             !nvidia, layout->copies);
     p->specialised = gpu && !large;
-    p->slice_items = shifts > 1 ? (size_t)layout->positions * (IRB_CL_SLICE / 32) : 0;
-    p->slice_bytes = (size_t)IRB_CL_PLANES * layout->positions * sizeof(cl_uint4);
+    p->slice_items = shifts > 1 ? copies * layout->positions * (IRB_CL_SLICE / 32) : 0;
+    p->slice_bytes = copies * IRB_CL_PLANES * layout->positions * sizeof(cl_uint4);
     p->probe_bytes = (size_t)IRB_CL_LISTS * layout->list_runs * sizeof(cl_uint2);
     p->unit_bytes =
-        IRB_CL_LISTS * shifts * IRB_CL_SLICE * (large ? sizeof(cl_int) : sizeof(cl_short));
-    p->round_turns = layout->chunks + item_probes(layout) * IRB_CL_PASSES * shifts;
+        copies * IRB_CL_LISTS * shifts * IRB_CL_SLICE * (large ? sizeof(cl_int) : sizeof(cl_short));
+    p->round_turns = copies * layout->chunks + item_probes(layout) * IRB_CL_PASSES * shifts;
 }
 
 static irb_status list_runs(irb_cl_scorer *s, const irb_cl_batch *batch, irb_error *error) {
@@ -54,7 +55,7 @@ static irb_status count_changes(irb_cl_scorer *s, const irb_cl_batch *batch, cl_
         IRB_CL_VALUE(first_run),         IRB_CL_BUFFER(s->b->prepared),
         IRB_CL_BUFFER(s->probes.buffer), IRB_CL_BUFFER(s->run_counts.buffer),
         IRB_CL_BUFFER(s->changes.buffer)};
-    size_t items = irb_cl_units(batch) * IRB_CL_LISTS * 2 * p->layout.shifts;
+    size_t items = irb_cl_units(batch) * p->layout.copies * IRB_CL_LISTS * 2 * p->layout.shifts;
     size_t group = IRB_MIN(p->sizes[IRB_CL_COUNT_GROUP], entry->group_limit);
     return irb_cl_launch(&s->queue, entry->kernel, arguments, IRB_LENGTH(arguments),
                          irb_divide_up(items, group), group, error);

@@ -17,8 +17,10 @@ bool irb_cl_has_tensor_cores(const irb_cl *cl) {
     return cl->capability >= 80 && cl->capability <= 90;
 }
 
+/* A lane has no registers for the counts of a second half. */
 bool irb_cl_tensor_fits(const irb_query *query) {
-    return query->rules.narrow && query->rules.shifts <= IRB_CL_TENSOR_SHIFTS;
+    return query->rules.narrow && !query->rules.halves &&
+           query->rules.shifts <= IRB_CL_TENSOR_SHIFTS;
 }
 
 static size_t probe_columns(const irb_cl_layout *layout) {
