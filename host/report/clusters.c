@@ -57,7 +57,7 @@ void irb_advise_on_clusters(GStrvBuilder *advice, const irb_match_result *result
             worst = &found->clusters[i];
     if (!worst) return;
     g_autofree char *sign =
-        result->labelled ? g_strdup_printf(" of %s eyes", COUNT(worst->eyes))
+        result->labelled ? g_strdup_printf(", which are of %s eyes", COUNT(worst->eyes))
                          : g_strdup_printf(", and %s of their pairs match",
                                            PERCENT((double)worst->matches / pairs_within(worst)));
     IRB_ADVISE(advice,

@@ -51,6 +51,7 @@ static bool entry_sound(const irb_manifest *manifest, int64_t i) {
 
 static bool columns_sound(const irb_manifest *manifest) {
     const irb_columns *columns = &manifest->columns;
+    if (irb_columns_width(columns) && !manifest->labelled) return false;
     for (size_t at = 0; at < columns->text_bytes; at += strlen(columns->text + at) + 1)
         if (!g_utf8_validate(columns->text + at, -1, NULL)) return false;
     return irb_columns_sound(columns, irb_manifest_entries(manifest));

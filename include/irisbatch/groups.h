@@ -17,7 +17,7 @@ typedef struct irb_breakdown {
     const char *values[IRB_MAX_VALUES];
     size_t templates[IRB_MAX_VALUES];
     /* [count][count], symmetric: of the pairs whose templates have these two values. The points of
-     * at_fmr have the whole run's thresholds. Only the diagonal has an EER and intervals. */
+     * at_fmr have the whole run's thresholds. Only the diagonal has intervals. */
     irb_evaluation *rates;
 } irb_breakdown;
 

@@ -35,6 +35,9 @@ irb_series *irb_series_add(irb_plot *plot, const char *name, irb_form form, int 
     *series = (irb_series){
         .form = form, .pen = pen, .points = g_array_new(FALSE, FALSE, sizeof(irb_point))};
     g_strlcpy(series->name, name, sizeof series->name);
+    const char *end;
+    g_utf8_validate(series->name, -1, &end); /* a long name may have been cut inside a character */
+    series->name[end - series->name] = '\0';
     g_ptr_array_add(plot->series, series);
     return series;
 }

@@ -18,7 +18,8 @@ typedef struct {
     GString *out;
     const irb_plot *plot;
     double left, top, width; /* of the frame */
-    double slant; /* the height that names take under it, if they must be slanted to fit */
+    int slant;               /* of the names under it, in degrees */
+    double depth;            /* the height that this takes */
 } canvas;
 
 static double x_at(const canvas *c, double position) {
@@ -204,14 +205,15 @@ static void draw_x_axis(canvas *c) {
         open_line(c, x, bottom, 0, -FRAME_HEIGHT);
         PUT(" stroke=\"#e6e6e6\"/>\n");
         if (c->slant) {
-            PUT("<g transform=\"translate(%s %s) rotate(-45)\">", PX(x + 3), PX(bottom + 15));
+            PUT("<g transform=\"translate(%s %s) rotate(-%d)\">", PX(x + 4), PX(bottom + 12),
+                c->slant);
             put_tick_label(c, 0, 0, "end", tick);
             PUT("</g>\n");
         } else {
             put_tick_label(c, x, bottom + 19, "middle", tick);
         }
     }
-    put_text(c, x_at(c, 0.5), bottom + c->slant + BOTTOM - 8, " text-anchor=\"middle\"",
+    put_text(c, x_at(c, 0.5), bottom + c->depth + BOTTOM - 8, " text-anchor=\"middle\"",
              c->plot->x.label);
 }
 
@@ -299,26 +301,35 @@ static void draw_frame(canvas *c) {
     if (plot->note) put_text(c, x_at(c, 0.5), y_at(c, 0.5), " text-anchor=\"middle\"", plot->note);
 }
 
-/* Of the widest label, on an axis of names. */
-static double names_width(const irb_axis *axis) {
-    g_autoptr(GArray) ticks = axis->names ? irb_axis_ticks(axis, 0, false) : NULL;
+static double widest_label(const irb_axis *axis) {
+    g_autoptr(GArray) ticks = irb_axis_ticks(axis, FRAME_HEIGHT / digit_width, true);
     double widest = 0;
-    for (guint i = 0; ticks && i < ticks->len; i++)
-        widest = fmax(widest, 1.1 * text_width(g_array_index(ticks, irb_tick, i).label.text));
+    for (guint i = 0; i < ticks->len; i++)
+        widest = fmax(widest, 1.15 * text_width(g_array_index(ticks, irb_tick, i).label.text));
     return widest;
+}
+
+/* Leaves room for names, and for the long numbers of small rates beside the colours. */
+static void place_frame(canvas *c) {
+    const irb_plot *plot = c->plot;
+    double right = RIGHT;
+    if (*plot->detail.label) right = fmax(RIGHT_WITH_COLOURS, widest_label(&plot->detail) + 46);
+    c->left = plot->y.names ? fmax(LEFT, widest_label(&plot->y) + 2 * FONT + 4) : LEFT;
+    c->width = WIDTH - c->left - right;
+    if (!plot->x.names) return;
+    double name = widest_label(&plot->x), room = c->width / plot->x.category_count;
+    c->slant = name <= room ? 0 : room > 2 * FONT ? 45 : 90;
+    c->depth = name * sin(c->slant * G_PI / 180);
 }
 
 void irb_plot_svg(GString *out, const irb_plot *plot) {
     g_autoptr(GString) body = g_string_new(NULL);
     canvas *c = &(canvas){.out = body, .plot = plot};
-    c->left = fmax(LEFT, names_width(&plot->y) + 2 * FONT + 4);
-    c->width = WIDTH - c->left - (*plot->detail.label ? RIGHT_WITH_COLOURS : RIGHT);
-    double name = names_width(&plot->x);
-    if (name * plot->x.category_count > c->width) c->slant = name / G_SQRT2;
+    place_frame(c);
     c->top = draw_legend(c) + 12;
     draw_frame(c);
 
-    int height = (int)(c->top + c->slant) + FRAME_HEIGHT + BOTTOM;
+    int height = (int)(c->top + c->depth) + FRAME_HEIGHT + BOTTOM;
     c->out = out;
     PUT("<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" width=\"%d\" height=\"%d\" "
         "viewBox=\"0 0 %d %d\" font-family=\"Helvetica, Arial, sans-serif\" font-size=\"%d\" "
