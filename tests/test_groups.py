@@ -214,6 +214,7 @@ def test_probes_are_grouped_and_clustered(irisbatch, gallery, people, tmp_path):
         "--top 3 --audit 500 --comparator minhd --comparator ssf --comparator daugman",
         "--top 1 --rotate whole --shifts 10",
         "--comparator gaussfit --comparator minhd --train-eyes 30",
+        "--comparator open-iris --top 1",
         "g.npz",
     ],
 )
