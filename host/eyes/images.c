@@ -21,6 +21,7 @@ static void sample(const GPtrArray *paths, irb_contents *contents) {
     int counts[IRB_EYE_IMAGES + 1] = {0}, read = 0;
     size_t tries = IRB_MIN(paths->len, MOST_TRIED);
     for (size_t i = 0; i < tries && read < SAMPLES; i++) {
+        /* A stride of 9 visits all 40 stretches, and far ones first. */
         size_t place = tries == MOST_TRIED ? i * 9 % MOST_TRIED * paths->len / MOST_TRIED : i;
         g_auto(irb_image) image = {0};
         if (irb_image_read(&image, paths->pdata[place], NULL) != IRB_OK) continue;
@@ -32,11 +33,6 @@ static void sample(const GPtrArray *paths, irb_contents *contents) {
         contents->images = IRB_EYE_IMAGES;
     else if (counts[IRB_TEXTURES])
         contents->images = IRB_TEXTURES;
-}
-
-static bool ends_with(const char *file, const char *ending) {
-    g_autofree char *name = ending && *ending ? irb_path_before(file, ending) : NULL;
-    return name != NULL;
 }
 
 static bool describes_templates(const irb_load_options *options) {
@@ -59,10 +55,11 @@ irb_contents irb_contents_of(const char *path, const irb_load_options *options) 
         if (!irb_path_has_extension(file, IRB_IMAGE_EXTENSIONS))
             contents.templates |=
                 irb_path_has_extension(file, ".npy .npz .mat .h5 .hdf5 .json .jsonl");
-        else if (ends_with(file, "_code"))
+        else if (irb_path_ends(file, "_code"))
             contents.templates = true;
-        else if (options->code_suffix ? ends_with(file, options->code_suffix)
-                                      : ends_with(file, "_imno") || ends_with(file, "_texture"))
+        else if (options->code_suffix && *options->code_suffix
+                     ? irb_path_ends(file, options->code_suffix)
+                     : irb_path_ends(file, "_imno") || irb_path_ends(file, "_texture"))
             g_ptr_array_add(named, irb_folder_path(&folder, file));
         else if (!irb_is_mask_file(&folder, file, options))
             g_ptr_array_add(images, irb_folder_path(&folder, file));

@@ -9,8 +9,9 @@ typedef struct irb_pupil {
     irb_contour contour;
     float support; /* the share of all directions in which its edge was seen */
     float scatter; /* see irb_edges_scatter() */
-    float black;   /* its log grey */
-    float rise;    /* from that to what is around it */
+    float black;   /* the log grey of its darkest parts, */
+    float grey;    /* and of its outer part on the whole */
+    float rise;    /* from its black to what is around it */
 } irb_pupil;
 
 /* Fits a pupil to a dark disc. False if there is nothing like one. */

@@ -41,19 +41,23 @@ static int offset_to(float radius, int direction, int stride) {
     return (int)lround(radius * sin(angle)) * stride + (int)lround(radius * cos(angle));
 }
 
-static void vote(const uint8_t *centres, int count, int stride, float radius,
-                 int16_t *restrict votes) {
+/* Out of line, or GCC merges two directions into a loop that it cannot vectorise. */
+static __attribute__((noinline)) void add_votes(const uint8_t *inner, const uint8_t *outer,
+                                                int count, int16_t *restrict votes) {
+    for (int i = 0; i < count; i++) {
+        uint8_t dark = inner[i], bright = outer[i], brighter = IRB_MAX(bright, dark);
+        uint8_t rise = brighter - dark;
+        uint8_t faint = IRB_MIN(rise, (uint8_t)FAINT), strong = IRB_MIN(rise, (uint8_t)STRONG);
+        votes[i] += (uint8_t)(3 * faint + strong);
+    }
+}
+
+static void vote(const uint8_t *centres, int count, int stride, float radius, int16_t *votes) {
     float reach = IRB_MAX(1, 0.22f * radius);
     memset(votes, 0, count * sizeof *votes);
-    for (int direction = 0; direction < DIRECTIONS; direction++) {
-        const uint8_t *inner = centres + offset_to(radius - reach, direction, stride);
-        const uint8_t *outer = centres + offset_to(radius + reach, direction, stride);
-        for (int i = 0; i < count; i++) {
-            uint8_t rise = IRB_MAX(outer[i], inner[i]) - inner[i];
-            uint8_t faint = IRB_MIN(rise, FAINT), strong = IRB_MIN(rise, STRONG);
-            votes[i] += (uint8_t)(faint + faint + faint + strong);
-        }
-    }
+    for (int direction = 0; direction < DIRECTIONS; direction++)
+        add_votes(centres + offset_to(radius - reach, direction, stride),
+                  centres + offset_to(radius + reach, direction, stride), count, votes);
 }
 
 static bool alike(const irb_contour *a, const irb_contour *b) {

@@ -68,9 +68,9 @@ void irb_edges_find(const irb_pyramid *pyramid, const irb_contour *near,
     }
     for (int ray = 0; ray < rays; ray++) {
         float grey[MAX_SAMPLES] = {0};
-        for (int other = ray - search->blend; other <= ray + search->blend; other++)
-            for (int i = 0; i < count; i++)
-                grey[i] += greys[(other + rays) % rays][i] / (2 * search->blend + 1);
+        const float *before = greys[(ray + rays - 1) % rays], *after = greys[(ray + 1) % rays];
+        for (int i = 0; i < count; i++)
+            grey[i] = search->blend ? (before[i] + greys[ray][i] + after[i]) / 3 : greys[ray][i];
         for (int i = count - 2; search->lasting && i >= 0; i--)
             if (grey[i + 1] < grey[i]) grey[i] = grey[i + 1];
 

@@ -42,6 +42,18 @@ static float rise_at(const float *sums, int count, int at, int reach) {
     return (sums[last + 1] - sums[at + 1]) / (last - at) - (sums[at] - sums[first]) / (at - first);
 }
 
+/* Glare is a stretch of white with something much darker beyond it, which white sclera seldom has.
+ * It hides the limbus, and its own edge must not vote. */
+static void abstain_in_glare(const irb_pyramid *pyramid, const float *sums, int count, float *row) {
+    float white = irb_log_white(pyramid), darkest = INFINITY;
+    for (int i = count - 1; i >= 0; i--) {
+        float grey = sums[i + 1] - sums[i];
+        darkest = IRB_MIN(darkest, grey);
+        if (grey < white || grey < darkest + 0.5f) continue;
+        for (int near = i - FAR; near <= i + FAR; near++) row[near] = 0;
+    }
+}
+
 /* A vote levels off towards 1 or -1, so that a few rays through glare cannot outvote the rest. */
 static void cast_votes(const irb_pyramid *pyramid, const irb_contour *shape, votes *all) {
     const irb_level *levels[RADII];
@@ -64,8 +76,9 @@ static void cast_votes(const irb_pyramid *pyramid, const irb_contour *shape, vot
             for (int i = NEAR; i < count - 1; i++) {
                 float near = rise_at(sums, count, i, NEAR), far = rise_at(sums, count, i, FAR);
                 float rise = near + 0.5f * IRB_MIN(far, 2 * IRB_MAX(near, 0));
-                all->ray[side][ray][SLACK + i] = rise / (fabsf(rise) + 0.15f);
+                all->ray[side][ray][SLACK + i] = rise / (fabsf(rise) + 0.12f);
             }
+            abstain_in_glare(pyramid, sums, count, all->ray[side][ray] + SLACK);
         }
 }
 
@@ -137,7 +150,7 @@ static int search(const irb_pyramid *pyramid, const irb_contour *shape, irb_limb
                 winner = i;
         }
         circle found = best[winner];
-        if (!winner || found.strength < 0.06f) break;
+        if (!winner || found.strength < (count ? 0.3f * limbuses[0].strength : 0.06f)) break;
         for (int i = 0; i < RADII; i++) taken[i] |= abs(i - winner) < APART;
         double r = shape->r * first_radius * expf(growth * winner);
         limbuses[count] = (irb_limbus){
@@ -158,7 +171,7 @@ static bool is_at_side(int ray) {
  * than lashes or glare. Without lids, only the sides are known to be clear. */
 static void keep_clear(const irb_pyramid *pyramid, const irb_contour *contour, const irb_lids *lids,
                        irb_edges *edges) {
-    float greys[2][IRB_MAX_RAYS];
+    float inner[2][IRB_MAX_RAYS], outer[2][IRB_MAX_RAYS];
     int counts[2] = {0};
     for (int ray = 0; ray < IRB_MAX_RAYS; ray++) {
         irb_edge *edge = &edges->ray[ray];
@@ -167,14 +180,22 @@ static void keep_clear(const irb_pyramid *pyramid, const irb_contour *contour, c
                                 irb_lids_leave_open(lids, at.x, at.y + 0.02f * contour->r)
                           : is_at_side(ray);
         if (!clear) edge->weight = 0;
-        if (edge->weight > 0) greys[way.x < 0][counts[way.x < 0]++] = edge->inner;
+        if (edge->weight == 0) continue;
+        int side = way.x < 0;
+        inner[side][counts[side]] = edge->inner;
+        outer[side][counts[side]++] = edge->outer;
     }
-    float usual[2] = {irb_median(greys[0], counts[0]), irb_median(greys[1], counts[1])};
-    for (int ray = 0; ray < IRB_MAX_RAYS; ray++) {
-        irb_edge *edge = &edges->ray[ray];
-        float ratio = (edge->inner + pyramid->pedestal) /
-                      (usual[irb_ray(ray, IRB_MAX_RAYS).x < 0] + pyramid->pedestal);
-        if (ratio < 0.85f || ratio > 1.35f) edge->weight = 0;
+    for (int side = 0; side < 2; side++) {
+        float iris = irb_median(inner[side], counts[side]) + pyramid->pedestal;
+        float sclera = irb_quantile(outer[side], counts[side], 0.4f) + pyramid->pedestal;
+        for (int ray = 0; ray < IRB_MAX_RAYS; ray++) {
+            irb_edge *edge = &edges->ray[ray];
+            float inside = (edge->inner + pyramid->pedestal) / iris;
+            float outside = (edge->outer + pyramid->pedestal) / sclera;
+            if ((irb_ray(ray, IRB_MAX_RAYS).x < 0) == side &&
+                (inside < 0.85f || inside > 1.35f || outside > 1.25f))
+                edge->weight = 0;
+        }
     }
 }
 
@@ -210,6 +231,7 @@ static void fit(const irb_pyramid *pyramid, const irb_contour *pupil, const irb_
     if (lids) irb_contour_consensus(contour, &edges, &prior, tolerance);
     irb_contour_refine(contour, &edges, &prior, 1.6f * tolerance);
     count_support(&edges, tolerance, limbus);
+    if (lids) irb_contour_polish(contour, &edges, &prior, limbus->scatter);
 }
 
 int irb_limbus_find(const irb_pyramid *pyramid, const irb_contour *pupil,

@@ -56,15 +56,19 @@ static float tolerance_for(const irb_contour *contour) {
     return 0.8f + 0.02f * contour->r;
 }
 
-/* The share of rays whose edge is on the contour, less those with mask well on its wrong side:
- * outside it if `side` is 1, and inside if -1. */
+/* How much of the contour is border, from 0 to 1, less the share of rays with mask well on its
+ * wrong side: outside it if `side` is 1, and inside if -1. Border counts by how upright it is,
+ * since lids are level, and the half with less of it counts most. */
 static float support_of(const irb_contour *contour, const irb_edges *edges, int side) {
-    float sum = 0, tolerance = tolerance_for(contour);
+    float halves[2] = {0}, wrong = 0, tolerance = tolerance_for(contour);
     for (const irb_edge *edge = edges->ray; edge < edges->ray + edges->count; edge++) {
         float beyond = side * irb_contour_distance(contour, edge->at.x, edge->at.y) / tolerance;
-        sum += edge->weight * (beyond > 2 ? -1 : IRB_MAX(0, 1 - beyond * beyond / 2));
+        float across = irb_clamp((edge->at.x - contour->x) / contour->r, -1, 1);
+        halves[across < 0] += edge->weight * across * across * IRB_MAX(0, 1 - beyond * beyond / 2);
+        wrong += edge->weight * (beyond > 2);
     }
-    return sum / edges->count;
+    float least = fminf(halves[0], halves[1]), most = fmaxf(halves[0], halves[1]);
+    return (3 * least + most - wrong) / edges->count;
 }
 
 /* Tries circles through evenly spaced edges, of a radius under `most`. Returns the support. */
@@ -84,11 +88,12 @@ static float fit(const irb_edges *edges, int side, double most, irb_contour *bes
     if (best_support == 0) return 0;
     irb_prior round = {.contour = *best, .oval_pull = 0.02f};
     irb_contour_refine(best, edges, &round, 2 * tolerance_for(best));
+    irb_contour_refine(best, edges, &round, tolerance_for(best));
     return support_of(best, edges, side);
 }
 
 irb_eye_status irb_mask_fit(const irb_image *mask, irb_eye *eye) {
-    const float least_support = 0.25f;
+    const float least_support = 0.4f;
     irb_contour extent = extent_of(mask);
     if (extent.r == 0) return IRB_EYE_COVERED;
     irb_edges inner, outer;
@@ -99,7 +104,7 @@ irb_eye_status irb_mask_fit(const irb_image *mask, irb_eye *eye) {
     for (int i = 0; i <= 8; i++) {
         irb_point from = irb_contour_point(&eye->iris, irb_ray(i % 8, 8), i ? 0.15f : 0);
         trace(mask, from, eye->iris.r, &inner, &outer);
-        if (fit(&inner, -1, 0.85 * eye->iris.r, &eye->pupil) >= 1.5f * least_support &&
+        if (fit(&inner, -1, 0.85 * eye->iris.r, &eye->pupil) >= least_support &&
             eye->pupil.r > 0.12 * eye->iris.r)
             return IRB_EYE_OK;
     }

@@ -31,6 +31,28 @@ typedef struct band {
     float middle_column;
 } band;
 
+/* Glare says nothing of the iris or the lids. It is white and far brighter than the iris, and takes
+ * two cells of halo with it. */
+static void erase_glare(irb_patch *patch, band clear, float white) {
+    enum { HALO = 2 };
+    float greys[2 * MAX_SAMPLES];
+    int count = 0;
+    for (int row = clear.first; row <= clear.last; row += 2)
+        for (int column = 0; column < WIDTH; column += 2) {
+            greys[count] = patch->grey[row][column];
+            count += fabsf(patch->depth[row][column] - 0.5f) < 0.4f && !isnan(greys[count]);
+        }
+    float least = fmaxf(white, irb_quantile(greys, count, 0.4f) + 0.8f);
+    bool glares[HEIGHT][WIDTH];
+    for (int row = 0; row < HEIGHT; row++)
+        for (int column = 0; column < WIDTH; column++)
+            glares[row][column] = patch->grey[row][column] > least && patch->depth[row][column] < 1;
+    for (int row = HALO; row < HEIGHT - HALO; row++)
+        for (int column = HALO; column < WIDTH - HALO; column++)
+            for (int y = row - HALO; glares[row][column] && y <= row + HALO; y++)
+                for (int x = column - HALO; x <= column + HALO; x++) patch->grey[y][x] = NAN;
+}
+
 static void measure_profiles(const irb_patch *patch, band clear, profiles medians) {
     float samples[2][RINGS][MAX_SAMPLES / 4];
     int counts[2][RINGS] = {0};
@@ -53,7 +75,7 @@ static void measure_profiles(const irb_patch *patch, band clear, profiles median
         if (isnan(darker)) darker = ring ? medians[0][ring - 1] : 0;
         for (int side = 0; side < 2; side++)
             medians[side][ring] =
-                isnan(medians[side][ring]) ? darker : fminf(medians[side][ring], darker + 0.45f);
+                isnan(medians[side][ring]) ? darker : fminf(medians[side][ring], darker + 0.35f);
     }
 }
 
@@ -69,6 +91,24 @@ static void fill_expected(irb_patch *patch, band clear, profiles medians) {
                 irb_clamp((column - clear.middle_column) / (0.6f * IRB_PATCH_RADIUS), -1, 1);
             patch->expected[row][column] = (left + right + across * (right - left)) / 2;
         }
+}
+
+/* Light also changes from top to bottom. Each row away from the band corrects the expected grey a
+ * little towards its own median: fast enough to follow the light, too slowly to follow a lid. */
+static void follow_light(irb_patch *patch, int first_row, int step) {
+    const float most = 0.01f; /* of log grey, from one row to the next */
+    float correction = 0;
+    for (int row = first_row; row >= 0 && row < HEIGHT; row += step) {
+        float departures[WIDTH];
+        int count = 0;
+        for (int column = 0; column < WIDTH; column += 2) {
+            float depth = patch->depth[row][column];
+            departures[count] = patch->grey[row][column] - patch->expected[row][column];
+            count += depth > 0.1f && depth < 0.9f && !isnan(departures[count]);
+        }
+        if (count) correction += irb_clamp(irb_median(departures, count) - correction, -most, most);
+        for (int column = 0; column < WIDTH; column++) patch->expected[row][column] += correction;
+    }
 }
 
 static void measure_spread(irb_patch *patch, band clear) {
@@ -98,9 +138,12 @@ irb_patch *irb_patch_make(const irb_pyramid *pyramid, const irb_contour *pupil,
     band clear = {IRB_MAX(pupil_row - IRB_PATCH_RADIUS / 20, 0),
                   IRB_MIN(pupil_row + IRB_PATCH_RADIUS * 9 / 20, HEIGHT - 1),
                   (pupil->x - patch->origin.x) / patch->cell};
+    erase_glare(patch, clear, irb_log_white(pyramid));
     profiles medians;
     measure_profiles(patch, clear, medians);
     fill_expected(patch, clear, medians);
+    follow_light(patch, (clear.first + clear.last) / 2, -1);
+    follow_light(patch, (clear.first + clear.last) / 2 + 1, 1);
     measure_spread(patch, clear);
     return patch;
 }

@@ -16,7 +16,7 @@ typedef float irb_cells[IRB_PATCH_HEIGHT][IRB_PATCH_WIDTH];
 typedef struct irb_patch {
     irb_point origin; /* the first cell's centre, in the image */
     float cell;       /* its width in pixels */
-    irb_cells grey;   /* log grey; NaN off the frame */
+    irb_cells grey;   /* log grey; NaN off the frame and in glare */
     irb_cells depth;  /* 0 at the pupil's edge and 1 at the limbus, and on beyond both */
     irb_cells expected;
     float spread; /* of the iris's grey about the expected, as a standard deviation */

@@ -52,15 +52,15 @@ static float band_grey(const irb_pyramid *pyramid, const irb_contour *contour, f
  * lashes, from a whole iris, and from the gap in a mirrored ring of lamps. */
 static bool greys_fit(const irb_pyramid *pyramid, float outer, irb_pupil *pupil) {
     const irb_contour *contour = &pupil->contour;
-    float rim = band_grey(pyramid, contour, 0.55f, 0.85f, 0.2f);
+    float rim = band_grey(pyramid, contour, 0.55f, 0.9f, 0.1f);
     float middle = band_grey(pyramid, contour, 0.1f, 0.4f, 0.3f);
     float lamps =
         fmaxf(irb_log_grey(pyramid, outer), band_grey(pyramid, contour, 1.25f, 1.55f, 0.7f));
     float past_lamps = band_grey(pyramid, contour, 2, 2.8f, 0.6f);
-    pupil->rise = band_grey(pyramid, contour, 1.2f, 1.8f, 0.25f) - rim;
-    pupil->black = band_grey(pyramid, contour, 0.55f, 0.85f, 0.6f);
-    return pupil->rise > 0 && rim - middle < 0.1f + 0.35f * pupil->rise &&
-           !(lamps > past_lamps + 0.3f);
+    pupil->black = fminf(rim, middle);
+    pupil->rise = band_grey(pyramid, contour, 1.2f, 1.8f, 0.25f) - pupil->black;
+    pupil->grey = band_grey(pyramid, contour, 0.55f, 0.9f, 0.35f);
+    return pupil->rise > 0 && rim - middle < 0.55f * pupil->rise && !(lamps > past_lamps + 0.3f);
 }
 
 static irb_edge fit_roughly(const irb_pyramid *pyramid, irb_contour *contour,
@@ -86,8 +86,8 @@ static irb_edge fit_finely(const irb_pyramid *pyramid, irb_pupil *pupil, const i
     irb_edge_search search = {.level = &pyramid->plain[irb_pyramid_level(pyramid, contour->r, 40)],
                               .rays = IRB_MAX_RAYS,
                               .reach = 0.24f,
-                              .softness = IRB_MAX(0.04f, 1.4f / contour->r),
-                              .pedestal = 1.5f * (before.outer - before.inner) - before.inner};
+                              .softness = IRB_MAX(0.035f, 1.4f / contour->r),
+                              .pedestal = 0.8f * (before.outer - before.inner) - before.inner};
     irb_edges edges;
     irb_edges_find(pyramid, contour, &search, &edges);
     float tolerance = 0.5f + 0.025f * contour->r;
@@ -95,6 +95,7 @@ static irb_edge fit_finely(const irb_pyramid *pyramid, irb_pupil *pupil, const i
     irb_contour_consensus(contour, &edges, prior, tolerance);
     irb_contour_refine(contour, &edges, prior, 2.2f * tolerance);
     pupil->scatter = irb_edges_scatter(&edges, contour);
+    irb_contour_polish(contour, &edges, prior, pupil->scatter);
     return usual_edge(&edges, contour, tolerance);
 }
 

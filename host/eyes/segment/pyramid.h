@@ -37,6 +37,11 @@ static inline float irb_log_grey(const irb_pyramid *pyramid, float grey) {
     return logf(grey + pyramid->pedestal);
 }
 
+/* The log grey from which a pixel may be saturated. */
+static inline float irb_log_white(const irb_pyramid *pyramid) {
+    return irb_log_grey(pyramid, 235);
+}
+
 /* The grey at a point given in the image's coordinates; NaN off the frame. */
 static inline float irb_sample(const irb_level *level, float x, float y) {
     x = (x + 0.5f) * level->scale - 0.5f;

@@ -8,8 +8,9 @@
 #include "eyes/segment/quality.h"
 
 static const double least_iris_radius = 35; /* pixels */
+static const double least_pupil_support = 0.5, least_pupil_rise = 0.12;
 static const double least_dilation = 0.17, least_limbus_support = 0.1;
-static const double least_merit = 1.9;
+static const double least_merit = 2.45; /* a confidence of 0.92 */
 static const double least_usable = 0.25;
 static const double most_ovality = 0.11; /* axes of 4 to 5, as at 37 degrees to the side */
 
@@ -40,8 +41,10 @@ irb_eye irb_eye_blank(irb_eye_status status) {
 
 typedef struct candidate {
     irb_pupil pupil;
-    irb_limbus limbus;
-    float merit;
+    irb_limbus limbuses[IRB_MAX_LIMBUSES];
+    int limbus_count;
+    irb_contour iris; /* the best of those, */
+    float merit;      /* and how good it is with the pupil */
 } candidate;
 
 static double apart(const irb_contour *a, const irb_contour *b) {
@@ -53,18 +56,32 @@ static float log_scatter(float scatter) {
 }
 
 /* Roughly the log odds that both contours are right to a tenth of the iris's radius. The weights
- * are those of a logistic regression, rounded: bench/segmenter.py says on what. */
+ * are those of a logistic regression on hard renders and on degraded frames of two real eyes,
+ * rounded. */
 static float merit_of(const irb_pupil *pupil, const irb_limbus *limbus) {
     double dilation = pupil->contour.r / limbus->contour.r;
     double offset = apart(&pupil->contour, &limbus->contour) / limbus->contour.r;
     if (dilation < least_dilation || limbus->support < least_limbus_support) return -INFINITY;
-    double of_pupil = 0.5 * pupil->support - 1.5 * log_scatter(pupil->scatter) -
-                      12 * irb_contour_ovality(&pupil->contour);
-    double of_limbus =
-        4 * limbus->strength + 3.7 * limbus->weak_side - 25 * limbus->dissent - 6 * limbus->beyond;
-    /* A narrow ring is often just the part of the iris within its collarette. */
-    double of_both = -10 * fmax(dilation - 0.45, 0) - 5 * offset;
-    return 2.1 + of_pupil + of_limbus + of_both;
+    double of_pupil = pupil->support - 1.2 * log_scatter(pupil->scatter) -
+                      5.5 * irb_contour_ovality(&pupil->contour);
+    double of_limbus = 3.6 * limbus->strength - 1.2 * log_scatter(limbus->scatter) -
+                       20 * limbus->dissent - 6 * limbus->beyond;
+    double of_sides = 1.6 * limbus->weak_side + 4 * fmin(limbus->weak_side, 0.4);
+    /* A narrow ring is often the part of the iris within its collarette, a tiny pupil a part of the
+     * real one, and a lopsided pair half collarette and half limbus. */
+    double of_shape =
+        -10 * fmax(dilation - 0.45, 0) - 16 * fmax(0.27 - dilation, 0) - 21 * fmax(offset - 0.1, 0);
+    return 0.6 + of_pupil + of_limbus + of_sides + of_shape;
+}
+
+static void choose_limbus(candidate *eye) {
+    eye->merit = -INFINITY;
+    for (int i = 0; i < eye->limbus_count; i++) {
+        float merit = merit_of(&eye->pupil, &eye->limbuses[i]);
+        if (i > 0 && merit <= eye->merit) continue;
+        eye->merit = merit;
+        eye->iris = eye->limbuses[i].contour;
+    }
 }
 
 /* Whether `a` makes `b` needless: it is the same pupil seen better, or `b` is a part of its black.
@@ -73,7 +90,7 @@ static bool displaces(const irb_pupil *a, const irb_pupil *b) {
     double offset = apart(&a->contour, &b->contour), r = a->contour.r;
     if (offset + fabs(b->contour.r - r) < 0.25 * r)
         return a->support > b->support || (a->support == b->support && a < b);
-    return offset + b->contour.r < 1.1 * r && a->black < b->black + 0.15f &&
+    return offset + b->contour.r < 1.1 * r && a->grey < b->black + 0.15f &&
            a->support > 0.7f * b->support;
 }
 
@@ -82,7 +99,8 @@ static int list_pupils(const irb_pyramid *pyramid, irb_pupil *pupils) {
     int disc_count = irb_discs_find(pyramid, discs), count = 0;
     for (int i = 0; i < disc_count; i++)
         count += irb_pupil_fit(pyramid, &discs[i].contour, &pupils[count]) &&
-                 pupils[count].support >= 0.5f && pupils[count].rise >= 0.12f;
+                 pupils[count].support >= least_pupil_support &&
+                 pupils[count].rise >= least_pupil_rise;
     return count;
 }
 
@@ -94,13 +112,10 @@ static int list_candidates(const irb_pyramid *pyramid, candidate *list) {
         bool needless = false;
         for (int i = 0; i < pupil_count; i++) needless |= displaces(&pupils[i], pupil);
         if (needless) continue;
-        candidate best = {.pupil = *pupil, .merit = -INFINITY};
-        irb_limbus limbuses[IRB_MAX_LIMBUSES];
-        for (int i = irb_limbus_find(pyramid, &pupil->contour, limbuses) - 1; i >= 0; i--) {
-            float merit = merit_of(pupil, &limbuses[i]);
-            if (merit >= best.merit) best = (candidate){*pupil, limbuses[i], merit};
-        }
-        list[count++] = best;
+        candidate *eye = &list[count++];
+        eye->pupil = *pupil;
+        eye->limbus_count = irb_limbus_find(pyramid, &pupil->contour, eye->limbuses);
+        choose_limbus(eye);
     }
     return count;
 }
@@ -108,9 +123,10 @@ static int list_candidates(const irb_pyramid *pyramid, candidate *list) {
 /* Either of two eyes would give a sound template, but under the other's label half the time. */
 static bool has_second_eye(const candidate *list, int count, const candidate *best) {
     for (const candidate *other = list; other < list + count; other++) {
-        double size = other->limbus.contour.r / best->limbus.contour.r;
-        if (other->merit > least_merit && size > 0.7 && size < 1.4 &&
-            apart(&other->pupil.contour, &best->pupil.contour) > 2 * best->limbus.contour.r)
+        if (other->merit < least_merit) continue;
+        double size = other->iris.r / best->iris.r;
+        if (size > 0.7 && size < 1.4 &&
+            apart(&other->pupil.contour, &best->pupil.contour) > 2 * best->iris.r)
             return true;
     }
     return false;
@@ -131,17 +147,18 @@ static irb_eye_status find_contours(const irb_pyramid *pyramid, irb_eye *eye) {
     for (int i = 1; i < count; i++)
         if (list[i].merit > best->merit) best = &list[i];
     eye->pupil = best->pupil.contour;
-    if (best->limbus.contour.r == 0) return IRB_EYE_NO_LIMBUS;
+    if (best->limbus_count == 0) return IRB_EYE_NO_LIMBUS;
 
-    g_autofree irb_patch *patch = irb_patch_make(pyramid, &eye->pupil, &best->limbus.contour);
+    g_autofree irb_patch *patch = irb_patch_make(pyramid, &eye->pupil, &best->iris);
     irb_lids lids = irb_lids_find(patch);
-    irb_limbus_refit(pyramid, &eye->pupil, &lids, &best->limbus);
-    eye->iris = best->limbus.contour;
-    float merit = merit_of(&best->pupil, &best->limbus);
-    eye->quality[IRB_CONFIDENCE] = 1 / (1 + exp(-merit));
+    for (int i = 0; i < best->limbus_count; i++)
+        irb_limbus_refit(pyramid, &eye->pupil, &lids, &best->limbuses[i]);
+    choose_limbus(best);
+    eye->iris = best->iris;
+    eye->quality[IRB_CONFIDENCE] = 1 / (1 + exp(-best->merit));
     if (irb_contour_ovality(&eye->pupil) > most_ovality && best->pupil.support > 0.7f)
         return IRB_EYE_LOOKS_ASIDE;
-    if (!(merit >= least_merit) || !pupil_is_inside(eye)) return IRB_EYE_UNSURE;
+    if (!(best->merit >= least_merit) || !pupil_is_inside(eye)) return IRB_EYE_UNSURE;
     if (eye->iris.r < least_iris_radius) return IRB_EYE_TOO_SMALL;
     return has_second_eye(list, count, best) ? IRB_EYE_TWO_EYES : IRB_EYE_OK;
 }

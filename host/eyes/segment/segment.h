@@ -1,7 +1,7 @@
 /* The segmenter: from one image to its contours, mask and quality figures.
  *
  *     pyramid.c   the image at halved sizes, with and without glints
- *     discs.c     a dozen dark discs, any of which may be the pupil
+ *     discs.c     dark discs of every size, any of which may be the pupil
  *     pupil.c     each disc fitted to its edge (edges.c, contour.c)
  *     limbus.c    the limbus around each likely pupil
  *     segment.c   the best pair, or the reason to refuse the image
