@@ -85,13 +85,6 @@ void irb_contour_refine(irb_contour *contour, const irb_edges *edges, const irb_
 /* The distance from the contour, as a share of its radius, within which half of the edges lie. */
 float irb_edges_scatter(const irb_edges *edges, const irb_contour *contour);
 
-/* Where the edges are clean, with little scatter, refines once more without the near misses. */
-static inline void irb_contour_polish(irb_contour *contour, const irb_edges *edges,
-                                      const irb_prior *prior, float scatter) {
-    if (scatter < 0.006f)
-        irb_contour_refine(contour, edges, prior, (0.01f + 4 * scatter) * contour->r);
-}
-
 static inline bool irb_edge_agrees(const irb_edge *edge, const irb_contour *contour,
                                    float tolerance) {
     return edge->weight > 0 &&

@@ -231,7 +231,6 @@ static void fit(const irb_pyramid *pyramid, const irb_contour *pupil, const irb_
     if (lids) irb_contour_consensus(contour, &edges, &prior, tolerance);
     irb_contour_refine(contour, &edges, &prior, 1.6f * tolerance);
     count_support(&edges, tolerance, limbus);
-    if (lids) irb_contour_polish(contour, &edges, &prior, limbus->scatter);
 }
 
 int irb_limbus_find(const irb_pyramid *pyramid, const irb_contour *pupil,

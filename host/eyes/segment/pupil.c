@@ -86,8 +86,8 @@ static irb_edge fit_finely(const irb_pyramid *pyramid, irb_pupil *pupil, const i
     irb_edge_search search = {.level = &pyramid->plain[irb_pyramid_level(pyramid, contour->r, 40)],
                               .rays = IRB_MAX_RAYS,
                               .reach = 0.24f,
-                              .softness = IRB_MAX(0.035f, 1.4f / contour->r),
-                              .pedestal = 0.8f * (before.outer - before.inner) - before.inner};
+                              .softness = IRB_MAX(0.04f, 1.4f / contour->r),
+                              .pedestal = 0.9f * (before.outer - before.inner) - before.inner};
     irb_edges edges;
     irb_edges_find(pyramid, contour, &search, &edges);
     float tolerance = 0.5f + 0.025f * contour->r;
@@ -95,7 +95,6 @@ static irb_edge fit_finely(const irb_pyramid *pyramid, irb_pupil *pupil, const i
     irb_contour_consensus(contour, &edges, prior, tolerance);
     irb_contour_refine(contour, &edges, prior, 2.2f * tolerance);
     pupil->scatter = irb_edges_scatter(&edges, contour);
-    irb_contour_polish(contour, &edges, prior, pupil->scatter);
     return usual_edge(&edges, contour, tolerance);
 }
 
