@@ -148,6 +148,13 @@ tensor() {
     done
 }
 
+# A comparator's bit in FIXED_COMPARATORS, which follows its place in the table.
+bit_of() {
+    local line
+    line=$(grep '^ *X(IRB_' kernels/rules/types.h | grep -nF "\"$1\"") || fail "no comparator $1"
+    echo $((1 << (${line%%:*} - 1)))
+}
+
 interpret() {
     quietly env OPENBLAS_NUM_THREADS=1 /usr/bin/python3 -B tests/gpu/interpret_tensor.py \
         "$work/program.ptx" "$@"
@@ -163,17 +170,19 @@ check_compile() {
     command -v "$clang" >/dev/null || fail "install $clang, to go with libclc-$version"
     install_nvidia_tools
 
-    local minhd=1 fusion=4 ssf=16 open_iris=128 shifts phases
-    tensor 8 $minhd
+    local minhd fusion ssf open_iris shifts phases
+    minhd=$(bit_of minhd) fusion=$(bit_of minhd+gaussfit) ssf=$(bit_of ssf)
+    open_iris=$(bit_of open-iris)
+    tensor 8 "$minhd"
     interpret 8 minhd
-    tensor 16 $minhd
+    tensor 16 "$minhd"
     interpret 16 minhd
     if ! $quick; then
         tensor 15 $((ssf | minhd))
         interpret 15 ssf minhd
         for shifts in {0..16}; do
-            tensor "$shifts" $minhd
-            tensor "$shifts" $fusion
+            tensor "$shifts" "$minhd"
+            tensor "$shifts" "$fusion"
         done
     fi
 
