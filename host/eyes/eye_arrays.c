@@ -43,10 +43,11 @@ typedef struct arrays {
 static irb_status segment_one(void *context, size_t index, int thread, irb_error *error) {
     (void)thread;
     const arrays *all = context;
-    g_auto(irb_capture) capture = {0};
-    IRB_TRY(array_capture(all->images, index, &capture, error));
+    irb_capture capture = {0};
+    irb_status status = array_capture(all->images, index, &capture, error);
     all->eyes[index] = capture.eye;
-    return IRB_OK;
+    irb_capture_clear(&capture);
+    return status;
 }
 
 irb_status irb_segment(const irb_eye_image *images, size_t count, const irb_run_options *run,

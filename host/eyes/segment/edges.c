@@ -28,7 +28,7 @@ static float slope_at(const float *at, float pedestal) {
 /* The steepest peak of slope, to a fraction of a sample; negative if there is none. Peaks far from
  * the middle count for less. Comparisons with NaN fail, which passes over what is off the frame. */
 static float steepest(const float *values, int count, float pedestal) {
-    float slopes[MAX_SAMPLES], best = 0, where = -1, middle = (count - 1) / 2.0f;
+    float slopes[MAX_SAMPLES] = {0}, best = 0, where = -1, middle = (count - 1) / 2.0f;
     for (int i = TAPS; i < count - TAPS; i++) slopes[i] = slope_at(values + i, pedestal);
     for (int i = TAPS + 1; i < count - TAPS - 1; i++) {
         float before = slopes[i - 1], here = slopes[i], after = slopes[i + 1];
@@ -58,7 +58,7 @@ void irb_edges_find(const irb_pyramid *pyramid, const irb_contour *near,
     int half = IRB_MIN((int)ceilf(search->reach / step) + TAPS + 1, (MAX_SAMPLES - 1) / 2);
     int count = 2 * half + 1;
 
-    float greys[IRB_MAX_RAYS][MAX_SAMPLES];
+    float greys[IRB_MAX_RAYS][MAX_SAMPLES] = {0};
     for (int ray = 0; ray < rays; ray++) {
         irb_point way = irb_ray(ray, rays), middle = irb_contour_point(near, way, 1);
         float stride = step * irb_contour_radius(near, way);

@@ -18,6 +18,7 @@ enum {
     BENDS = 9,
 };
 static const float slope_step = 0.05f, bend_step = 0.05f / RADIUS;
+static const float step_worth = 18; /* of a full step of grey, in cells that are unlike iris */
 
 /* By column, then by row from the lid's own edge of the patch. */
 typedef struct evidence {
@@ -36,6 +37,7 @@ static float unlikeness(const irb_patch *patch, int row, int column) {
     float brighter = irb_clamp(departure / 1.4f - 1, -0.4f, 1);
     float in_iris = departure < 0 ? darker : brighter;
     float in_pupil = grey < (patch->black + expected) / 2 ? -1.2f : 1.2f;
+    /* Along either contour the grey is neither one thing nor the other. */
     bool telling = (depth < 0.93f) & (fabsf(depth) > 0.07f) & !isnan(grey);
     return !telling ? 0 : depth < 0 ? in_pupil : in_iris;
 }
@@ -81,8 +83,8 @@ typedef struct parabola {
 static void try_shape(const evidence *all, int slope, int bend, parabola *best) {
     float beyond[APEXES] = {0}, on_iris[APEXES] = {0}, on_sclera[2][APEXES] = {0};
     for (int column = 0; column < COLUMNS; column++) {
-        float u = 2 * column + 1 - WIDTH / 2.0f,
-              drop = (slope * slope_step + bend * bend_step * u) * u;
+        float u = 2 * column + 1 - WIDTH / 2.0f;
+        float drop = (slope * slope_step + bend * bend_step * u) * u;
         int first = (int)irb_clamp(SLACK + 0.5f + drop, 0, ROWS - APEXES);
         float *side = on_sclera[u < 0];
         for (int i = 0; i < APEXES; i++) {
@@ -93,7 +95,7 @@ static void try_shape(const evidence *all, int slope, int bend, parabola *best) 
     }
     for (int i = 0; i < APEXES; i++) {
         float edge = fabsf(on_iris[i]) + 0.8f * (fabsf(on_sclera[0][i]) + fabsf(on_sclera[1][i]));
-        float score = beyond[i] + 18 * edge;
+        float score = beyond[i] + step_worth * edge;
         if (score > best->score) *best = (parabola){score, i, slope, bend};
     }
 }

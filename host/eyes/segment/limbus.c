@@ -92,6 +92,7 @@ typedef struct best_circles {
     float by_side[2][SLACK + RADII + SLACK];
 } best_circles;
 
+/* How far along `by_side` a move of the centre puts a circle. */
 static int level_sample(int side, float dx) {
     return (int)(SLACK + 0.5f + (side ? -dx : dx) / growth);
 }
@@ -131,6 +132,7 @@ static float edge_beyond(const best_circles *best, int radius) {
     return strongest;
 }
 
+/* Lists the strongest peaks over the radius, each at its best centre. Returns how many. */
 static int search(const irb_pyramid *pyramid, const irb_contour *shape, irb_limbus *limbuses) {
     enum { SMALLEST = 8, APART = 7 }; /* in samples: a dilation of 0.76, and 15% */
     votes all = {0};

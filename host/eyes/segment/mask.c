@@ -29,9 +29,11 @@ void irb_mask_keep_ring(irb_image *mask, const irb_eye *eye) {
         }
         memset(row, 0, box.left);
         memset(row + box.right + 1, 0, width - 1 - box.right);
-        for (int x = box.left; x <= box.right; x++)
-            row[x] *= (irb_contour_distance(&pupil, x, y) >= 0) &
-                      (irb_contour_distance(&iris, x, y) <= 0);
+        for (int x = box.left; x <= box.right; x++) {
+            float from_pupil = irb_contour_distance(&pupil, x, y);
+            float to_limbus = -irb_contour_distance(&iris, x, y);
+            row[x] *= IRB_MIN(from_pupil, to_limbus) >= 0;
+        }
     }
 }
 

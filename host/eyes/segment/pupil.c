@@ -49,7 +49,7 @@ static float band_grey(const irb_pyramid *pyramid, const irb_contour *contour, f
 }
 
 /* A pupil is evenly black, and darker than nearly all around it. That tells it from a clump of
- * lashes, from a whole iris, and from the gap in a mirrored ring of lamps. */
+ * lashes, from a whole iris, and from the gap in a mirrored ring of lamps. Also sets its greys. */
 static bool greys_fit(const irb_pyramid *pyramid, float outer, irb_pupil *pupil) {
     const irb_contour *contour = &pupil->contour;
     float rim = band_grey(pyramid, contour, 0.55f, 0.9f, 0.1f);
@@ -60,9 +60,12 @@ static bool greys_fit(const irb_pyramid *pyramid, float outer, irb_pupil *pupil)
     pupil->black = fminf(rim, middle);
     pupil->rise = band_grey(pyramid, contour, 1.2f, 1.8f, 0.25f) - pupil->black;
     pupil->grey = band_grey(pyramid, contour, 0.55f, 0.9f, 0.35f);
-    return pupil->rise > 0 && rim - middle < 0.55f * pupil->rise && !(lamps > past_lamps + 0.3f);
+    /* An iris may be brightest around its pupil too, but lamps leave a scalloped edge. */
+    bool among_lamps = lamps - past_lamps > (pupil->support < 0.9f ? 0.3f : 0.6f);
+    return pupil->rise > 0 && rim - middle < 0.55f * pupil->rise && !among_lamps;
 }
 
+/* Both fits return the usual edge. */
 static irb_edge fit_roughly(const irb_pyramid *pyramid, irb_contour *contour,
                             const irb_prior *prior) {
     irb_edge_search search = {.level = &pyramid->matt[irb_pyramid_level(pyramid, contour->r, 10)],

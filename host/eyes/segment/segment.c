@@ -42,9 +42,9 @@ irb_eye irb_eye_blank(irb_eye_status status) {
 typedef struct candidate {
     irb_pupil pupil;
     irb_limbus limbuses[IRB_MAX_LIMBUSES];
-    int limbus_count;
     irb_contour iris; /* the best of those, */
     float merit;      /* and how good it is with the pupil */
+    int limbus_count;
 } candidate;
 
 static double apart(const irb_contour *a, const irb_contour *b) {
@@ -155,7 +155,7 @@ static irb_eye_status find_contours(const irb_pyramid *pyramid, irb_eye *eye) {
         irb_limbus_refit(pyramid, &eye->pupil, &lids, &best->limbuses[i]);
     choose_limbus(best);
     eye->iris = best->iris;
-    eye->quality[IRB_CONFIDENCE] = 1 / (1 + exp(-best->merit));
+    eye->quality[IRB_CONFIDENCE] = 1 / (1 + expf(-best->merit));
     if (irb_contour_ovality(&eye->pupil) > most_ovality && best->pupil.support > 0.7f)
         return IRB_EYE_LOOKS_ASIDE;
     if (!(best->merit >= least_merit) || !pupil_is_inside(eye)) return IRB_EYE_UNSURE;
