@@ -39,13 +39,14 @@ def speed(bench: Bench) -> Iterator[str]:
 
         return measure
 
-    for title, options in {
+    cases: dict[str, list[object]] = {
         "--by, 4 values": ["--by", "of4"],
         "--by, 16 values": ["--by", "of16"],
         "--by twice, 2 and 4 values": ["--by", "of2", "--by", "of4"],
         "--matches": ["--matches", bench.folder / "matches.csv"],
         "--clusters": ["--clusters", bench.folder / "clusters.csv"],
-    }.items():
+    }
+    for title, options in cases.items():
         yield bench.ratio(f"ising, {title} / plain", rate(), rate(*options))
     if len(digests) > 1:
         raise SystemExit("the digests differ")

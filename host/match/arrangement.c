@@ -102,12 +102,8 @@ irb_arrangement *irb_arrangement_create(const irb_query *query, const irb_column
     made->query.itself = NULL;
     bool sorts = !query->triangle || may_swap(&query->rules);
     bool whole = arrange(&made->query.b, columns, 0, sorts, &made->b);
-    if (query->triangle) {
-        made->query.a = made->query.b;
-        made->a = made->b;
-    } else {
-        whole &= arrange(&made->query.a, columns, query->b.count, sorts, &made->a);
-    }
+    whole &=
+        arrange(&made->query.a, columns, query->triangle ? 0 : query->b.count, sorts, &made->a);
     if (whole && follow_selves(made, query)) return made;
     irb_arrangement_free(made);
     return NULL;
@@ -122,7 +118,7 @@ static void free_set(irb_set *set, struct irb_arranged_set *arranged) {
 void irb_arrangement_free(irb_arrangement *arrangement) {
     if (!arrangement) return;
     free_set(&arrangement->query.b, &arrangement->b);
-    if (!arrangement->query.triangle) free_set(&arrangement->query.a, &arrangement->a);
+    free_set(&arrangement->query.a, &arrangement->a);
     free(arrangement->query.itself);
     free(arrangement);
 }

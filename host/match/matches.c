@@ -13,7 +13,7 @@ bool irb_matches_init(irb_matches *m, size_t entries) {
                        .room = entries ? LEAST_ROOM + ROOM_A_TEMPLATE * entries : 0,
                        .links = calloc(entries + 1, sizeof *m->links),
                        .degrees = calloc(entries + 1, sizeof *m->degrees)};
-    m->held = calloc(irb_matches_words(m) + 1, sizeof(uint64_t));
+    m->held = calloc(1, sizeof *m->held + m->room * sizeof *m->held->pairs);
     return m->links && m->degrees && m->held;
 }
 

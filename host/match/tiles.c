@@ -56,11 +56,10 @@ static irb_tile column_at(const irb_tiles *tiles, size_t b_begin) {
 
 /* Moves the column's top down by as many as `count` tiles, and returns how many it had. */
 static uint64_t skip_tiles(const irb_tiles *tiles, irb_tile *column, uint64_t count) {
-    const struct irb_segment whole = {.end = SIZE_MAX};
+    const irb_segments *rows = tiles->a_segments;
     uint64_t left = count;
-    for (const struct irb_segment *segment = tiles->a_segments ? tiles->a_segments->at : &whole;
-         left && column->a_begin < column->a_end; segment++) {
-        size_t end = IRB_MIN(segment->end, column->a_end);
+    for (size_t i = 0; left && column->a_begin < column->a_end; i++) {
+        size_t end = rows ? IRB_MIN(rows->at[i].end, column->a_end) : column->a_end;
         uint64_t skipped = IRB_MIN(left, irb_divide_up(end - column->a_begin, IRB_TILE_HEIGHT));
         column->a_begin = IRB_MIN(column->a_begin + skipped * IRB_TILE_HEIGHT, end);
         left -= skipped;
