@@ -305,6 +305,21 @@ def test_sorting_keeps_each_match_as_it_is(irisbatch, gallery, run, tmp_path):
     check_clusters(tmp_path / "c.csv", run, 0.3)
 
 
+@pytest.mark.parametrize("rotate", ["rings", "whole"])
+def test_tied_shifts_fall_as_without_groups(irisbatch, tmp_path, rotate):
+    """Sorting swaps some pairs. With codes of period 4, the shifts -2 and 2 nearly always tie."""
+    people = People(300)
+    people.codes[:] = np.tile(people.codes[:, :1, :1, :4], 5)
+    people.codes[::3, 0, 0, 7] ^= True
+    people.masks[::2] = True
+    command = ["match", people.save(tmp_path / "g.npz"), "--rotate", rotate, "--top", 20]
+    command += ["--audit", 2000, "--threshold", 0.1, "--trust-input"]
+    plain = irisbatch.json(*command, "--matches", "plain.csv")
+    assert shared_part(irisbatch.json(*command, "--by", "sensor")) == shared_part(plain)
+    irisbatch(*command, "--by", "sensor", "--matches", "sorted.csv")
+    assert rows_of(tmp_path / "sorted.csv") == rows_of(tmp_path / "plain.csv")
+
+
 def test_on_devices(irisbatch, everywhere):
     command = [*everywhere.command, *everywhere.files]
     everywhere.check(irisbatch.json(*command, "--kernel", "portable-runs", "--threads", 3))
