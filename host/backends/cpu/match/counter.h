@@ -31,6 +31,13 @@ INLINE digit digit_of(irb_bits gain, irb_bits loss) {
     return (digit){gain, loss};
 }
 
+/* For two operands that are each used twice. Loads limit the adders, and GCC would repeat these. */
+#ifdef IRB_EMULATE_AVX512
+#define LOAD_ONCE(a, b) (void)0
+#else
+#define LOAD_ONCE(a, b) __asm__("" : "+v"(a), "+v"(b))
+#endif
+
 #define PICK(condition, yes, no) (((condition) & (yes)) | (~(condition) & (no)))
 enum { PARITY = TERNARY_A ^ TERNARY_B ^ TERNARY_C };
 
@@ -46,12 +53,14 @@ INLINE irb_bits add_second_half(irb_bits *place, digit y) {
 }
 
 INLINE digit digits_add(irb_bits *place, digit x, digit y) {
+    LOAD_ONCE(x.loss, y.gain);
     irb_bits gain = add_first_half(place, x);
     return (digit){gain, add_second_half(place, y)};
 }
 
 /* Two plain full adders. The second's carry is stored negated, which takes off the 2. */
 INLINE digit slices_add(irb_bits *place, irb_bits a, irb_bits b, irb_bits c, irb_bits d) {
+    LOAD_ONCE(b, d);
     bits_ternary(*place, a, b, PARITY);
     bits_ternary(a, *place, b, PICK(TERNARY_A ^ TERNARY_C, ~TERNARY_B, TERNARY_A));
     bits_ternary(*place, c, d, PARITY);
@@ -61,6 +70,7 @@ INLINE digit slices_add(irb_bits *place, irb_bits a, irb_bits b, irb_bits c, irb
 
 /* Signed bits tell at once whether the place changes, so three operations do the work of four. */
 INLINE digit signed_add(irb_bits *place, signed_bit x, signed_bit y, bool subtract) {
+    LOAD_ONCE(x.nonzero, y.nonzero);
     bits_ternary(x.positive, *place, x.nonzero, PICK(TERNARY_C, TERNARY_A, TERNARY_B));
     bits_ternary(*place, x.nonzero, y.nonzero, PARITY);
     if (subtract)
