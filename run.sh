@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds irisbatch and evaluates the synthetic gallery in data/.
+# Installs what is missing, builds irisbatch and goes from synthetic eye images to a report.
 set -euo pipefail
 cd "$(dirname "$0")"
 # shellcheck source=host/packages.sh
@@ -9,7 +9,12 @@ install_packages "${build_packages[@]}"
 echo "Building in build/" >&2
 build build
 
-echo "build/irisbatch match data/synthetic.npz --report build/report.html" >&2
-build/irisbatch match data/synthetic.npz --quiet --report build/report.html
+show_and_run() {
+    echo "$*" >&2
+    "$@" --quiet
+}
+show_and_run build/irisbatch synth --images build/eyes --eyes 40 --samples 4 --size 320x280
+show_and_run build/irisbatch match build/eyes --labels build/eyes/labels.csv \
+    --report build/report.html
 echo
 echo "The report, with its plots, is $PWD/build/report.html"
