@@ -6,8 +6,10 @@
 #include "backends/cpu/match/adding.h"
 #include "backends/cpu/match/score.h"
 
-/* Each strip slices B anew, which is little beside the work of a few dozen probes. */
-enum { MOST_PROBES = IRB_TILE_HEIGHT, STRIP_BYTES = 6400 << 10 };
+/* Each strip slices B anew, which is little beside the work of a few dozen probes. Its
+ * counters are read and written again for every band, so they get only half of its memory: more
+ * than that fell out of the cache on Zen 5. */
+enum { MOST_PROBES = IRB_TILE_HEIGHT, STRIP_BYTES = 6400 << 10, COUNTER_BYTES = STRIP_BYTES / 2 };
 
 typedef struct {
     probe_terms *lists; /* [band] */
@@ -48,9 +50,9 @@ static probe_strip strip_in(const irb_query *query, int sector, irb_arena *arena
     s.masked = irb_arena_take(arena, 1, sizeof *s.masked);
     s.probe_lists = irb_arena_take(arena, (1 + MOST_PROBES) * bands, sizeof *s.probe_lists);
     s.party_lists = irb_arena_take(arena, MOST_PROBES / PARTY * bands, sizeof *s.party_lists);
-    /* Either of these may take all of STRIP_BYTES, and the masked probe and one party are extra. */
+    /* The masked probe and one party may go past either limit. */
     s.terms = irb_arena_take(arena, STRIP_BYTES / sizeof *s.terms + 2 * terms, sizeof *s.terms);
-    s.counters = irb_arena_take(arena, STRIP_BYTES / VECTOR_BYTES + (1 + PARTY) * s.probe_vectors,
+    s.counters = irb_arena_take(arena, COUNTER_BYTES / VECTOR_BYTES + (1 + PARTY) * s.probe_vectors,
                                 VECTOR_BYTES);
     s.zeros = irb_arena_take(arena, query->a.gallery->template_bytes, 1);
     s.words = irb_arena_take(arena, PARTY * most_words(&s.bands), sizeof *s.words);
@@ -116,13 +118,14 @@ static uint16_t *list_members(const irb_query *query, const probe_strip *s, size
 static size_t list_strip(const irb_query *query, const probe_strip *s, size_t a, size_t end) {
     uint16_t *terms = list_masked(query, s, s->terms);
     irb_bits *counters = place_counters(query, s, s->masked, s->counters);
-    size_t count = 0, most = IRB_MIN(end - a, MOST_PROBES), used;
+    size_t count = 0, most = IRB_MIN(end - a, MOST_PROBES), counter_bytes, all_bytes;
     do {
         int members = (int)IRB_MIN(most - count, PARTY);
         terms = list_members(query, s, a + count, count, members, terms);
         while (members--) counters = place_counters(query, s, &s->probes[count++], counters);
-        used = (terms - s->terms) * sizeof *terms + (counters - s->counters) * sizeof *counters;
-    } while (count < most && used <= STRIP_BYTES);
+        counter_bytes = (counters - s->counters) * sizeof *counters;
+        all_bytes = (terms - s->terms) * sizeof *terms + counter_bytes;
+    } while (count < most && counter_bytes <= COUNTER_BYTES && all_bytes <= STRIP_BYTES);
     return count;
 }
 
