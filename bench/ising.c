@@ -41,6 +41,12 @@ static irb_ising_job *job_on(bench *b, const irb_gallery *gallery, const irb_isi
     return bench_succeeded(b, path, status, &error) ? job : NULL;
 }
 
+static bool same_votes(irb_shape shape, const irb_ising_batch *a, const irb_ising_batch *b) {
+    size_t floats = a->probability ? a->count * irb_shape_bits(shape) : 0;
+    return a->count == b->count && memcmp(a->codes, b->codes, a->count * a->item_bytes) == 0 &&
+           (!floats || memcmp(a->probability, b->probability, floats * sizeof(float)) == 0);
+}
+
 /* NULL if the path fails. */
 static irb_ising_batch *all_items(bench *b, const irb_gallery *gallery,
                                   const irb_ising_options *options, const bench_path *path) {
@@ -75,10 +81,7 @@ void bench_ising_check(bench *b) {
         for (int i = 1; i < path_count; i++) {
             irb_ising_batch *batch = all_items(b, gallery, &options, &paths[i]);
             if (!batch) continue;
-            size_t lattices = first->count * c->shape.planes;
-            bench_check(b, name, &paths[i],
-                        batch->count == first->count &&
-                            irb_ising_same_votes(c->shape, first, 0, batch, 0, lattices));
+            bench_check(b, name, &paths[i], same_votes(c->shape, first, batch));
             irb_ising_batch_free(batch);
         }
         irb_ising_batch_free(first);

@@ -42,6 +42,11 @@ static int map_file(int file, irb_mapped_file *mapped) {
     return 0;
 }
 
+const char *irb_scratch_folder(void) {
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/var/tmp";
+}
+
 static int map_in(const char *folder, irb_mapped_file *mapped) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/irisbatch-XXXXXX", folder);
@@ -61,8 +66,7 @@ irb_status irb_mapped_file_create(size_t size, size_t window, irb_mapped_file **
     made->window_chunks = IRB_MAX(window / CHUNK_BYTES, LEAST_WINDOW_CHUNKS);
     made->touches = made->window_chunks; /* so that windows count from 1 */
 
-    const char *folder = getenv("TMPDIR");
-    if (!folder || !*folder) folder = "/var/tmp"; /* /tmp is often memory itself */
+    const char *folder = irb_scratch_folder();
     int code = map_in(folder, made);
     if (code) {
         free(made);

@@ -9,7 +9,10 @@
 
 typedef struct irb_mapped_file irb_mapped_file;
 
-/* `size` zeros at *bytes, on the disk of $TMPDIR or else /var/tmp. */
+/* For what is too large for memory: $TMPDIR, or else /var/tmp, as /tmp is often memory itself. */
+const char *irb_scratch_folder(void);
+
+/* `size` zeros at *bytes, in a file of that folder. */
 irb_status irb_mapped_file_create(size_t size, size_t window, irb_mapped_file **mapped,
                                   uint8_t **bytes, irb_error *error);
 void irb_mapped_file_free(irb_mapped_file *mapped);

@@ -22,6 +22,10 @@ typedef struct {
     irb_error *error;
 } session;
 
+static bool is_cpu(const session *s, const struct irb_worker_state *worker) {
+    return worker->handle.processor == s->pool->cpu;
+}
+
 /* A cancellation may be only a pause for a checkpoint, so it does not hide a later failure. */
 static void stop(session *s, irb_status status, const irb_error *cause) {
     if (s->status == IRB_OK || s->status == IRB_CANCELLED)
@@ -53,8 +57,8 @@ static void lose(session *s, struct irb_processor_state *device, const irb_error
 static irb_range *open_range(session *s) {
     irb_work *work = s->work;
     if (s->pool->untrusted) return NULL;
-    for (int i = 0;
-         s->pool->live_devices < s->pool->processor_count - 1 && i < s->pool->worker_count; i++) {
+    bool any_lost = s->pool->live_devices < s->pool->processor_count - 1;
+    for (int i = 0; any_lost && i < s->pool->worker_count; i++) {
         struct irb_worker_state *other = &s->pool->workers[i];
         if (other->retired && !irb_range_empty(other->held)) return &other->held;
     }
@@ -78,8 +82,8 @@ static bool claim(session *s, struct irb_worker_state *worker) {
     irb_range *from = open_range(s);
     if (!from) return false;
     worker->held = *from;
-    if (worker->owner ==
-        s->pool->processors) { /* near the end, CPU threads leave some for the rest */
+    /* Near the end, a CPU thread leaves some for the other threads. */
+    if (is_cpu(s, worker)) {
         uint64_t share = irb_divide_up(from->end - from->first, worker->handle.processor->workers);
         worker->held.end = from->first + share;
     }
@@ -88,7 +92,8 @@ static bool claim(session *s, struct irb_worker_state *worker) {
     return true;
 }
 
-/* A small piece that was quick is no reason to ask for less. */
+/* Sizes the worker's next piece so that it takes the processor's `seconds`. A piece that was small
+ * and quick, such as the last of a column, is no reason to ask for less. */
 static void pace(struct irb_worker_state *worker, uint64_t units, double seconds) {
     const irb_processor *processor = worker->handle.processor;
     if (!processor->seconds) return;
@@ -132,7 +137,7 @@ static void do_piece(session *s, struct irb_worker_state *worker) {
     } else if (status == IRB_CANCELLED) { /* only sweeps stop midway, and their batch is dropped */
         worker->held.first = worker->held.end;
         stop(s, status, &cause);
-    } else if (status == IRB_UNTRUSTED || worker->owner == s->pool->processors) {
+    } else if (status == IRB_UNTRUSTED || is_cpu(s, worker)) {
         distrust(s, status, &cause);
     } else {
         lose(s, worker->owner, &cause);
@@ -141,7 +146,7 @@ static void do_piece(session *s, struct irb_worker_state *worker) {
 
 /* Whether the worker is the CPU's, and found a spot check to do. */
 static bool do_check(session *s, const struct irb_worker_state *worker) {
-    for (int i = 1; worker->owner == s->pool->processors && i < s->pool->processor_count; i++) {
+    for (int i = 1; is_cpu(s, worker) && i < s->pool->processor_count; i++) {
         struct irb_processor_state *device = &s->pool->processors[i];
         if (!device->verifier.waiting) continue;
         device->verifier.waiting = false;
@@ -199,9 +204,9 @@ static void report(session *s) {
     if (status != IRB_OK) stop(s, status, &cause);
 }
 
-/* Waits for something to change. False once every thread of the team is idle. */
-static bool await_change(session *s, int team) {
-    if (++s->idle < team) {
+/* Waits for something to change. False once all the threads are idle. */
+static bool await_change(session *s, int threads) {
+    if (++s->idle < threads) {
         struct timespec until;
         clock_gettime(CLOCK_REALTIME, &until);
         long nanoseconds = until.tv_nsec + REPORT_NANOSECONDS;
@@ -211,7 +216,7 @@ static bool await_change(session *s, int team) {
     } else {
         pthread_cond_broadcast(&s->changed);
     }
-    if (s->idle == team) return false;
+    if (s->idle == threads) return false;
     s->idle--;
     return true;
 }
@@ -224,7 +229,7 @@ static struct irb_worker_state *live_worker(const irb_pool *pool, int index) {
 }
 
 /* OpenMP may grant fewer threads than there are workers. The last workers then do nothing. */
-static void run_team(session *s) {
+static void run_threads(session *s) {
     int workers = 0;
     for (int i = 0; i < s->pool->worker_count; i++) workers += !s->pool->workers[i].retired;
     s->idle = 0;
@@ -257,7 +262,7 @@ irb_status irb_pool_run(irb_pool *pool, irb_work *work, const irb_observer *obse
                  .lock = PTHREAD_MUTEX_INITIALIZER,
                  .changed = PTHREAD_COND_INITIALIZER,
                  .error = error};
-    do run_team(&s); /* again only if a device was lost as the team broke up */
+    do run_threads(&s); /* again only if a device was lost as the threads were leaving */
     while (open_range(&s));
 
     pthread_mutex_lock(&s.lock);

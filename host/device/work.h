@@ -20,7 +20,7 @@ typedef struct irb_worker {
 } irb_worker;
 
 /* Gives further items as the work runs out, so that no thread waits for the others. An empty range
- * ends the supply. One thread calls it at a time. */
+ * means that there are no more. One thread calls it at a time. */
 typedef struct irb_range_source {
     irb_range (*draw)(void *context);
     void *context;

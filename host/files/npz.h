@@ -23,15 +23,13 @@ char *irb_npz_name(const irb_npz *npz, size_t index);
 irb_status irb_npz_array(irb_npz *npz, const char *name, irb_array *array, irb_error *error);
 
 /* The same, with messages that leave naming the array to the caller. */
-irb_status irb_npz_array_unnamed(irb_npz *npz, const char *name, irb_array *array, irb_error *error);
+irb_status irb_npz_array_unnamed(irb_npz *npz, const char *name, irb_array *array,
+                                 irb_error *error);
 
 /* Reads an array that must hold exactly `count` whole numbers, in C order; a scalar holds one.
  * uint64 values keep their bits, so `values` may be a cast uint64_t pointer. */
 irb_status irb_npz_integers(irb_npz *npz, const char *name, int64_t *values, size_t count,
                             irb_error *error);
-
-/* Reads all of an array's text as a NULL-ended list, for the caller to g_strfreev(). */
-irb_status irb_npz_texts(irb_npz *npz, const char *name, char ***texts, irb_error *error);
 
 /* Refuses a file whose `format_version` is not from 1 to `newest`. */
 irb_status irb_npz_check_version(irb_npz *npz, int newest, irb_error *error);

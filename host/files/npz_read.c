@@ -113,22 +113,6 @@ irb_status irb_npz_integers(irb_npz *npz, const char *name, int64_t *values, siz
     return irb_blame(name, irb_array_read_integers(&array, values, count, error), error);
 }
 
-static irb_status append_text(void *list, size_t index, const char *text, irb_error *error) {
-    (void)index, (void)error;
-    g_strv_builder_add(list, text);
-    return IRB_OK;
-}
-
-irb_status irb_npz_texts(irb_npz *npz, const char *name, char ***texts, irb_error *error) {
-    *texts = NULL;
-    g_auto(irb_array) array = {0};
-    g_autoptr(GStrvBuilder) list = g_strv_builder_new();
-    IRB_TRY(irb_npz_array(npz, name, &array, error));
-    IRB_TRY(irb_blame(name, irb_array_read_texts(&array, append_text, list, error), error));
-    *texts = g_strv_builder_end(list);
-    return IRB_OK;
-}
-
 irb_status irb_npz_check_version(irb_npz *npz, int newest, irb_error *error) {
     int64_t version = 0;
     IRB_TRY(irb_npz_integers(npz, "format_version", &version, 1, error));

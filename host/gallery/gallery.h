@@ -69,7 +69,7 @@ static inline bool irb_shape_equal(irb_shape a, irb_shape b) {
 #define IRB_SHAPE_VALUES(shape) (shape).planes, (shape).rings, (shape).angles
 
 /* Where `count` templates from `index` lie in `rows`, which is the codes or the masks. Whatever
- * goes through a whole gallery comes here for each stretch of it, so that a mapped file can keep
+ * goes through a whole gallery comes here for each range of it, so that a mapped file can keep
  * up. */
 static inline uint8_t *irb_gallery_rows(const irb_gallery *gallery, uint8_t *rows, size_t index,
                                         size_t count) {

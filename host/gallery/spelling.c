@@ -30,7 +30,9 @@ static char letter_at(const char *text, size_t *bytes) {
     return *bytes == 3 ? (char)ascii : *text;
 }
 
-size_t irb_label_fold(const char *label, char *folded) {
+/* Writes the form that all spellings of a label share: " S007_L" and "s7_l" both give "s7_l", and
+ * "7.0" gives "7". It is never longer than the label. Returns its length. */
+static size_t fold_label(const char *label, char *folded) {
     size_t length = 0;
     bool after_blank = false;
     while (*label) {
@@ -77,7 +79,7 @@ typedef struct spellings {
 
 /* The slot that holds the label's folded form or, if that is new, the empty one that is to. */
 static spelling *find(const spellings *known, const char *label) {
-    irb_label_fold(label, known->folded);
+    fold_label(label, known->folded);
     uint64_t hash = 0;
     for (const char *letter = known->folded; *letter; letter++)
         hash = (hash ^ (uint8_t)*letter) * 0x9e3779b97f4a7c15;
@@ -90,7 +92,7 @@ static spelling *find(const spellings *known, const char *label) {
         }
         if (slot->hash != (uint32_t)hash) continue;
         if (strcmp(slot->label, label) == 0) return slot;
-        irb_label_fold(slot->label, known->other);
+        fold_label(slot->label, known->other);
         if (strcmp(known->folded, known->other) == 0) return slot;
     }
 }

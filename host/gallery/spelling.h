@@ -5,10 +5,6 @@
 
 #include "irisbatch/gallery.h"
 
-/* Writes the form that all spellings of a label share: " S007_L" and "s7_l" both give "s7_l", and
- * "7.0" gives "7". It is never longer than the label. Returns its length. */
-size_t irb_label_fold(const char *label, char *folded);
-
 /* Labels from one place, such as a gallery's. Any of them may repeat. */
 typedef struct irb_label_list {
     const char *owner;         /* for messages: "the gallery" */

@@ -146,10 +146,6 @@ typedef struct owned_name {
     size_t part;
 } owned_name;
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(((const owned_name *)a)->name, ((const owned_name *)b)->name);
-}
-
 static irb_status check_names(const irb_gallery *joined, part_list list, irb_error *error) {
     if (!joined->text[IRB_NAME]) return IRB_OK;
     owned_name *names = calloc(joined->count, sizeof *names);
@@ -157,10 +153,10 @@ static irb_status check_names(const irb_gallery *joined, part_list list, irb_err
     for (size_t part = 0, place = 0; part < list.count; part++)
         for (size_t i = 0; i < list.parts[part]->count; i++, place++)
             names[place] = (owned_name){joined->text[IRB_NAME][place], part};
-    qsort(names, joined->count, sizeof *names, compare_names);
+    qsort(names, joined->count, sizeof *names, irb_compare_texts);
     irb_status status = IRB_OK;
     for (const owned_name *at = names + 1; at < names + joined->count && status == IRB_OK; at++)
-        if (at[-1].part != at->part && compare_names(at - 1, at) == 0)
+        if (at[-1].part != at->part && irb_compare_texts(at - 1, at) == 0)
             status =
                 IRB_FAIL(error, IRB_ERROR_INPUT,
                          "%s and %s both have a template named '%s'; give them distinct names",

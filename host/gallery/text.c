@@ -73,10 +73,6 @@ double irb_text_number(const char *text) {
     return *end ? NAN : number;
 }
 
-double irb_gallery_number(const irb_gallery *gallery, int column, size_t index) {
-    return irb_text_number(irb_gallery_text(gallery, column, index));
-}
-
 const char *irb_gallery_column_name(const irb_gallery *gallery, int column) {
     if (column < 0 || column >= gallery->columns) return NULL;
     return column < IRB_FIELDS ? field_names[column] : gallery->column_names[column];

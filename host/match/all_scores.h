@@ -4,7 +4,7 @@
 
 #include "irisbatch/match.h"
 
-/* Either function may be NULL. They get what irb_match_pairs and irb_match_matrix describe. */
+/* Either function may be NULL. */
 typedef struct irb_score_consumer {
     irb_pair_consumer *pairs;
     irb_row_consumer *rows;

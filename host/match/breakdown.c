@@ -43,17 +43,12 @@ static void set_value(const reading *r, size_t entry, int value) {
         *r->texts[entry] ? (uint8_t)value : IRB_NO_VALUE;
 }
 
-static int ascending(const void *left, const void *right) {
-    double x = *(const double *)left, y = *(const double *)right;
-    return (x > y) - (x < y);
-}
-
 /* Numbers by size, and then words. */
 static int in_shown_order(const void *left, const void *right) {
     const char *x = *(const char *const *)left, *y = *(const char *const *)right;
     double x_number = irb_text_number(x), y_number = irb_text_number(y);
     if (isnan(x_number) != isnan(y_number)) return isnan(x_number) ? 1 : -1;
-    int order = ascending(&x_number, &y_number);
+    int order = irb_compare_doubles(&x_number, &y_number);
     return order ? order : strcmp(x, y);
 }
 
@@ -78,7 +73,7 @@ static irb_status gather(reading *r, const irb_query *query, const char *name, i
     }
     if (!r->numbers && !r->word)
         return IRB_FAIL(error, IRB_ERROR_INPUT, "no template has a value in that column");
-    qsort(r->sorted, r->numbers, sizeof *r->sorted, ascending);
+    qsort(r->sorted, r->numbers, sizeof *r->sorted, irb_compare_doubles);
     return add_text(r->columns, name) ? IRB_OK : IRB_OUT_OF_MEMORY(error);
 }
 

@@ -15,64 +15,46 @@ enum {
     BLOCK_COUNTS = 1 << 22, /* held at once, unless one template's pairs have more */
 };
 
-static int compare_labels(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-/* Fills set->labels with the gallery's labels, each once. */
-static irb_status list_labels(const irb_gallery *gallery, irb_training_set *set, irb_error *error) {
-    if (!gallery->text[IRB_LABEL])
-        return IRB_FAIL(error, IRB_ERROR_INPUT,
-                        "training needs labels to tell genuine pairs from impostors, and the "
-                        "gallery has none; give --labels, --eye-pattern or --naming");
-    size_t count = gallery->count;
-    const char **labels = set->labels = calloc(count, sizeof *labels);
-    if (!labels) return IRB_OUT_OF_MEMORY(error);
-    memcpy(labels, gallery->text[IRB_LABEL], count * sizeof *labels);
-    qsort(labels, count, sizeof *labels, compare_labels);
-    for (size_t i = 0; i < count; i++)
-        if (i == 0 || strcmp(labels[i], labels[set->eye_count - 1]) != 0)
-            labels[set->eye_count++] = labels[i];
-    return IRB_OK;
-}
-
 static irb_status choose_eyes(const irb_gallery *gallery, int wanted, irb_training_set *set,
                               irb_error *error) {
     if (wanted < 2 && wanted != IRB_DEFAULT)
         return IRB_FAIL(error, IRB_ERROR_USAGE,
                         "--train-eyes is %d; impostor pairs need at least 2", wanted);
-    IRB_TRY(list_labels(gallery, set, error));
-    if (set->eye_count == 1)
+    if (!gallery->text[IRB_LABEL])
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "training needs labels to tell genuine pairs from impostors, and the "
+                        "gallery has none; give --labels, --eye-pattern or --naming");
+    IRB_TRY(irb_eye_list_make(gallery, IRB_LABEL, &set->eyes, error));
+    if (set->eyes.count == 1)
         return IRB_FAIL(error, IRB_ERROR_INPUT,
                         "training needs at least 2 eyes, and every template is labelled '%s'",
-                        set->labels[0]);
-    if (wanted != IRB_DEFAULT && (size_t)wanted > set->eye_count)
+                        set->eyes.labels[0]);
+    if (wanted != IRB_DEFAULT && (size_t)wanted > set->eyes.count)
         return IRB_FAIL(error, IRB_ERROR_INPUT,
                         "--train-eyes is %d, and the gallery has only %zu eyes", wanted,
-                        set->eye_count);
-    set->eye_count = IRB_MIN(set->eye_count, wanted == IRB_DEFAULT ? DEFAULT_EYES : (size_t)wanted);
+                        set->eyes.count);
+    set->eyes.count =
+        IRB_MIN(set->eyes.count, wanted == IRB_DEFAULT ? DEFAULT_EYES : (size_t)wanted);
     return IRB_OK;
 }
 
-/* A template's place in set->labels, or NULL if it is not of a training eye. */
-static const char **find_eye(const irb_training_set *set, const irb_gallery *gallery, size_t i) {
-    const char *label = irb_gallery_text(gallery, IRB_LABEL, i);
-    return bsearch(&label, set->labels, set->eye_count, sizeof label, compare_labels);
+/* The number of a template's eye, or -1 if it is not a training eye. */
+static int find_eye(const irb_training_set *set, const irb_gallery *gallery, size_t i) {
+    return irb_eye_number(&set->eyes, irb_gallery_text(gallery, IRB_LABEL, i));
 }
 
 static irb_status copy_templates(const irb_gallery *gallery, irb_training_set *set,
                                  irb_error *error) {
-    size_t count = 0, bytes = gallery->template_bytes;
-    for (size_t i = 0; i < gallery->count; i++) count += find_eye(set, gallery, i) != NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < gallery->count; i++) count += find_eye(set, gallery, i) >= 0;
     IRB_TRY(irb_gallery_create(gallery->shape, count, &set->gallery, error));
     if (!(set->eye = irb_alloc_lines(count, sizeof *set->eye))) return IRB_OUT_OF_MEMORY(error);
 
     for (size_t i = 0, copy = 0; i < gallery->count; i++) {
-        const char **eye = find_eye(set, gallery, i);
-        if (!eye) continue;
-        memcpy(irb_gallery_code(set->gallery, copy), irb_gallery_code(gallery, i), bytes);
-        memcpy(irb_gallery_mask(set->gallery, copy), irb_gallery_mask(gallery, i), bytes);
-        set->eye[copy++] = eye - set->labels;
+        int eye = find_eye(set, gallery, i);
+        if (eye < 0) continue;
+        irb_gallery_copy_bits(set->gallery, copy, gallery, i);
+        set->eye[copy++] = eye;
     }
     return IRB_OK;
 }
@@ -104,7 +86,7 @@ irb_status irb_training_set_create(const irb_gallery *gallery, const irb_train_o
 void irb_training_set_free(irb_training_set *set) {
     irb_gallery_free(set->gallery);
     free(set->eye);
-    free(set->labels);
+    free(set->eyes.labels);
 }
 
 /* One walk over the pairs, a block of templates at a time. */

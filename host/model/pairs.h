@@ -2,13 +2,13 @@
 #ifndef IRB_TRAIN_PAIRS_H
 #define IRB_TRAIN_PAIRS_H
 
+#include "gallery/eye_list.h"
 #include "irisbatch/match.h"
 
 typedef struct irb_training_set {
     irb_gallery *gallery; /* the eyes' templates, copied in the order that they had */
-    size_t *eye;          /* [templates]: an index into `labels` */
-    const char **labels;  /* in bytewise order; the source gallery owns the text */
-    size_t eye_count;
+    irb_eye_list eyes;
+    size_t *eye; /* [templates]: its number in `eyes` */
     int shifts, min_bits;
     irb_rotation rotation;
 } irb_training_set;

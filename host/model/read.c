@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/util.h"
 #include "files/folder.h"
 #include "gallery/gallery.h"
 #include "model/file.h"
@@ -129,10 +130,6 @@ static irb_status read_profile(const json_t *root, irb_model *model, irb_error *
     return IRB_OK;
 }
 
-static int compare_labels(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static irb_status read_eyes(const json_t *root, irb_model *model, irb_error *error) {
     json_t *eyes = json_object_get(root, "training_eyes");
     if (!json_is_array(eyes)) return wrong(root, "training_eyes", "a list of labels", error);
@@ -149,7 +146,7 @@ static irb_status read_eyes(const json_t *root, irb_model *model, irb_error *err
         if (!label) return IRB_OUT_OF_MEMORY(error);
         model->training_eyes[model->training_eye_count++] = label;
     }
-    qsort(model->training_eyes, count, sizeof(char *), compare_labels);
+    qsort(model->training_eyes, count, sizeof(char *), irb_compare_texts);
     return IRB_OK;
 }
 

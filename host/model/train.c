@@ -245,10 +245,10 @@ static irb_model *blank_model(const irb_training_set *set, const char *origin,
                          .baseline = options->baseline,
                          .sigma = options->sigma,
                          .profile = calloc(2 * set->shifts + 1, sizeof *model->profile),
-                         .training_eyes = calloc(set->eye_count, sizeof *model->training_eyes)};
+                         .training_eyes = calloc(set->eyes.count, sizeof *model->training_eyes)};
     bool whole = model->profile && model->training_eyes && (model->origin || !origin);
-    for (size_t i = 0; whole && i < set->eye_count; i++)
-        whole = (model->training_eyes[model->training_eye_count++] = strdup(set->labels[i]));
+    for (size_t i = 0; whole && i < set->eyes.count; i++)
+        whole = (model->training_eyes[model->training_eye_count++] = strdup(set->eyes.labels[i]));
     if (whole) return model;
     irb_model_free(model);
     return NULL;

@@ -46,16 +46,6 @@ void irb_ising_batch_free(irb_ising_batch *batch) {
     free(batch);
 }
 
-bool irb_ising_same_votes(irb_shape shape, const irb_ising_batch *a, size_t a_first,
-                          const irb_ising_batch *b, size_t b_first, size_t count) {
-    size_t bytes = a->item_bytes / shape.planes, sites = (size_t)shape.rings * shape.angles;
-    if (memcmp(a->codes + a_first * bytes, b->codes + b_first * bytes, count * bytes) != 0)
-        return false;
-    return !a->probability ||
-           memcmp(a->probability + a_first * sites, b->probability + b_first * sites,
-                  count * sites * sizeof(float)) == 0;
-}
-
 /* The bits set in `mask` at which a and b differ. Where b is NULL, it counts as zeros. */
 static uint64_t count_differing(const uint8_t *a, const uint8_t *b, const uint8_t *mask,
                                 size_t bytes) {

@@ -10,10 +10,6 @@ size_t irb_ising_batch_capacity(const irb_ising_plan *plan, uint64_t memory);
 irb_status irb_ising_batch_for(const irb_ising_plan *plan, size_t capacity, irb_ising_batch **batch,
                                irb_error *error);
 
-/* Whether `count` lattices of two batches of one plan came out the same, to the bit. */
-bool irb_ising_same_votes(irb_shape shape, const irb_ising_batch *a, size_t a_first,
-                          const irb_ising_batch *b, size_t b_first, size_t count);
-
 /* From packed `bits` to a template, over its valid bits; NaN if it has none. */
 double irb_ising_distance(const irb_gallery *gallery, size_t original, const uint8_t *bits);
 

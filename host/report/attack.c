@@ -1,6 +1,7 @@
 /* The attack study's advice, document and plot. */
 #include <math.h>
 
+#include "base/util.h"
 #include "report/advice.h"
 #include "report/document/document.h"
 #include "report/ising.h"
@@ -51,11 +52,6 @@ GStrv irb_attack_study_advice(const irb_attack_study *study) {
     return g_strv_builder_end(advice);
 }
 
-static int by_x(const void *a, const void *b) {
-    double first = ((const irb_point *)a)->x, second = ((const irb_point *)b)->x;
-    return (first > second) - (first < second);
-}
-
 /* `offset` is that of one of an irb_attack's rates. */
 static void plot_rates(irb_plot *plot, const irb_attack_study *study, size_t offset) {
     plot->x = (irb_axis){"Bits leaked (%)", "fraction", .percent = true};
@@ -69,7 +65,7 @@ static void plot_rates(irb_plot *plot, const irb_attack_study *study, size_t off
             series = irb_series_add(plot, row->method, IRB_JOINED_DOTS, i / study->fraction_count);
         series->thin = row->baseline;
         irb_point_add(series, row->fraction, rate->rate, rate->matches);
-        g_array_sort(series->points, by_x);
+        g_array_sort(series->points, irb_compare_doubles);
     }
     irb_axis_include(&plot->x, 0);
     irb_axis_include(&plot->y, 0);

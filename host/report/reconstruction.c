@@ -1,4 +1,5 @@
-/* Writes reconstructions as they come: to a gallery file, and as pictures. */
+#include "report/reconstruction.h"
+
 #include <inttypes.h>
 #include <string.h>
 

@@ -9,6 +9,7 @@
 #include "match/join.h"
 #include "request/score_files.h"
 #include "request/where.h"
+#include "shard/shard.h"
 #include "shard/team.h"
 
 irb_request irb_request_defaults(void) {
@@ -32,17 +33,17 @@ void irb_request_outputs(const irb_request *r, irb_output_path outputs[IRB_REQUE
 }
 
 static irb_status check_files(const irb_request *r, irb_error *error) {
-    const char *streamed = r->scores                       ? "--scores"
-                           : r->matrix                     ? "--matrix"
-                           : r->bob                        ? "--bob"
-                           : r->pyeer_genuine              ? "--pyeer"
-                           : r->take_pairs || r->take_rows ? "a stream of scores"
-                                                           : NULL;
-    if (r->part.shards > 1 && (streamed || r->candidates))
+    const char *scores = r->scores                       ? "--scores"
+                         : r->matrix                     ? "--matrix"
+                         : r->bob                        ? "--bob"
+                         : r->pyeer_genuine              ? "--pyeer"
+                         : r->take_pairs || r->take_rows ? "a stream of scores"
+                                                         : NULL;
+    if (r->part.shards > 1 && (scores || r->candidates))
         return IRB_FAIL(error, IRB_ERROR_USAGE, "%s needs all pairs, and a shard has some; %s",
-                        streamed ? streamed : "--candidates",
-                        streamed ? "run the command without --shard"
-                                 : "give it to 'irisbatch merge'");
+                        scores ? scores : "--candidates",
+                        scores ? "run the command without --shard"
+                               : "give it to 'irisbatch merge'");
     if (r->part.shards > 1 && (r->matches || r->clusters))
         return IRB_FAIL(error, IRB_ERROR_USAGE,
                         "%s needs all pairs, and a shard has some; give the shards --keep-matches, "

@@ -8,7 +8,6 @@
 #include "files/output.h"
 #include "gallery/gallery.h"
 #include "import/output_kind.h"
-#include "irisbatch/report.h"
 #include "match/all_scores.h"
 #include "match/manifest.h"
 #include "report/scores.h"
@@ -188,41 +187,4 @@ irb_status irb_score_files_write(const irb_request *r, irb_error *error) {
             settle(&w, file, irb_output_commit_all(&w.outputs[file], together, &cause), &cause);
     }
     return w.status == IRB_OK ? IRB_OK : IRB_FAIL(error, w.status, "%s", w.cause.message);
-}
-
-/* `files` has only its paths. */
-static irb_status write_alone(irb_request files, const irb_gallery *gallery,
-                              const irb_gallery *probes, const irb_match_options *options,
-                              const irb_run_options *run, irb_error *error) {
-    files.gallery = gallery;
-    files.probes = probes;
-    files.options = options ? *options : irb_match_defaults();
-    files.run = *irb_run_or_default(run);
-    return irb_score_files_write(&files, error);
-}
-
-irb_status irb_write_scores(const char *path, const irb_gallery *gallery, const irb_gallery *probes,
-                            const irb_match_options *options, const irb_run_options *run,
-                            irb_error *error) {
-    return write_alone((irb_request){.scores = path}, gallery, probes, options, run, error);
-}
-
-irb_status irb_write_matrix(const char *path, const irb_gallery *gallery, const irb_gallery *probes,
-                            const irb_match_options *options, const irb_run_options *run,
-                            irb_error *error) {
-    return write_alone((irb_request){.matrix = path}, gallery, probes, options, run, error);
-}
-
-irb_status irb_write_bob(const char *path, const irb_gallery *gallery, const irb_gallery *probes,
-                         const irb_match_options *options, const irb_run_options *run,
-                         irb_error *error) {
-    return write_alone((irb_request){.bob = path}, gallery, probes, options, run, error);
-}
-
-irb_status irb_write_pyeer(const char *genuine_path, const char *impostor_path,
-                           const irb_gallery *gallery, const irb_gallery *probes,
-                           const irb_match_options *options, const irb_run_options *run,
-                           irb_error *error) {
-    irb_request files = {.pyeer_genuine = genuine_path, .pyeer_impostor = impostor_path};
-    return write_alone(files, gallery, probes, options, run, error);
 }

@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "base/util.h"
 #include "gallery/gallery.h"
+#include "report/reconstruction.h"
 #include "shard/team.h"
 
 typedef struct {

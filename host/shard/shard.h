@@ -16,6 +16,9 @@ typedef struct irb_shard {
     double started, saved_at;
 } irb_shard;
 
+/* Finds the mistakes that show without data. */
+irb_status irb_part_check(const irb_part_options *part, irb_error *error);
+
 /* Resumes from the checkpoint, if there is one. `run` is not NULL, and outlives the shard. Without
  * files or `shared` the run gets no fingerprint. Call irb_shard_close even after a failure. */
 irb_status irb_shard_open(irb_shard *shard, const irb_gallery *gallery, const irb_gallery *probes,

@@ -108,13 +108,13 @@ const irb_operating_point *irb_main_point(const irb_evaluation *whole, const irb
     return NULL;
 }
 
-double irb_d_prime(const irb_distribution *genuine, const irb_distribution *impostor) {
+static double d_prime(const irb_distribution *genuine, const irb_distribution *impostor) {
     double spread = sqrt((genuine->std * genuine->std + impostor->std * impostor->std) / 2);
     return ratio(impostor->mean - genuine->mean, spread);
 }
 
 void irb_count_rates(irb_evaluation *e, bool labelled) {
-    e->d_prime = irb_d_prime(&e->genuine, &e->impostor);
+    e->d_prime = d_prime(&e->genuine, &e->impostor);
     e->at_eer = equal_error_point(e);
     e->eer = (e->at_eer.fmr + e->at_eer.fnmr) / 2;
     for (irb_operating_point *p = e->at_fmr; labelled && p < e->at_fmr + e->target_count; p++) {

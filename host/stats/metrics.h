@@ -24,6 +24,4 @@ void irb_count_rates(irb_evaluation *evaluation, bool labelled);
  */
 const irb_operating_point *irb_main_point(const irb_evaluation *whole, const irb_evaluation *e);
 
-double irb_d_prime(const irb_distribution *genuine, const irb_distribution *impostor);
-
 #endif

@@ -15,9 +15,6 @@ IRB_API irb_document *irb_seeds_study_document(const irb_seeds_study *study);
 IRB_API irb_document *irb_attack_study_document(const irb_attack_study *study);
 IRB_API void irb_document_free(irb_document *document);
 
-/* The index-th piece of advice; NULL past the last. */
-IRB_API const char *irb_document_advice(const irb_document *document, size_t index);
-
 typedef enum irb_document_format {
     IRB_FORMAT_TEXT = 1,  /* a summary of at most 100 columns */
     IRB_FORMAT_HTML = 2,  /* one self-contained page */

@@ -49,8 +49,6 @@ IRB_API irb_status irb_gallery_set_text(irb_gallery *gallery, int column, size_t
                                         const char *text, irb_error *error);
 /* NULL where none was set. The gallery owns the text. */
 IRB_API const char *irb_gallery_text(const irb_gallery *gallery, int column, size_t index);
-/* The same text as a number, whatever the locale; NaN if it is missing or not a number. */
-IRB_API double irb_gallery_number(const irb_gallery *gallery, int column, size_t index);
 
 /* Gives the number of the column with this name, which is added if it is new. */
 IRB_API irb_status irb_gallery_add_column(irb_gallery *gallery, const char *name, int *column,

@@ -4,9 +4,8 @@
 
 #include "document.h"
 
-static inline char *irb_render_once(irb_document *document, irb_document_format format,
-                                    const char *command) {
-    char *text = irb_document_render(document, format, command);
+static inline char *irb_html_once(irb_document *document, const char *command) {
+    char *text = irb_document_render(document, IRB_FORMAT_HTML, command);
     irb_document_free(document);
     return text;
 }
@@ -19,33 +18,17 @@ static inline irb_status irb_save_plots_once(irb_document *document, const char 
     return status;
 }
 
-static inline char *irb_match_text(const irb_match_result *result) {
-    return irb_render_once(irb_match_document(result, NULL), IRB_FORMAT_TEXT, NULL);
-}
-
-static inline char *irb_ising_result_text(const irb_ising_result *result) {
-    return irb_render_once(irb_ising_result_document(result), IRB_FORMAT_TEXT, NULL);
-}
-
-static inline char *irb_coupling_study_text(const irb_coupling_study *study) {
-    return irb_render_once(irb_coupling_study_document(study), IRB_FORMAT_TEXT, NULL);
-}
-
-static inline char *irb_seeds_study_text(const irb_seeds_study *study) {
-    return irb_render_once(irb_seeds_study_document(study), IRB_FORMAT_TEXT, NULL);
-}
-
 static inline char *irb_match_html(const irb_match_result *result, const irb_model *model,
                                    const char *command) {
-    return irb_render_once(irb_match_document(result, model), IRB_FORMAT_HTML, command);
+    return irb_html_once(irb_match_document(result, model), command);
 }
 
 static inline char *irb_coupling_study_html(const irb_coupling_study *study, const char *command) {
-    return irb_render_once(irb_coupling_study_document(study), IRB_FORMAT_HTML, command);
+    return irb_html_once(irb_coupling_study_document(study), command);
 }
 
 static inline char *irb_seeds_study_html(const irb_seeds_study *study, const char *command) {
-    return irb_render_once(irb_seeds_study_document(study), IRB_FORMAT_HTML, command);
+    return irb_html_once(irb_seeds_study_document(study), command);
 }
 
 static inline irb_status irb_match_save_plots(const irb_match_result *result,

@@ -86,9 +86,8 @@ IRB_API irb_status irb_reconstruct(const irb_gallery *gallery, const irb_ising_o
 IRB_API irb_status irb_ising_load_seed_mask(const char *path, irb_shape shape, uint8_t **seed_mask,
                                             irb_error *error);
 
-/* The parts of irb_reconstruct, for callers who want the bits in memory or share the work between
- * processes. Item i is repeat i % repeats of template i / repeats, and comes out the same in any
- * batch on any device. */
+/* The parts of irb_reconstruct, for callers who want the bits in memory. Item i is repeat i %
+ * repeats of template i / repeats, and comes out the same in any batch on any device. */
 
 typedef struct irb_ising_job irb_ising_job;
 
@@ -136,17 +135,6 @@ IRB_API irb_ising_result irb_ising_job_result(const irb_ising_job *job,
 /* All of a job's `codes` as a gallery, like the one that irb_reconstruct writes. */
 IRB_API irb_status irb_ising_gallery(const irb_gallery *originals, int repeats,
                                      const uint8_t *codes, irb_gallery **gallery, irb_error *error);
-
-typedef struct irb_ising_writer irb_ising_writer;
-
-/* Takes all the job's items, in order. The gallery file appears only when it is finished. */
-IRB_API irb_status irb_ising_writer_create(const irb_ising_job *job,
-                                           const irb_ising_outputs *outputs,
-                                           irb_ising_writer **writer, irb_error *error);
-IRB_API irb_status irb_ising_writer_add(irb_ising_writer *writer, const irb_ising_batch *batch,
-                                        irb_error *error);
-IRB_API irb_status irb_ising_writer_finish(irb_ising_writer *writer, irb_error *error);
-IRB_API void irb_ising_writer_free(irb_ising_writer *writer);
 
 /* As JSON, for the caller to free(); NULL if out of memory. */
 IRB_API char *irb_ising_result_json(const irb_ising_result *result);

@@ -134,23 +134,21 @@ typedef struct irb_pair {
     double score;
 } irb_pair;
 
-/* Receives the next items of a stream, on the calling thread. A failure ends the stream. */
+/* Receives the next pairs, ordered by a and then by b, on the calling thread. A failure ends the
+ * pass over the pairs. */
 typedef irb_status irb_pair_consumer(void *context, const irb_pair *pairs, size_t count,
                                      irb_error *error);
+
+/* The same for a matrix of scores, with a row for every probe (or template) and a column for every
+ * template. A pair that failed or is not part of the run is NaN, except that a template has its
+ * score against itself. See irb_request.take_rows. */
 typedef irb_status irb_row_consumer(void *context, const float *rows, size_t count,
                                     irb_error *error);
 
-/* Streams every pair's score, ordered by a and then by b. */
+/* Hands every pair's score to `consume`. */
 IRB_API irb_status irb_match_pairs(const irb_gallery *gallery, const irb_gallery *probes,
                                    const irb_match_options *options, const irb_run_options *run,
                                    irb_pair_consumer *consume, void *context, irb_error *error);
-
-/* Streams the first comparator's scores as a matrix, with a row for every probe (or template) and
- * a column for every template. A pair that failed or is not part of the run is NaN, except that a
- * template has its score against itself. */
-IRB_API irb_status irb_match_matrix(const irb_gallery *gallery, const irb_gallery *probes,
-                                    const irb_match_options *options, const irb_run_options *run,
-                                    irb_row_consumer *consume, void *context, irb_error *error);
 
 /* The counts behind the scores, on the CPU, for `count` probes (or templates) from `first` against
  * the whole gallery. Both outputs are [count][templates][2K + 1], from shift -K. Of the options

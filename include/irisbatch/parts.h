@@ -23,9 +23,6 @@ typedef struct irb_part_info {
     irb_run_info run; /* its seconds include those before a checkpoint */
 } irb_part_info;
 
-/* Finds the mistakes that show without data. */
-IRB_API irb_status irb_part_check(const irb_part_options *part, irb_error *error);
-
 /* irb_match, with files. One of several shards has no rates of its own, and sets *result to NULL.
  * If the pairs were scored and a file then cannot be written, *result is set all the same, for the
  * caller to free. `info` may be NULL. */

@@ -13,37 +13,17 @@ IRB_API char *irb_match_json(const irb_match_result *result);
  * tells of a failed write. */
 IRB_API bool irb_match_json_print(const irb_match_result *result, FILE *file);
 
-/* Streams every pair's score under the first comparator to a CSV file, with the columns
- * a,b,genuine,score,shift,differing,valid. The arguments are those of irb_match. */
-IRB_API irb_status irb_write_scores(const char *path, const irb_gallery *gallery,
-                                    const irb_gallery *probes, const irb_match_options *options,
-                                    const irb_run_options *run, irb_error *error);
-
-/* Stream the same scores for PyEER, as two files, and for bob.measure. Both tools expect
- * similarities, so each is the tallied distance negated, and -2 for a pair that failed. */
-IRB_API irb_status irb_write_pyeer(const char *genuine_path, const char *impostor_path,
-                                   const irb_gallery *gallery, const irb_gallery *probes,
-                                   const irb_match_options *options, const irb_run_options *run,
-                                   irb_error *error);
-IRB_API irb_status irb_write_bob(const char *path, const irb_gallery *gallery,
-                                 const irb_gallery *probes, const irb_match_options *options,
-                                 const irb_run_options *run, irb_error *error);
-
 /* Writes each search's candidates to a CSV file, with the columns
  * probe,rank,candidate,genuine,score,shift,differing,valid,degrees. */
 IRB_API irb_status irb_write_candidates(const char *path, const irb_match_result *result,
                                         irb_error *error);
 
 /* For a run with keep_matches. The first writes each template's name,cluster,size, and with probes
- * is_probe. The second writes the matching pairs as irb_write_scores would, if they are held. */
+ * is_probe. The second writes the matching pairs as irb_request.scores has them, if they are held.
+ */
 IRB_API irb_status irb_write_clusters(const char *path, const irb_match_result *result,
                                       irb_error *error);
 IRB_API irb_status irb_write_matches(const char *path, const irb_match_result *result,
                                      irb_error *error);
-
-/* Streams irb_match_matrix to a .npy file. */
-IRB_API irb_status irb_write_matrix(const char *path, const irb_gallery *gallery,
-                                    const irb_gallery *probes, const irb_match_options *options,
-                                    const irb_run_options *run, irb_error *error);
 
 #endif

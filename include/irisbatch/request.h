@@ -21,9 +21,14 @@ typedef struct irb_request {
     irb_part_options part;
     irb_team *team; /* if not NULL, all its ranks make the call together */
 
-    /* Files to write, as report.h describes them. The first five, and the two functions, get the
-     * first comparator's scores from one pass over the pairs. */
-    const char *scores, *matrix, *bob, *pyeer_genuine, *pyeer_impostor, *candidates;
+    /* Files to write. These five and the two functions below get the first comparator's scores, all
+     * from one pass over the pairs. */
+    const char *scores; /* CSV, with the columns a,b,genuine,score,shift,differing,valid */
+    const char *matrix; /* .npy, with the rows that irb_row_consumer describes */
+    /* These tools expect similarities, so each is the tallied distance negated, and -2 for a pair
+     * that failed. */
+    const char *bob, *pyeer_genuine, *pyeer_impostor;
+    const char *candidates; /* see report.h, for the next two as well */
     /* Either sets options.keep_matches. Matches too many to hold are written from that pass. */
     const char *matches, *clusters;
     irb_pair_consumer *take_pairs;

@@ -45,12 +45,17 @@ static irb_status read_members(const char *path, irb_error *error) {
     return zip_and_read(path, read_gallery, error);
 }
 
+static void render(irb_document *document) {
+    free(irb_document_render(document, IRB_FORMAT_TEXT, NULL));
+    free(irb_document_render(document, IRB_FORMAT_HTML, NULL));
+    irb_document_free(document);
+}
+
 static irb_status read_part(const char *path, irb_error *error) {
     irb_match_result *result;
     IRB_TRY(irb_merge(&path, 1, NULL, &result, error));
     free(irb_match_json(result));
-    free(irb_match_text(result));
-    free(irb_match_html(result, NULL, NULL));
+    render(irb_match_document(result, NULL));
     irb_match_result_free(result);
     return IRB_OK;
 }
@@ -161,7 +166,7 @@ static irb_status read_scores(const char *path, irb_error *error) {
     IRB_TRY(
         irb_evaluate(&(irb_system_source){.path = path}, 1, &options, NULL, &comparison, error));
     free(irb_comparison_json(comparison));
-    free(irb_render_once(irb_comparison_document(comparison), IRB_FORMAT_HTML, NULL));
+    render(irb_comparison_document(comparison));
     irb_comparison_free(comparison);
     return IRB_OK;
 }

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "irisbatch.h"
+#include "report/reconstruction.h"
 
 enum { TEMPLATES = 7, REPEATS = 3, ITEMS = TEMPLATES * REPEATS };
 

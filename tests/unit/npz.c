@@ -48,6 +48,12 @@ static const char *text_of(void *buffer, size_t index) {
     return buffer;
 }
 
+static irb_status append_text(void *list, size_t index, const char *text, irb_error *error) {
+    (void)index, (void)error;
+    g_strv_builder_add(list, text);
+    return IRB_OK;
+}
+
 static void every_source_round_trips(void **state) {
     (void)state;
     FILE *spool;
@@ -73,8 +79,11 @@ static void every_source_round_trips(void **state) {
         assert_memory_equal(read, numbers, sizeof numbers);
     }
     assert_int_equal(irb_npz_integers(npz, "empty", NULL, 0, NULL), IRB_OK);
-    g_auto(GStrv) texts = NULL;
-    assert_int_equal(irb_npz_texts(npz, "text", &texts, NULL), IRB_OK);
+    g_auto(irb_array) text = {0};
+    g_autoptr(GStrvBuilder) list = g_strv_builder_new();
+    assert_int_equal(irb_npz_array(npz, "text", &text, NULL), IRB_OK);
+    assert_int_equal(irb_array_read_texts(&text, append_text, list, NULL), IRB_OK);
+    g_auto(GStrv) texts = g_strv_builder_end(list);
     assert_int_equal(g_strv_length(texts), COUNT);
     for (size_t i = 0; i < COUNT; i++) assert_string_equal(texts[i], text_of(buffer, i));
 }

@@ -34,8 +34,8 @@ typedef struct cli_option {
     bool empty;                      /* allow "" */
     bool list;                       /* `numbers` also takes 0.1,0.2 and FIRST:LAST:STEP */
     bool required;
-    const char *needs, *excludes; /* the name of another option */
     char letter;                  /* the short form, as in -o */
+    const char *needs, *excludes; /* the name of another option */
 } cli_option;
 
 /* Options under one heading of the help. A command has an array of these, which ends with {0}. */

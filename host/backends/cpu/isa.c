@@ -18,7 +18,7 @@ const char *irb_isa_name(irb_isa isa) {
     return names[isa];
 }
 
-bool irb_isa_available(irb_isa isa) {
+static bool is_available(irb_isa isa) {
     switch (isa) {
 #if defined(__x86_64__)
     case IRB_AVX512: return HAS_AVX512("avx512bw");
@@ -36,7 +36,7 @@ bool irb_isa_has_avx512_popcount(void) {
 
 const char *irb_cpu_instruction_set(int index) {
     for (irb_isa isa = 0; isa < IRB_ISAS; isa++)
-        if (irb_isa_available(isa) && index-- == 0) return irb_isa_name(isa);
+        if (is_available(isa) && index-- == 0) return irb_isa_name(isa);
     return NULL;
 }
 
@@ -47,7 +47,7 @@ irb_status irb_isa_choose(const char *kernel, irb_isa *isa, const char **method,
     for (*isa = 0; *isa < IRB_ISAS; ++*isa) {
         const char *name = irb_isa_name(*isa);
         if (strlen(name) != length || strncmp(kernel, name, length) != 0) continue;
-        if (irb_isa_available(*isa)) return IRB_OK;
+        if (is_available(*isa)) return IRB_OK;
         return IRB_FAIL(error, IRB_ERROR_DEVICE,
                         "this CPU cannot run %s; 'irisbatch devices' lists what it can", name);
     }

@@ -8,7 +8,6 @@
 typedef enum irb_isa { IRB_AVX512, IRB_AVX2, IRB_NEON, IRB_PORTABLE, IRB_ISAS } irb_isa;
 
 const char *irb_isa_name(irb_isa isa);
-bool irb_isa_available(irb_isa isa);
 
 /* AVX-512 came before its population count, which Skylake and Cascade Lake lack. */
 bool irb_isa_has_avx512_popcount(void);

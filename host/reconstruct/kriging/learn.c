@@ -7,8 +7,8 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "gallery/eye_list.h"
 #include "gallery/spelling.h"
-#include "reconstruct/eyes.h"
 #include "reconstruct/kriging/covariance.h"
 
 enum {

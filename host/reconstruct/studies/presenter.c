@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/util.h"
-#include "reconstruct/eyes.h"
+#include "gallery/eye_list.h"
 #include "stats/intervals.h"
 #include "stats/metrics.h"
 

@@ -38,10 +38,6 @@ void irb_document_free(irb_document *document) {
     g_free(document);
 }
 
-const char *irb_document_advice(const irb_document *document, size_t index) {
-    return index < g_strv_length(document->advice) ? document->advice[index] : NULL;
-}
-
 /* Takes over `text`. */
 static irb_block *add_block(irb_document *doc, irb_block_kind kind, char *text,
                             const char *columns) {

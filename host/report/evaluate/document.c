@@ -35,7 +35,7 @@ static GStrv system_advice(const irb_system *system) {
     return g_strv_builder_end(advice);
 }
 
-GStrv irb_comparison_advice(const irb_comparison *comparison) {
+static GStrv advice_on(const irb_comparison *comparison) {
     g_autoptr(GStrvBuilder) advice = g_strv_builder_new();
     const irb_system *first = comparison->systems, *end = first + comparison->system_count;
     for (const irb_system *system = first; system < end; system++) {
@@ -168,8 +168,8 @@ irb_document *irb_comparison_document(const irb_comparison *comparison) {
     plot_scores(plots, comparison, IRB_LINEAR);
     plot_scores(plots, comparison, IRB_LOG);
     plot_binomials(plots, comparison);
-    irb_document *doc = irb_doc_new("Iris systems side by side", irb_comparison_advice(comparison),
-                                    plots, &comparison->run);
+    irb_document *doc =
+        irb_doc_new("Iris systems side by side", advice_on(comparison), plots, &comparison->run);
     if (comparison->evaluation_count == 1) irb_doc_rate_headlines(doc, comparison->evaluations);
     irb_doc_rates(doc, comparison->evaluations, comparison->evaluation_count);
 
@@ -209,7 +209,6 @@ char *irb_comparison_json(const irb_comparison *comparison) {
                                                    : json_boolean(system->same_pairs));
         json_object_set_new(systems, system->name, entry);
     }
-    return irb_json_finish(json_pack("{so so so}", "advice",
-                                     irb_json_advice(irb_comparison_advice(comparison)), "systems",
-                                     systems, "run", irb_json_run(&comparison->run)));
+    return irb_json_finish(json_pack("{so so so}", "advice", irb_json_advice(advice_on(comparison)),
+                                     "systems", systems, "run", irb_json_run(&comparison->run)));
 }

@@ -3,14 +3,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/mapped_file.h"
+#include "base/util.h"
 #include "files/output.h"
 
 enum { RUN_SCORES = 1 << 20, READ_SCORES = 1 << 11 };
-
-static int by_distance(const void *left, const void *right) {
-    const irb_score *a = left, *b = right;
-    return (a->distance > b->distance) - (a->distance < b->distance);
-}
 
 static irb_status no_room(irb_error *error) {
     return IRB_FAIL(
@@ -20,12 +17,10 @@ static irb_status no_room(irb_error *error) {
 }
 
 static irb_status write_run(irb_sorter *sorter, irb_error *error) {
-    const char *folder = getenv("TMPDIR");
-    g_autofree char *path =
-        g_build_filename(folder && *folder ? folder : "/var/tmp", "scores", NULL);
+    g_autofree char *path = g_build_filename(irb_scratch_folder(), "scores", NULL);
     if (!sorter->file && irb_output_spool(path, &sorter->file, NULL) != IRB_OK)
         return no_room(error);
-    qsort(sorter->buffer, RUN_SCORES, sizeof(irb_score), by_distance);
+    qsort(sorter->buffer, RUN_SCORES, sizeof(irb_score), irb_compare_doubles);
     if (fwrite(sorter->buffer, sizeof(irb_score), RUN_SCORES, sorter->file) != RUN_SCORES ||
         fflush(sorter->file) != 0)
         return no_room(error);
@@ -78,7 +73,7 @@ static void sift_down(cursor **heap, size_t count, size_t at) {
 irb_status irb_sorter_visit(irb_sorter *sorter, bool ordered, irb_score_taker *take, void *context,
                             const irb_observer *observer, irb_error *error) {
     if (!sorter->buffered) return IRB_OK;
-    if (ordered) qsort(sorter->buffer, sorter->buffered, sizeof(irb_score), by_distance);
+    if (ordered) qsort(sorter->buffer, sorter->buffered, sizeof(irb_score), irb_compare_doubles);
     size_t count = sorter->runs + 1;
     g_autofree cursor *cursors = g_new(cursor, count);
     g_autofree cursor **heap = g_new(cursor *, count);

@@ -51,6 +51,4 @@ irb_status irb_count_scores(irb_score_file *file, const int *groups,
                             irb_group_counts *counts, irb_error *error);
 void irb_restore_scores(irb_evaluation *evaluation, const irb_match_options *options);
 
-GStrv irb_comparison_advice(const irb_comparison *comparison);
-
 #endif

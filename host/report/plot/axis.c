@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/util.h"
+
 enum { MOST_STEPS = 8, MOST_WHOLE_STEPS = 10, FARTHEST_PROBIT = 30 };
 
 static const double slack = 1e-9; /* keeps rounding errors from adding or losing a tick */
@@ -42,14 +44,9 @@ void irb_axis_round(irb_axis *axis) {
     if (axis->percent && axis->high > 1 - slack) axis->high = 1 + 0.03 * (1 - axis->low);
 }
 
-static int ascending(const void *left, const void *right) {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 void irb_axis_set_categories(irb_axis *axis, const double *values, size_t count) {
     double *sorted = axis->categories = g_memdup2(values, count * sizeof *values);
-    qsort(sorted, count, sizeof *sorted, ascending);
+    qsort(sorted, count, sizeof *sorted, irb_compare_doubles);
     axis->scale = IRB_CATEGORIES;
     for (size_t i = 0; i < count; i++)
         if (i == 0 || sorted[i] != sorted[i - 1]) sorted[axis->category_count++] = sorted[i];
@@ -93,8 +90,8 @@ static double transformed(irb_scale scale, double value) {
 
 double irb_axis_position(const irb_axis *axis, double value) {
     if (axis->scale == IRB_CATEGORIES) {
-        const double *found =
-            bsearch(&value, axis->categories, axis->category_count, sizeof value, ascending);
+        const double *found = bsearch(&value, axis->categories, axis->category_count, sizeof value,
+                                      irb_compare_doubles);
         return (found - axis->categories + 0.5) / axis->category_count;
     }
     double low = transformed(axis->scale, axis->low), high = transformed(axis->scale, axis->high);

@@ -1,6 +1,6 @@
 /* A gallery's distinct labels, in order, so that each eye has a number. */
-#ifndef IRB_RECONSTRUCT_EYES_H
-#define IRB_RECONSTRUCT_EYES_H
+#ifndef IRB_GALLERY_EYE_LIST_H
+#define IRB_GALLERY_EYE_LIST_H
 
 #include "irisbatch/gallery.h"
 

@@ -1,13 +1,7 @@
-#include "reconstruct/eyes.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "gallery/eye_list.h"
 
 #include "base/error.h"
-
-static int compare_texts(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
+#include "base/util.h"
 
 irb_status irb_eye_list_make(const irb_gallery *gallery, int column, irb_eye_list *eyes,
                              irb_error *error) {
@@ -15,7 +9,7 @@ irb_status irb_eye_list_make(const irb_gallery *gallery, int column, irb_eye_lis
     const char **labels = malloc(templates * sizeof *labels);
     if (!labels) return IRB_OUT_OF_MEMORY(error);
     for (size_t i = 0; i < templates; i++) labels[i] = irb_gallery_text(gallery, column, i);
-    qsort(labels, templates, sizeof *labels, compare_texts);
+    qsort(labels, templates, sizeof *labels, irb_compare_texts);
     for (size_t i = 0; i < templates; i++)
         if (count == 0 || strcmp(labels[i], labels[count - 1]) != 0) labels[count++] = labels[i];
     *eyes = (irb_eye_list){labels, count};
@@ -23,6 +17,7 @@ irb_status irb_eye_list_make(const irb_gallery *gallery, int column, irb_eye_lis
 }
 
 int irb_eye_number(const irb_eye_list *eyes, const char *label) {
-    const char **found = bsearch(&label, eyes->labels, eyes->count, sizeof label, compare_texts);
+    const char **found =
+        bsearch(&label, eyes->labels, eyes->count, sizeof label, irb_compare_texts);
     return found ? (int)(found - eyes->labels) : -1;
 }
