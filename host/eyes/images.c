@@ -2,7 +2,6 @@
 
 #include "base/util.h"
 #include "eyes/eye_files.h"
-#include "files/folder.h"
 
 enum {
     SAMPLES = 5,      /* images that decide what a folder holds, */
@@ -40,31 +39,37 @@ static bool describes_templates(const irb_load_options *options) {
            options->code_key || options->mask_key;
 }
 
-irb_contents irb_contents_of(const char *path, const irb_load_options *options) {
+irb_contents irb_contents_of_folder(const irb_folder *folder, const irb_load_options *options) {
     irb_contents contents = {.templates = describes_templates(options)};
     g_autoptr(GPtrArray) images = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) named = g_ptr_array_new_with_free_func(g_free); /* as textures are */
-    g_auto(irb_folder) folder = {0};
-    if (g_file_test(path, G_FILE_TEST_IS_DIR))
-        irb_folder_list(&folder, path, NULL);
-    else if (irb_path_has_extension(path, IRB_IMAGE_EXTENSIONS))
-        g_ptr_array_add(images, g_strdup(path));
-
-    for (size_t i = 0; i < folder.count; i++) {
-        const char *file = folder.files[i];
+    for (size_t i = 0; i < folder->count; i++) {
+        const char *file = folder->files[i];
         if (!irb_path_has_extension(file, IRB_IMAGE_EXTENSIONS))
-            contents.templates |=
+            contents.templates =
+                contents.templates ||
                 irb_path_has_extension(file, ".npy .npz .mat .h5 .hdf5 .json .jsonl");
         else if (irb_path_ends(file, "_code"))
             contents.templates = true;
         else if (options->code_suffix && *options->code_suffix
                      ? irb_path_ends(file, options->code_suffix)
                      : irb_path_ends(file, "_imno") || irb_path_ends(file, "_texture"))
-            g_ptr_array_add(named, irb_folder_path(&folder, file));
-        else if (!irb_is_mask_file(&folder, file, options))
-            g_ptr_array_add(images, irb_folder_path(&folder, file));
+            g_ptr_array_add(named, irb_folder_path(folder, file));
+        else if (!irb_is_mask_file(folder, file, options))
+            g_ptr_array_add(images, irb_folder_path(folder, file));
     }
     sample(named->len ? named : images, &contents);
+    return contents;
+}
+
+irb_contents irb_contents_of(const char *path, const irb_load_options *options) {
+    g_auto(irb_folder) folder = {0};
+    if (irb_folder_list(&folder, path, NULL) == IRB_OK)
+        return irb_contents_of_folder(&folder, options);
+    irb_contents contents = {.templates = describes_templates(options)};
+    g_autoptr(GPtrArray) image = g_ptr_array_new();
+    if (irb_path_has_extension(path, IRB_IMAGE_EXTENSIONS)) g_ptr_array_add(image, (char *)path);
+    sample(image, &contents);
     return contents;
 }
 

@@ -6,6 +6,7 @@
 #include <glib.h>
 
 #include "eyes/encode.h"
+#include "files/folder.h"
 
 typedef enum irb_image_kind { IRB_NO_IMAGES, IRB_TEXTURES, IRB_EYE_IMAGES } irb_image_kind;
 
@@ -17,6 +18,9 @@ typedef struct irb_contents {
 /* Judges a file or folder by its names and a few of its images. What cannot be read holds nothing.
  */
 irb_contents irb_contents_of(const char *path, const irb_load_options *options);
+
+/* The same for a folder that has been listed. */
+irb_contents irb_contents_of_folder(const irb_folder *folder, const irb_load_options *options);
 
 /* The rows of a circles table and the masks that images have taken, so that one named just "1"
  * cannot serve both gallery/1.png and probes/1.png. */

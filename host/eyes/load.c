@@ -6,10 +6,14 @@
 /* Leaves the input without a gallery if it is images. */
 static irb_status read_templates(irb_input *input, const irb_load_options *options,
                                  irb_contents *contents, irb_error *error) {
-    *contents = irb_contents_of(input->path, options);
+    g_auto(irb_folder) folder = {0};
+    bool is_folder = g_file_test(input->path, G_FILE_TEST_IS_DIR);
+    if (is_folder) IRB_TRY(irb_folder_list(&folder, input->path, error));
+    *contents = is_folder ? irb_contents_of_folder(&folder, options)
+                          : irb_contents_of(input->path, options);
     bool asked_for_images = options->encoder || options->circles;
     if (contents->images && (asked_for_images || !contents->templates)) return IRB_OK;
-    irb_status status = irb_import_read(input, options, error);
+    irb_status status = irb_import_read(input, is_folder ? &folder : NULL, options, error);
     if (status == IRB_ERROR_INPUT && contents->images && error) {
         irb_error cause = *error;
         irb_error_set(error, "%s. To read the images there instead, add --encoder", cause.message);

@@ -15,6 +15,12 @@ typedef struct walk {
     GPtrArray *linked;   /* links to folders, which wait until the real folders are done */
 } walk;
 
+/* Like g_build_filename(), which is slow for what is done several times for every file. */
+static char *joined(const char *folder, const char *file) {
+    bool has_slash = !*folder || g_str_has_suffix(folder, "/");
+    return g_strconcat(folder, has_slash || !*file ? "" : "/", file, NULL);
+}
+
 static bool is_hidden(const char *name) {
     return name[0] == '.' || strcmp(name, "__MACOSX") == 0 || strcmp(name, "lost+found") == 0;
 }
@@ -47,7 +53,7 @@ static irb_status list_under(const walk *tree, const char *subfolder, irb_error 
     const struct dirent *entry;
     for (errno = 0; (entry = readdir(entries)); errno = 0) {
         if (is_hidden(entry->d_name)) continue;
-        g_autofree char *file = g_build_filename(subfolder, entry->d_name, NULL);
+        g_autofree char *file = joined(subfolder, entry->d_name);
         bool is_link;
         mode_t kind = kind_of(entries, entry, &is_link);
         if (kind == S_IFREG && is_link) g_hash_table_add(tree->folder->links, file);
@@ -108,7 +114,7 @@ bool irb_folder_has(const irb_folder *folder, const char *file) {
 }
 
 char *irb_folder_path(const irb_folder *folder, const char *file) {
-    return g_build_filename(folder->root, file, NULL);
+    return joined(folder->root, file);
 }
 
 const char *irb_path_extension(const char *path) {

@@ -155,18 +155,16 @@ static void describe(const irb_input *input, const irb_reader *reader) {
                  gallery->failure_count, gallery->failures->name, gallery->failures->reason);
 }
 
-irb_status irb_import_read(irb_input *input, const irb_load_options *options, irb_error *error) {
+irb_status irb_import_read(irb_input *input, const irb_folder *folder,
+                           const irb_load_options *options, irb_error *error) {
     g_auto(irb_reader) reader = {0};
     IRB_TRY(irb_reader_start(&reader, options, error));
-    g_auto(irb_folder) folder = {0};
-    bool is_folder = g_file_test(input->path, G_FILE_TEST_IS_DIR);
-    if (is_folder) IRB_TRY(irb_folder_list(&folder, input->path, error));
     irb_status status =
-        is_folder ? read_folder(input, &folder, &reader, error) : read_file(input, &reader, error);
+        folder ? read_folder(input, folder, &reader, error) : read_file(input, &reader, error);
     irb_hdf5_stop_readers();
     IRB_TRY(status);
 
-    IRB_TRY(irb_blame(input->path, irb_reader_check_bits(&reader, is_folder, error), error));
+    IRB_TRY(irb_blame(input->path, irb_reader_check_bits(&reader, folder != NULL, error), error));
     IRB_TRY(irb_blame(input->path, irb_reader_finish(&reader, &input->gallery, error), error));
     input->is_gallery_file = reader.is_gallery_file;
     input->format = reader.format->name;

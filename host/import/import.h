@@ -18,14 +18,17 @@ typedef struct irb_input {
 /* Refuses options that can never work. Call it before reading anything large. */
 irb_status irb_import_check_options(const irb_load_options *options, irb_error *error);
 
-/* Reads the gallery file, other tool's file or folder of templates at input->path. */
-irb_status irb_import_read(irb_input *input, const irb_load_options *options, irb_error *error);
+/* Reads the gallery file, other tool's file or folder of templates at input->path. `folder` is its
+ * listing, or NULL for a file. */
+irb_status irb_import_read(irb_input *input, const irb_folder *folder,
+                           const irb_load_options *options, irb_error *error);
 
 /* Labels the inputs, and refuses what is wrong among them. */
 irb_status irb_import_join(irb_input *inputs, size_t count, const irb_load_options *options,
                            irb_error *error);
 
-/* The file that would give a single file's templates their masks, or NULL. The caller g_free()s it. */
+/* The file that would give a single file's templates their masks, or NULL. The caller g_free()s it.
+ */
 char *irb_import_mask_of(const char *path, const irb_load_options *options);
 
 void irb_input_clear(irb_input *input);

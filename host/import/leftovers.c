@@ -118,7 +118,7 @@ irb_status irb_account_for_leftovers(const irb_folder *folder, const irb_sources
     g_autoptr(GHashTable) stems = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) misses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GTree) kinds = g_tree_new_full(compare_kinds, NULL, g_free, g_free);
-    g_autofree char *root = irb_folder_path(folder, "/");
+    g_autofree char *root = g_build_filename(folder->root, "/", NULL);
     for (const irb_source *source = sources->items; source < sources->items + sources->count; source++) {
         if (!source->stem) continue;
         add_used(used, root, source->code);

@@ -47,8 +47,9 @@ static void draw_progress(const char *unit, uint64_t done, uint64_t total) {
 
 static bool on_progress(void *context, uint64_t done, uint64_t total) {
     const cli *invocation = context;
-    if (!invocation->quiet && isatty(STDERR_FILENO))
-        draw_progress(invocation->work_unit, done, total);
+    static int on_terminal = -1; /* asked once, since this may be called for every file */
+    if (on_terminal < 0) on_terminal = isatty(STDERR_FILENO);
+    if (!invocation->quiet && on_terminal) draw_progress(invocation->work_unit, done, total);
     return !interrupted_at;
 }
 
