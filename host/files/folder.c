@@ -177,18 +177,21 @@ char *irb_path_within(const char *root, const char *inner) {
     return outer && path && g_str_has_prefix(path, outer) ? g_strdup(path + strlen(outer)) : NULL;
 }
 
-/* A pipe does not say how much it holds, and a file may grow, so room is made as it is needed. */
-static irb_status read_all(int file, size_t room, size_t limit, char **bytes, size_t *size,
+/* A pipe does not say how much it holds, and a file may grow, so room is made as it is needed.
+ * Asking for a byte more than is `expected` finds the end of a file without a second read. */
+static irb_status read_all(int file, size_t expected, size_t limit, char **bytes, size_t *size,
                            irb_error *error) {
-    for (*size = 0; *size <= limit; room *= 2) {
+    *size = 0;
+    for (size_t room = expected + 1; *size <= limit; room *= 2) {
         char *larger = g_try_realloc(*bytes, room + 1);
         if (!larger) return IRB_OUT_OF_MEMORY(error);
         *bytes = larger;
-        for (ssize_t got; *size < room; *size += MAX(got, 0)) {
-            if ((got = read(file, *bytes + *size, room - *size)) < 0 && errno != EINTR)
-                return IRB_READ_FAILED(error);
-            (*bytes)[*size + MAX(got, 0)] = '\0';
-            if (got == 0) return IRB_OK;
+        while (*size < room) {
+            ssize_t got = read(file, *bytes + *size, room - *size);
+            if (got < 0 && errno == EINTR) continue;
+            if (got < 0) return IRB_READ_FAILED(error);
+            (*bytes)[ *size += got] = '\0';
+            if (got == 0 || *size == expected) return IRB_OK;
         }
     }
     return IRB_FAIL(error, IRB_ERROR_INPUT, "it is past the limit of %.0f MB for its kind",
@@ -210,7 +213,8 @@ irb_status irb_file_read(const char *path, size_t limit, char **bytes, size_t *s
             IRB_FAIL(error, IRB_ERROR_INPUT, "%.0f MB is past the limit of %.0f MB for its kind",
                      about.st_size / 1e6, limit / 1e6);
     else
-        status = read_all(file, about.st_size + 1, limit, bytes, size, error);
+        status =
+            read_all(file, S_ISREG(about.st_mode) ? about.st_size : 0, limit, bytes, size, error);
     if (file >= 0) close(file);
     if (status != IRB_OK) g_clear_pointer(bytes, g_free);
     return status;

@@ -2,6 +2,7 @@
 #include "irisbatch/outputs.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "files/folder.h"
 #include "files/output.h"
@@ -43,9 +44,13 @@ static bool reads(const char *input, const irb_load_options *options, const char
     }
     g_auto(irb_folder) folder = {0};
     if (irb_folder_list(&folder, input, NULL) != IRB_OK) return false; /* loading it will say why */
+    struct stat target, file;
+    if (stat(output, &target) != 0) return false;
     for (size_t i = 0; i < folder.count; i++) {
         g_autofree char *path = irb_folder_path(&folder, folder.files[i]);
-        if (irb_same_file(path, output) && !is_result(path)) return true;
+        if (stat(path, &file) == 0 && file.st_ino == target.st_ino && irb_same_file(path, output) &&
+            !is_result(path))
+            return true;
     }
     return false;
 }
@@ -65,7 +70,8 @@ static irb_status check_spares(const char *output, input_list inputs, irb_error 
 static irb_status check_files(const char *const *files, size_t count, input_list inputs,
                               irb_error *error) {
     const irb_load_options *options = inputs.options;
-    const char *named[] = {options ? options->labels : NULL, options ? options->masks : NULL};
+    const char *named[] = {options ? options->labels : NULL, options ? options->masks : NULL,
+                           options ? options->circles : NULL};
     for (size_t i = 0; i < count; i++) {
         if (!files[i]) continue;
         IRB_TRY(check_spares(files[i], inputs, error));
