@@ -124,5 +124,7 @@ irb_status irb_gallery_set_path(irb_gallery *gallery, const char *path, irb_erro
 irb_status irb_labels_apply(irb_gallery *gallery, const char *path, const irb_load_options *options,
                             irb_error *error) {
     IRB_TRY(irb_gallery_set_path(gallery, path, error));
-    return irb_labels_apply_all(&gallery, 1, options, error);
+    gallery->trusted |= options->trust_input != 0;
+    IRB_TRY(irb_labels_apply_all(&gallery, 1, options, error));
+    return irb_gallery_check_labels(gallery, error);
 }

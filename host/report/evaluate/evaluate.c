@@ -26,6 +26,7 @@ typedef struct {
     const irb_run_options *run;
     bool is_scores[IRB_MAX_SYSTEMS];
     int first_row[IRB_MAX_SYSTEMS];
+    bool used_labels;   /* of the load options */
     int current;        /* the system in hand */
     GHashTable *places; /* from an eye's label to its eye_place */
     const irb_gallery *lender;
@@ -108,6 +109,7 @@ static irb_status add_gallery(comparing *c, irb_error *error) {
     if (!source->gallery)
         IRB_TRY(irb_gallery_load(source->path, &c->options->load, &loaded, error));
     const irb_gallery *gallery = loaded ? loaded : source->gallery;
+    c->used_labels |= loaded != NULL;
     const char *name = c->whole->public.systems[c->current].name;
     IRB_TRY(irb_blame(loaded ? source->path : name, match_gallery(c, gallery, error), error));
     if (c->lender) return IRB_OK;
@@ -130,6 +132,7 @@ static irb_status add_scores(comparing *c, irb_error *error) {
                                    .lender = c->lender,
                                    .observer = &c->run->observer};
     IRB_TRY(irb_score_file_read(&file, error));
+    c->used_labels |= file.names->len && !file.says_eyes;
     system->similarity = source->similarity;
     system->both_orders = file.both_orders;
     system->templates = file.names->len;
@@ -231,6 +234,12 @@ char *irb_system_name(const char *path) {
     return name;
 }
 
+static bool describes_files(const irb_load_options *load) {
+    return load->masks || load->code_suffix || load->mask_suffix || load->code_key ||
+           load->mask_key || load->format || load->axes || load->shape || load->mask_means ||
+           load->scales || load->encoder || load->circles;
+}
+
 static irb_status check_options(const comparing *c, irb_error *error) {
     irb_request request = irb_request_defaults();
     request.training = c->options->training;
@@ -244,8 +253,16 @@ static irb_status check_options(const comparing *c, irb_error *error) {
     for (size_t i = 0; i < options.threshold_count; i++)
         if (!isfinite(options.thresholds[i]))
             return IRB_FAIL(error, IRB_ERROR_USAGE, "a threshold must be a finite number");
-    bool galleries = false;
-    for (int s = 0; s < c->whole->public.system_count; s++) galleries |= !c->is_scores[s];
+    bool galleries = false, to_load = false;
+    for (int s = 0; s < c->whole->public.system_count; s++) {
+        galleries |= !c->is_scores[s];
+        to_load |= !c->is_scores[s] && c->sources[s].path;
+    }
+    if (!to_load && describes_files(&c->options->load))
+        return IRB_FAIL(error, IRB_ERROR_USAGE,
+                        "the options that say how to read templates and images are for galleries, "
+                        "and every source here holds scores; to evaluate templates kept as text or "
+                        "as flat rows, import them first");
     if (galleries) return irb_request_check(&request, error);
 
     const irb_match_options usual = irb_match_defaults();
@@ -285,6 +302,10 @@ static irb_status evaluate(comparing *c, irb_error *error) {
     for (c->current = 0; c->current < count; c->current++)
         if (c->is_scores[c->current])
             IRB_TRY(irb_blame(c->sources[c->current].path, add_scores(c, error), error));
+    if (irb_load_has_labels(&c->options->load) && !c->used_labels)
+        return IRB_FAIL(error, IRB_ERROR_USAGE,
+                        "--labels, --eye-pattern and --naming have nothing to label: every source "
+                        "has its own eyes, or no names");
     return compare(c, error);
 }
 

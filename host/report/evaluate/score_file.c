@@ -5,6 +5,7 @@
 
 #include "files/folder.h"
 #include "files/npy.h"
+#include "gallery/spelling.h"
 #include "import/labels.h"
 #include "import/names.h"
 
@@ -47,6 +48,11 @@ irb_status irb_score_file_add(irb_score_file *file, irb_score score, irb_error *
         return IRB_FAIL(error, IRB_ERROR_INPUT,
                         "it has a score of %g; a pair that failed should have none, or NaN",
                         score.distance);
+    file->has_fractions |= score.distance > floor(score.distance);
+    if (score.distance < 0) {
+        file->least_negative = fmin(file->least_negative, score.distance);
+        file->most_negative = fmax(file->most_negative, score.distance);
+    }
     score.distance = distance <= 1e150 ? distance : INFINITY;
     if (file->names->len && score.a == score.b) {
         if (isfinite(score.distance)) file->worst_alike = fmax(file->worst_alike, score.distance);
@@ -132,12 +138,25 @@ irb_status irb_score_file_label(irb_score_file *file, bool trial, irb_error *err
     return IRB_OK;
 }
 
+/* Many tools write -1 for a pair that failed, which as a distance would be the best of matches. */
+static irb_status check_no_failure_mark(const irb_score_file *file, irb_error *error) {
+    double mark = file->least_negative;
+    if (file->similarity || !file->has_fractions || mark != file->most_negative ||
+        mark != floor(mark))
+        return IRB_OK;
+    return IRB_FAIL(error, IRB_ERROR_INPUT,
+                    "its only score below 0 is %g. If that marks a pair that failed, write NaN or "
+                    "nothing instead; if it is a distance, add --trust-input",
+                    mark);
+}
+
 irb_status irb_score_file_read(irb_score_file *file, irb_error *error) {
     file->names = g_array_new(FALSE, FALSE, sizeof(irb_scored_name));
     file->numbers = g_hash_table_new(g_str_hash, g_str_equal);
     file->texts = g_string_chunk_new(1 << 16);
     file->worst_alike = -INFINITY;
     file->best_unlike = INFINITY;
+    file->least_negative = file->most_negative = NAN;
     bool is_matrix = irb_path_has_extension(file->path, ".npy");
     IRB_TRY((is_matrix ? irb_score_matrix_read : irb_score_rows_read)(file, error));
     if (!is_matrix) IRB_TRY(irb_score_file_label(file, false, error));
@@ -149,7 +168,12 @@ irb_status irb_score_file_read(irb_score_file *file, irb_error *error) {
     file->eyes = g_hash_table_size(eyes);
     file->has_self_pairs =
         file->eyes && file->eyes < file->names->len && file->worst_alike <= file->best_unlike;
-    return IRB_OK;
+    if (file->load->trust_input) return IRB_OK;
+    g_autofree const char **labels = (const char **)g_hash_table_get_keys_as_array(eyes, NULL);
+    if (file->says_eyes)
+        IRB_TRY(irb_labels_check_spelling(&(irb_label_list){"its identities", labels, file->eyes},
+                                          1, error));
+    return check_no_failure_mark(file, error);
 }
 
 void irb_score_file_clear(irb_score_file *file) {

@@ -33,6 +33,9 @@ typedef struct irb_score_file {
      * pair: a probe may also be named like its reference. */
     double worst_alike, best_unlike;
     bool alike_impostors, has_self_pairs;
+
+    double least_negative, most_negative; /* of the distances below 0; NaN if there are none */
+    bool has_fractions;
 } irb_score_file;
 
 /* Whether the path is for irb_score_file_read, rather than a gallery's. */

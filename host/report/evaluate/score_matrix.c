@@ -68,8 +68,8 @@ static irb_status read_row(irb_array *array, double *values, void *raw, irb_erro
 
 /* The entries below the diagonal, or those above it. */
 typedef struct {
-    uint64_t hash; /* equal for two halves that mirror each other */
-    bool filled;   /* with anything but 0 and NaN */
+    uint64_t hash;      /* equal for two halves that mirror each other */
+    double least, most; /* equal in a half that was left as the matrix was made */
     bool wanted;
 } half;
 
@@ -92,7 +92,8 @@ static irb_status read_halves(irb_score_file *file, half halves[2], irb_error *e
             uint64_t bits = 0;
             if (!isnan(values[b])) memcpy(&bits, &values[b], sizeof bits);
             h->hash += irb_mix(bits, (uint64_t)MIN(a, b) * count + MAX(a, b));
-            h->filled |= bits != 0;
+            h->least = fmin(h->least, values[b]);
+            h->most = fmax(h->most, values[b]);
             if (h->wanted)
                 IRB_TRY(irb_score_file_add(file, (irb_score){.distance = values[b], .a = a, .b = b},
                                            error));
@@ -102,10 +103,11 @@ static irb_status read_halves(irb_score_file *file, half halves[2], irb_error *e
 }
 
 irb_status irb_score_matrix_read(irb_score_file *file, irb_error *error) {
-    half halves[2] = {{0}}, *lower = &halves[0], *upper = &halves[1];
+    const half empty = {.least = NAN, .most = NAN};
+    half halves[2] = {empty, empty}, *lower = &halves[0], *upper = &halves[1];
     IRB_TRY(read_halves(file, halves, error));
-    lower->wanted = lower->filled && lower->hash != upper->hash;
-    upper->wanted = upper->filled || !lower->wanted;
+    lower->wanted = lower->least < lower->most && lower->hash != upper->hash;
+    upper->wanted = upper->least < upper->most || !lower->wanted;
     file->both_orders = lower->wanted && upper->wanted;
     return read_halves(file, halves, error);
 }

@@ -7,7 +7,7 @@
 #include "files/table.h"
 #include "report/evaluate/score_file.h"
 
-enum { PIECE_BYTES = 1 << 20 };
+enum { PIECE_BYTES = 1 << 20, MOST_TITLE_ROWS = 10, MOST_PYEER_CELLS = 8 };
 enum { SCORE, A, B, GENUINE, A_EYE, B_EYE, ROLES, NONE = -1, LAST = -2 };
 
 /* The last of each are bob's. */
@@ -35,6 +35,8 @@ typedef struct {
     size_t header_row;  /* 0 if there is none */
     size_t rows_before; /* the piece in hand */
     bool genuine;       /* of all of a PyEER file's rows */
+    bool below_title;   /* the first row was neither a header nor a pair */
+    bool may_be_bobs;   /* the third column of some row is a name */
     GString *key;
 } reader;
 
@@ -55,7 +57,13 @@ static bool read_class(const char *text, bool *genuine) {
     return false;
 }
 
-/* Looks at the first row, as one separator would split it. */
+static bool is_fraction(const char *text) {
+    char *end;
+    g_ascii_strtod(text, &end);
+    return !*end && strchr(text, '.');
+}
+
+/* Looks for the header or the first pair, as one separator would split it. */
 static irb_status find_columns(void *context, const irb_row *row, irb_error *error) {
     (void)error;
     reader *r = context;
@@ -72,18 +80,20 @@ static irb_status find_columns(void *context, const irb_row *row, irb_error *err
         (at[GENUINE] != NONE || MIN(at[A], at[B]) != NONE || MIN(at[A_EYE], at[B_EYE]) != NONE)) {
         r->header_row = row->number;
         r->width = row->count;
-    } else if (row->count >= 2 && row->count < G_N_ELEMENTS(bare_columns) &&
-               (row->count < 4 || r->separator == ' ') &&
+    } else if (!r->below_title && !g_str_has_prefix(row->cells[0], "sep=") && row->count >= 2 &&
+               row->count < G_N_ELEMENTS(bare_columns) && (row->count < 4 || r->separator == ' ') &&
                read_number(row->cells[row->count - 1], &score)) {
         memcpy(r->columns, bare_columns[row->count], sizeof r->columns);
         r->width = row->count;
     }
-    return IRB_CANCELLED;
+    r->below_title = true;
+    return r->width || row->number > MOST_TITLE_ROWS ? IRB_CANCELLED : IRB_OK;
 }
 
 static irb_status find_form(reader *r, const char *text, size_t size, irb_error *error) {
     for (const char *separator = IRB_SEPARATORS; *separator && !r->width; separator++) {
         r->separator = *separator;
+        r->below_title = false;
         irb_rows_parse(text, size, r->separator, find_columns, r, NULL);
     }
     if (!r->width)
@@ -120,6 +130,10 @@ static irb_status take_row(void *context, const irb_row *row, irb_error *error) 
     if (r->width && row->count != r->width)
         return IRB_FAIL(error, IRB_ERROR_INPUT, "row %zu has %zu cells, and the first has %zu",
                         number, row->count, r->width);
+    if (at[SCORE] == LAST && row->count > (is_fraction(row->cells[0]) ? 1 : MOST_PYEER_CELLS))
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "row %zu seems to have several scores; put each on a row of its own",
+                        number);
     irb_score score = {0};
     char *text = row->cells[at[SCORE] == LAST ? (int)row->count - 1 : at[SCORE]];
     if (!read_number(text, &score.distance))
@@ -137,6 +151,8 @@ static irb_status take_row(void *context, const irb_row *row, irb_error *error) 
             "row %zu has '%s' where 1 should mark a genuine pair, and 0 or -1 an impostor", number,
             row->cells[at[GENUINE]]);
     score.genuine = genuine;
+    if (!r->may_be_bobs && row->count > 2)
+        r->may_be_bobs = !is_fraction(row->cells[2]) && !read_class(row->cells[2], &genuine);
     if (MIN(at[A], at[B]) != NONE) {
         if (!*row->cells[at[A]] || !*row->cells[at[B]])
             return IRB_FAIL(error, IRB_ERROR_INPUT, "row %zu lacks a name", number);
@@ -181,7 +197,11 @@ static irb_status read_stream(reader *r, FILE *stream, irb_error *error) {
         done += whole;
         IRB_TRY(irb_progress(r->file->observer, done, MAX((size_t)about.st_size, done), error));
     }
-    return IRB_OK;
+    if (r->header_row || !r->file->says_eyes || r->may_be_bobs) return IRB_OK;
+    return IRB_FAIL(error, IRB_ERROR_INPUT,
+                    "its %zu columns are not bob's, whose third is a name; add a first row that "
+                    "names the columns a, b and score, and any others",
+                    r->width);
 }
 
 static irb_status read_path(reader *r, const char *path, irb_error *error) {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import ctypes
 import os
 import tempfile
@@ -45,14 +46,18 @@ def describe(
     matrix = np.asarray(source)
     if matrix.dtype.kind not in "fiu" or matrix.ndim != 2 or len(matrix) != matrix.shape[1]:
         raise UsageError(f"{name} is {matrix.dtype} {matrix.shape}, not a square matrix of scores")
+    if np.ma.is_masked(source):
+        matrix = np.where(np.ma.getmaskarray(source), np.nan, matrix)
     np.save(spare_path, matrix)
     return c.irb_system_source(name=string(name), path=string(spare_path))
 
 
 def write_labels(labels: ArrayLike, path: str) -> str:
-    eyes = np.unique(np.asarray(labels), return_inverse=True)[1]
-    rows = np.column_stack([np.arange(len(eyes)), eyes])
-    np.savetxt(path, rows, "%d,eye%d", header="name,eye", comments="")
+    eyes = np.asarray(labels)
+    if eyes.ndim == 0 or eyes.size != len(eyes):
+        raise UsageError(f"labels have the shape {eyes.shape}; give one for each row")
+    with open(path, "w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("name", "eye"), *enumerate(eyes.astype(str).flat)])
     return path
 
 
@@ -63,6 +68,7 @@ def evaluate(
     labels: StrPath | ArrayLike | None = None,
     eye_pattern: str | None = None,
     naming: str | None = None,
+    trust_input: bool = False,
     similarity: str | Iterable[str] = (),
     fmr: float | Iterable[float] = (),
     threshold: float | Iterable[float] = (),
@@ -116,6 +122,7 @@ def evaluate(
                 raise UsageError("labels can be an array only if every system is one")
             labels = write_labels(labels, f"{folder}/labels.csv")
         options.load.update(labels=string(labels), eye_pattern=string(eye_pattern))
+        options.load.update(trust_input=trust_input)
         options.load.update(naming=string(naming), observer=job.observer, memory=job.options.memory)
         sources = [
             describe(name, source, f"{folder}/{i}.npy").update(similarity=name in higher)
