@@ -295,9 +295,11 @@ def test_a_stack_of_templates_in_bare_arrays(irisbatch, folder):
 
 def test_options_for_a_folder_leave_a_gallery_file_alone(irisbatch, folder):
     codes, masks = templates((2, 10, 512))
-    np.savez(folder / "probes.npz", codes=codes, masks=masks)
+    np.savez(folder.parent / "more.npz", codes=codes, masks=masks, names=list("wxyz"))
+    own_codes, own_masks = write_usit(folder, ".png", "_mask.png")
     options = ["--format", "usit", "--code-suffix", "", "--masks", folder]
-    assert holds(imported(irisbatch, "in/probes.npz", *options), codes, masks)
+    joined = imported(irisbatch, folder, "more.npz", *options)
+    assert holds(joined, np.concatenate([own_codes, codes]), np.concatenate([own_masks, masks]))
 
 
 def test_nothing_to_read(irisbatch, folder):

@@ -105,10 +105,11 @@ static bool are_bits(unsigned seen) {
     return !(seen & ~(ZERO | ONE)) || !(seen & ~(ZERO | WHITE)) || !(seen & ~(MINUS_ONE | ONE));
 }
 
-static irb_status not_a_bit(double value, irb_error *error) {
+static irb_status not_a_bit(double value, bool may_be_packed, irb_error *error) {
     return IRB_FAIL(error, IRB_ERROR_INPUT,
-                    "it holds %g%s, but bits are 0 and 1, 0 and 255, or -1 and 1", value,
-                    mark_of(value) == OTHER ? "" : " among other values");
+                    "it holds %g%s, but bits are 0 and 1, 0 and 255, or -1 and 1%s", value,
+                    mark_of(value) == OTHER ? "" : " among other values",
+                    may_be_packed ? "; bytes of eight bits each need --shape" : "");
 }
 
 /* Most arrays are bytes of 0 and 1, which are only looked over. */
@@ -130,7 +131,7 @@ static irb_status read_byte_bits(irb_array *array, uint8_t *bits, size_t count, 
     for (int byte = UINT8_MAX; byte >= 0; byte--) {
         int value = is_signed && byte > INT8_MAX ? byte - 256 : byte;
         if (present[byte] && !are_bits(array->seen |= mark_of(value)))
-            return not_a_bit(value, error);
+            return not_a_bit(value, !is_signed, error);
     }
     for (size_t i = 0; i < count; i++) bits[i] = is_signed ? bits[i] == 1 : bits[i] != 0;
     return IRB_OK;
@@ -150,7 +151,8 @@ irb_status irb_array_read_bits(irb_array *array, uint8_t *bits, size_t count, ir
         }
         unsigned seen = array->seen | (zeros ? ZERO : 0) | (ones ? ONE : 0);
         for (size_t i = 0; (zeros + ones < batch || !are_bits(seen)) && i < batch; i++)
-            if (!are_bits(array->seen |= mark_of(values[i]))) return not_a_bit(values[i], error);
+            if (!are_bits(array->seen |= mark_of(values[i])))
+                return not_a_bit(values[i], false, error);
         array->seen |= seen;
     }
     return IRB_OK;

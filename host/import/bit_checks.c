@@ -103,8 +103,30 @@ irb_status irb_gallery_check_masks(const irb_gallery *gallery, irb_error *error)
     return check_masks((sample){gallery, gallery->count}, (mask_rule){.from_eyes = true}, error);
 }
 
+/* The share of ones among the valid bits of the codes; NaN if there are too few. */
+static double ones_where_valid(sample templates) {
+    const irb_gallery *gallery = templates.gallery;
+    size_t taken = IRB_MIN(templates.count, irb_divide_up(COMPARED_BITS, gallery->template_bytes)),
+           valid = 0, ones = 0;
+    for (size_t i = 0; i < taken; i++) {
+        const uint8_t *code = irb_gallery_code(gallery, i * templates.count / taken),
+                      *mask = irb_gallery_mask(gallery, i * templates.count / taken);
+        valid += irb_bit_rows_ones(mask, gallery->template_bytes);
+        for (size_t byte = 0; byte < gallery->template_bytes; byte++)
+            ones += __builtin_popcount(code[byte] & mask[byte]);
+    }
+    return valid >= FEWEST_PAIRS ? (double)ones / valid : NAN;
+}
+
 static irb_status check_codes(sample templates, bool from_eyes, irb_error *error) {
+    /* Some tools fill the bits that are masked with 0 or with 1. */
+    double where_valid = ones_where_valid(templates);
+    if (fabs(where_valid - 0.5) < 0.1) return IRB_OK;
     density ones = density_of(templates, templates.gallery->codes);
+    if (where_valid == 1 && fabs(ones.all - 0.5) < 0.1)
+        return IRB_FAIL(
+            error, IRB_ERROR_INPUT,
+            "every valid bit of its codes is 1; were the codes given as the masks too? " IF_RIGHT);
     bool lopsided = from_eyes && templates.count >= FEWEST_TO_JUDGE && fabs(ones.all - 0.5) > 0.4;
     bool like_a_mask =
         ones.all > 0.7 && ones.inner > ones.outer + 0.05 &&
@@ -163,6 +185,22 @@ static double agreement_of_templates(sample templates) {
     return pairs >= FEWEST_PAIRS ? (double)equal / pairs : NAN;
 }
 
+/* Whether each byte's first bit, and not its last, runs on into the next byte, at that one's end.
+ */
+static bool has_reversed_bytes(sample templates) {
+    const irb_gallery *gallery = templates.gallery;
+    const uint8_t *code = irb_gallery_code(gallery, 0), *mask = irb_gallery_mask(gallery, 0);
+    size_t bytes = IRB_MIN(templates.count * gallery->template_bytes, COMPARED_BITS);
+    double pairs = 0, as_read = 0, reversed = 0;
+    for (size_t at = 1; at < bytes; at++) {
+        if (at % gallery->row_bytes == 0 || (mask[at - 1] & mask[at] & 0x81) != 0x81) continue;
+        pairs++;
+        as_read += (code[at - 1] & 1) == code[at] >> 7;
+        reversed += code[at - 1] >> 7 == (code[at] & 1);
+    }
+    return pairs >= FEWEST_PAIRS && reversed > 0.7 * pairs && reversed > as_read + 0.15 * pairs;
+}
+
 static irb_status wrong_axis(irb_shape shape, const char *sign, irb_error *error) {
     return IRB_FAIL(
         error, IRB_ERROR_INPUT,
@@ -210,6 +248,10 @@ static irb_status check_runs(const irb_reader *reader, irb_error *error) {
     if (farther > 0.7 && farther > angles + 0.15 && angles > 0.3)
         return wrong_axis(shape, "planes seem to alternate along each row, as with --format masek",
                           error);
+    if (angles > 0.6 && has_reversed_bytes(templates))
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "each eight of its bits seem to be in reverse order; unpack its bytes with "
+                        "numpy.unpackbits(..., bitorder='little'), and save the bits. " IF_RIGHT);
     bool planes_were_interleaved = strcmp(reader->format->name, "masek") == 0;
     if (planes_were_interleaved && shape.planes == 2 && agreement[NEXT_PLANE] > 0.75 &&
         agreement[NEXT_PLANE] > angles + 0.02)

@@ -1,5 +1,5 @@
-/* The arrays beside a stack of codes: a column of text or numbers for its templates, or a fact about
- * all of them. */
+/* The arrays beside a stack of codes: a column of text or numbers for its templates, or a fact
+ * about all of them. */
 #include <math.h>
 #include <string.h>
 
@@ -40,7 +40,9 @@ irb_status irb_gallery_read_column(irb_gallery *gallery, int column, irb_array *
                                    irb_error *error) {
     if (array->count != gallery->count || array->type.fortran_order) {
         g_autofree char *shape = irb_npy_shape_text(&array->type);
-        return IRB_FAIL(error, IRB_ERROR_INPUT, "its shape is %s, but there are %zu templates",
+        return IRB_FAIL(error, IRB_ERROR_INPUT,
+                        "its shape is %s, but there are %zu templates, unless their axes are in "
+                        "another order (--axes)",
                         shape, gallery->count);
     }
     if (column < IRB_FIELDS || array->type.kind != 'f')
@@ -50,8 +52,8 @@ irb_status irb_gallery_read_column(irb_gallery *gallery, int column, irb_array *
     IRB_TRY(irb_array_read_reals(array, values, array->count, error));
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     for (size_t i = 0; i < array->count; i++)
-        IRB_TRY(irb_gallery_set_text(gallery, column, i,
-                                     real_text(values[i], array->type.item_bytes == 8, text), error));
+        IRB_TRY(irb_gallery_set_text(
+            gallery, column, i, real_text(values[i], array->type.item_bytes == 8, text), error));
     return IRB_OK;
 }
 
@@ -130,7 +132,8 @@ static int field_of_key(const char *key) {
 
 static bool tells_of_people(const irb_container *file) {
     for (guint i = 0; i < file->members->len; i++)
-        if (irb_heading_is(irb_member_key(file->members->pdata[i]), "subject|subjectid|person|personid"))
+        if (irb_heading_is(irb_member_key(file->members->pdata[i]),
+                           "subject|subjectid|person|personid"))
             return true;
     return false;
 }
@@ -142,7 +145,8 @@ static irb_status column_of_key(irb_gallery *gallery, const irb_container *file,
     *column = -1;
     bool is_eye = irb_heading_is(key, "eye");
     for (int field = 0; field < IRB_FIELDS; field++) {
-        if (!irb_heading_is(key, field_synonyms[field]) && !(is_eye && field == IRB_LABEL)) continue;
+        if (!irb_heading_is(key, field_synonyms[field]) && !(is_eye && field == IRB_LABEL))
+            continue;
         bool in_doubt = is_eye && (file->kind != IRB_CONTAINER_TEXT || tells_of_people(file));
         if (!in_doubt && !gallery->text[field]) *column = field;
         return IRB_OK;
@@ -159,13 +163,15 @@ static irb_status read_detail(irb_gallery *gallery, const irb_container *file, c
     g_auto(irb_array) array = {0};
     irb_status status = irb_container_open(file, member, &array, error);
     /* Any other array, such as a pickled note, may be beyond reading. */
-    if (status != IRB_OK) return column >= 0 || is_saved_column || strcmp(key, "shifts") == 0 ? status : IRB_OK;
+    if (status != IRB_OK)
+        return column >= 0 || is_saved_column || strcmp(key, "shifts") == 0 ? status : IRB_OK;
 
     fact_reader *read_fact = reader_of_fact(key, &array.type, is_packed);
     if (read_fact) return read_fact(gallery, &array, error);
     if (is_saved_column)
         IRB_TRY(irb_gallery_add_column(gallery, key + strlen(IRB_COLUMN_PREFIX), &column, error));
-    else if (column < 0 && array.count == gallery->count && array.count > 1 && !array.type.fortran_order)
+    else if (column < 0 && array.count == gallery->count && array.count > 1 &&
+             !array.type.fortran_order)
         IRB_TRY(column_of_key(gallery, file, key, &column, error));
     return column < 0 ? IRB_OK : irb_gallery_read_column(gallery, column, &array, error);
 }
@@ -176,7 +182,8 @@ irb_status irb_gallery_read_details(irb_gallery *gallery, const irb_container *f
     for (guint i = 0; i < file->members->len; i++) {
         const irb_member *member = file->members->pdata[i];
         if (member == codes || member->is_null) continue;
-        const char *key = member->name + (strncmp(member->name, codes->name, group) == 0 ? group : 0);
+        const char *key =
+            member->name + (strncmp(member->name, codes->name, group) == 0 ? group : 0);
         IRB_TRY(irb_blame(member->name, read_detail(gallery, file, key, member, error), error));
     }
     return IRB_OK;

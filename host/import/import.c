@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "files/hdf5/hdf5.h"
+#include "files/output.h"
 #include "import/bit_array.h"
 #include "import/bit_checks.h"
 #include "import/labels.h"
@@ -108,6 +109,40 @@ static irb_status read_member_of_folder(const irb_input *input, irb_source *sour
     return misread ? irb_refuse_unpaired_mask(source->code, error) : IRB_OK;
 }
 
+/* Whether the folder `masks` has a mask of the right size for the first code. */
+static bool has_mask_in(const char *masks, const irb_sources *sources, const irb_folder *folder,
+                        const irb_reader *reader) {
+    irb_load_options options = *reader->options;
+    options.masks = masks;
+    g_auto(irb_sources) tried = {0};
+    irb_sources_in_folder(&tried, &sources->naming, folder, reader->options);
+    irb_trial mask;
+    irb_shape shape = reader->gallery->shape;
+    return irb_sources_pair(&tried, folder, &options, NULL) == IRB_OK && tried.items->mask &&
+           irb_try_file(tried.items->mask, reader->options, reader->format, &mask, NULL) ==
+               IRB_OK &&
+           mask.shape.rings == shape.rings && mask.shape.angles == shape.angles;
+}
+
+/* A folder of codes may lie beside a folder of their masks: masks/, or a_masks/ for a_codes/. */
+static irb_status check_no_mask_folder_beside(const irb_sources *sources, const irb_folder *folder,
+                                              const irb_reader *reader, irb_error *error) {
+    g_autofree char *root = g_canonicalize_filename(folder->root, NULL);
+    g_autofree char *parent = g_path_get_dirname(root), *own = g_path_get_basename(root);
+    g_autofree char *reworded = irb_reworded_for_masks(own);
+    for (const char **name = (const char *[]){"masks", "Masks", "mask", reworded, NULL}; *name;
+         name++) {
+        g_autofree char *beside = g_build_filename(parent, *name, NULL);
+        if (!irb_same_file(beside, root) && g_file_test(beside, G_FILE_TEST_IS_DIR) &&
+            has_mask_in(beside, sources, folder, reader))
+            return IRB_FAIL(error, IRB_ERROR_INPUT,
+                            "%s seems to hold the masks of %s; give it as --masks, or add "
+                            "--trust-input to go without masks",
+                            beside, folder->root);
+    }
+    return IRB_OK;
+}
+
 static irb_status read_folder(irb_input *input, const irb_folder *folder, irb_reader *reader,
                               irb_error *error) {
     const irb_load_options *options = reader->options;
@@ -125,9 +160,10 @@ static irb_status read_folder(irb_input *input, const irb_folder *folder, irb_re
         IRB_TRY(irb_progress(&options->observer, i, sources->count, error));
         IRB_TRY(read_member_of_folder(input, &sources->items[i], reader, seen, error));
     }
-    return reader->count
-               ? irb_account_for_leftovers(folder, sources, reader, input->has_masks, error)
-               : IRB_OK;
+    if (!reader->count) return IRB_OK;
+    IRB_TRY(irb_account_for_leftovers(folder, sources, reader, input->has_masks, error));
+    if (input->has_masks || options->trust_input) return IRB_OK;
+    return check_no_mask_folder_beside(sources, folder, reader, error);
 }
 
 static void describe(const irb_input *input, const irb_reader *reader) {

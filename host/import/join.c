@@ -1,6 +1,7 @@
 /* What can be told only once all the sources of a run have been read. */
 #include <string.h>
 
+#include "files/container.h"
 #include "files/output.h"
 #include "import/bit_checks.h"
 #include "import/import.h"
@@ -65,35 +66,60 @@ static irb_status check_together(const irb_input *inputs, size_t count,
     return IRB_OK;
 }
 
+/* What the sources gave the options to work on. */
+typedef struct uses {
+    bool layout, keys, masks, mask_files, code_suffix, format, scales;
+} uses;
+
+static void add_uses(uses *used, const irb_input *input, const irb_load_options *options) {
+    const irb_sources *sources = &input->sources;
+    for (size_t i = 0; i < sources->count && !used->mask_files; i++)
+        used->mask_files = sources->items[i].mask != NULL;
+    g_autofree char *origin = g_strconcat("format ", options->format, NULL);
+    used->format |= g_strcmp0(options->format, input->format) == 0 ||
+                    g_strcmp0(origin, input->gallery->origin) == 0;
+    if (input->is_gallery_file) return;
+    irb_container_kind kind = irb_container_kind_of(sources->items->code);
+    used->layout = true;
+    used->keys |= kind != IRB_CONTAINER_NPY && kind != IRB_CONTAINER_IMAGE;
+    used->masks |= input->has_masks;
+    used->code_suffix |= g_strcmp0(options->code_suffix, sources->naming.code.suffix) == 0;
+    used->scales |= strcmp(input->format, "masek") == 0;
+}
+
 /* An option may be meant for only one of the sources, but not for none. */
 static irb_status check_options_used(const irb_input *inputs, size_t count,
                                      const irb_load_options *options, irb_error *error) {
-    bool laid_out = false, masked = false, paired = false, of_masek = false;
+    uses used = {0};
     for (const irb_input *input = inputs; input < inputs + count; input++) {
         if (!input->format) return IRB_OK; /* images, whose reader checks its own options */
-        laid_out |= !input->is_gallery_file;
-        masked |= !input->is_gallery_file && input->has_masks;
-        for (size_t i = 0; i < input->sources.count && !paired; i++)
-            paired = input->sources.items[i].mask != NULL;
-        of_masek |= strcmp(input->format, "masek") == 0;
+        add_uses(&used, input, options);
     }
-    const char *layout_option = options->axes       ? "--axes"
-                                : options->shape    ? "--shape"
-                                : options->code_key ? "--code-key"
-                                : options->mask_key ? "--mask-key"
-                                                    : NULL;
-    if (layout_option && !laid_out)
-        return IRB_FAIL(error, IRB_ERROR_USAGE,
-                        "%s does not apply to a gallery file that irisbatch wrote", layout_option);
-    if (options->mask_means && !masked)
-        return IRB_FAIL(error, IRB_ERROR_USAGE,
-                        "--mask-means has no masks to apply to; those in a gallery file that "
-                        "irisbatch wrote are left alone");
-    if (options->scales > 1 && !of_masek)
-        return IRB_FAIL(error, IRB_ERROR_USAGE, "--scales applies only to --format masek");
-    if (options->masks && !paired)
-        irb_note(&options->observer,
-                 "the templates' files hold their own masks, so --masks is not used");
+    const char *own_masks = "is not used, since the templates' files hold their own masks";
+    const char *no_masks = "has no masks to apply to";
+    const struct {
+        const char *name;
+        bool is_unused;
+        const char *why;
+    } all[] = {
+        {"--axes", options->axes && !used.layout, NULL},
+        {"--shape", options->shape && !used.layout, NULL},
+        {"--code-key", options->code_key && !used.keys,
+         "is for files of named arrays, such as .npz and .mat"},
+        {"--mask-key", options->mask_key && !used.masks, no_masks},
+        {"--mask-means", options->mask_means && !used.masks, no_masks},
+        {"--masks", options->masks && !used.mask_files, own_masks},
+        {"--mask-suffix", options->mask_suffix && !used.mask_files, own_masks},
+        {"--code-suffix", options->code_suffix && !used.code_suffix,
+         "ends the name of no template's file"},
+        {"--format", options->format && !used.format, "does not fit these arrays"},
+        {"--scales", options->scales > 1 && !used.scales, "applies only to --format masek"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
+        if (all[i].is_unused)
+            return IRB_FAIL(error, IRB_ERROR_USAGE, "%s %s", all[i].name,
+                            used.layout ? all[i].why
+                                        : "does not apply to a gallery file that irisbatch wrote");
     return IRB_OK;
 }
 

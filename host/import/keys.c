@@ -142,18 +142,24 @@ static irb_status keep_text(void *text, size_t index, const char *item, irb_erro
     return IRB_OK;
 }
 
-char *irb_entry_reason(const irb_container *container, const irb_entry *entry) {
+char *irb_entry_text(const irb_container *container, const irb_entry *entry,
+                     const char *const *keys) {
     g_autofree char *group = group_of(entry->codes);
-    char *reason = NULL;
-    for (const char **key = (const char *[]){"error/message", "error/error_type", "error", NULL};
-         *key && !reason; key++) {
-        g_autofree char *name = g_strconcat(group, *key, NULL);
+    char *text = NULL;
+    for (; *keys && !text; keys++) {
+        g_autofree char *name = g_strconcat(group, *keys, NULL);
         const irb_member *member = irb_container_find(container, name);
         g_auto(irb_array) array = {0};
         if (member && irb_container_open(container, member, &array, NULL) == IRB_OK &&
-            irb_npy_holds_text(&array.type))
-            irb_array_read_texts(&array, keep_text, &reason, NULL);
+            array.count == 1)
+            irb_array_read_texts(&array, keep_text, &text, NULL);
     }
+    return text;
+}
+
+char *irb_entry_reason(const irb_container *container, const irb_entry *entry) {
+    char *reason = irb_entry_text(
+        container, entry, (const char *[]){"error/message", "error/error_type", "error", NULL});
     return reason ? reason : g_strdup("no reason given");
 }
 

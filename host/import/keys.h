@@ -35,4 +35,9 @@ char *irb_container_contents(const irb_container *container);
 /* Whether an array or file of this name holds many templates. */
 bool irb_key_is_plural(const char *key);
 
+/* The text or whole number beside the codes under the first of `keys` that has one, for the caller
+ * to g_free(); or NULL. The list ends with NULL. */
+char *irb_entry_text(const irb_container *container, const irb_entry *entry,
+                     const char *const *keys);
+
 #endif

@@ -18,7 +18,9 @@ bool irb_text_is_missing(const char *text) {
 }
 
 const char *irb_side_text(const char *text) {
-    static const char *const words[] = {"L", "R", "left", "right", "OS", "OD"};
+    static const char *const words[] = {"L",        "R",         "left",     "right",
+                                        "OS",       "OD",        "left_eye", "right_eye",
+                                        "left eye", "right eye", "LeftEye",  "RightEye"};
     for (size_t i = 0; i < IRB_LENGTH(words); i++)
         if (g_ascii_strcasecmp(text, words[i]) == 0) return words[i % 2];
     return text;

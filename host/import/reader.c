@@ -12,6 +12,7 @@
 irb_status irb_reader_start(irb_reader *reader, const irb_load_options *options, irb_error *error) {
     *reader = (irb_reader){.options = options,
                            .names = g_ptr_array_new_with_free_func(g_free),
+                           .labels = g_ptr_array_new_with_free_func(g_free),
                            .failures = g_ptr_array_new_with_free_func(g_free)};
     const char *means = options->mask_means;
     if (means && strcmp(means, "valid") != 0 && strcmp(means, "noise") != 0)
@@ -23,6 +24,7 @@ irb_status irb_reader_start(irb_reader *reader, const irb_load_options *options,
 void irb_reader_clear(irb_reader *reader) {
     g_clear_pointer(&reader->gallery, irb_gallery_free);
     g_clear_pointer(&reader->names, g_ptr_array_unref);
+    g_clear_pointer(&reader->labels, g_ptr_array_unref);
     g_clear_pointer(&reader->failures, g_ptr_array_unref);
 }
 
@@ -205,6 +207,17 @@ static char *group_name(const irb_member *member) {
     return strcmp(group, ".") == 0 ? NULL : irb_text_from_bytes(group);
 }
 
+/* A plain template may be a record, with its own name and label beside its bits. */
+static void read_record(irb_reader *reader, const irb_container *container, const irb_entry *entry,
+                        piece *made) {
+    if (made->templates != 1 || reader->format != &irb_plain || container->members->len == 1)
+        return;
+    if (!made->group)
+        made->group = irb_entry_text(container, entry, (const char *[]){"name", "filename", NULL});
+    char *label = irb_entry_text(container, entry, (const char *[]){"label", NULL});
+    if (label) g_ptr_array_add(reader->labels, label);
+}
+
 static irb_status no_codes(const visit *file, const irb_container *container, irb_error *error) {
     const char *key = file->reader->options->code_key;
     if (container->kind == IRB_CONTAINER_TEXT && !container->members->len)
@@ -250,6 +263,7 @@ static irb_status visit_container(void *context, const irb_container *container,
         if (!entry->failed) IRB_TRY(read_entry(file, container, entry, error));
         piece made = {reader->count - first, file->has_groups ? group_name(entry->codes) : NULL,
                       entry->failed ? irb_entry_reason(container, entry) : NULL};
+        read_record(reader, container, entry, &made);
         g_array_append_val(file->pieces, made);
     }
     bool is_whole = reader->whole_gallery && file->pieces->len == 1 && entries->len == 1 &&
@@ -354,6 +368,8 @@ irb_status irb_reader_finish(irb_reader *reader, irb_gallery **gallery, irb_erro
     made->count = reader->count;
     for (guint i = 0; i < reader->names->len; i++)
         IRB_TRY(irb_gallery_set_text(made, IRB_NAME, i, reader->names->pdata[i], error));
+    for (guint i = 0; reader->labels->len == reader->count && i < reader->count; i++)
+        IRB_TRY(irb_gallery_set_text(made, IRB_LABEL, i, reader->labels->pdata[i], error));
     for (guint i = 0; i < failures->len; i += 2)
         IRB_TRY(irb_gallery_add_failure(made, failures->pdata[i], failures->pdata[i + 1], error));
     if (reader->format != &irb_plain) {

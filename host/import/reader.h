@@ -17,6 +17,7 @@ typedef struct irb_reader {
     bool is_gallery_file; /* what was read is irisbatch's own packed form, */
     bool is_plain_stack;  /* or a plain array called "codes" */
     GPtrArray *names;     /* of the templates; empty where their indices will do */
+    GPtrArray *labels;    /* of the templates that came as records with a label */
     GPtrArray *failures;  /* a name and then a reason, for each failure to enrol */
 } irb_reader;
 
@@ -24,8 +25,8 @@ typedef struct irb_reader {
 typedef struct irb_yield {
     size_t first, templates, failures;
     bool has_masks;
-    bool has_key;                /* its codes are under a name that says so */
-    bool has_no_template;        /* it is sound, but about something else; the message says what */
+    bool has_key;                 /* its codes are under a name that says so */
+    bool has_no_template;         /* it is sound, but about something else; the message says what */
     const irb_format *looks_like; /* whatever the user said */
 } irb_yield;
 

@@ -21,7 +21,8 @@ static char *stem_unless(const char *file, irb_file_kind kind, irb_file_kind riv
 }
 
 /* Whether the file is a link to one that is listed too, or that an earlier link led to. */
-static bool is_repeat(const irb_folder *folder, const char *file, irb_file_kind kind, GHashTable *targets) {
+static bool is_repeat(const irb_folder *folder, const char *file, irb_file_kind kind,
+                      GHashTable *targets) {
     if (!g_hash_table_contains(folder->links, file)) return false;
     g_autofree char *path = irb_folder_path(folder, file);
     char *target = realpath(path, NULL);
@@ -29,16 +30,19 @@ static bool is_repeat(const irb_folder *folder, const char *file, irb_file_kind 
     g_autofree char *within = irb_path_within(folder->root, target);
     if (within) within[strlen(within) - 1] = '\0';
     bool is_listed = within && irb_folder_has(folder, within) &&
-                     irb_path_has_extension(within, kind.extensions) && irb_path_ends(within, kind.suffix);
+                     irb_path_has_extension(within, kind.extensions) &&
+                     irb_path_ends(within, kind.suffix);
     return !g_hash_table_add(targets, target) || is_listed;
 }
 
 void irb_sources_in_folder(irb_sources *sources, const irb_naming *naming, const irb_folder *folder,
                            const irb_load_options *options) {
-    *sources = (irb_sources){.naming = *naming,
-                             .items = g_new(irb_source, folder->count),
-                             .repeats = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    irb_file_kind mask = {naming->mask.suffix ? naming->code.extensions : NULL, naming->mask.suffix};
+    *sources =
+        (irb_sources){.naming = *naming,
+                      .items = g_new(irb_source, folder->count),
+                      .repeats = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    irb_file_kind mask = {naming->mask.suffix ? naming->code.extensions : NULL,
+                          naming->mask.suffix};
     g_autofree char *masks = irb_path_within(folder->root, options->masks);
     g_autoptr(GHashTable) targets = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
     for (size_t i = 0; i < folder->count; i++) {
@@ -48,7 +52,8 @@ void irb_sources_in_folder(irb_sources *sources, const irb_naming *naming, const
         if (stem && is_repeat(folder, file, naming->code, targets))
             g_hash_table_add(sources->repeats, g_strdup(file));
         else if (stem)
-            sources->items[sources->count++] = (irb_source){g_steal_pointer(&stem), irb_folder_path(folder, file), NULL};
+            sources->items[sources->count++] =
+                (irb_source){g_steal_pointer(&stem), irb_folder_path(folder, file), NULL};
     }
 }
 
@@ -89,7 +94,8 @@ static bool index_masks(const irb_naming *naming, const irb_folder *folder, cons
     const char *extensions[] = {naming->code.extensions, naming->mask.extensions};
     for (int kind = 0; kind < 2 && !g_hash_table_size(index->by_stem); kind++)
         for (size_t i = 0; i < folder->count; i++) {
-            g_autofree char *stem = stem_unless(folder->files[i], (irb_file_kind){extensions[kind], suffix}, naming->code);
+            g_autofree char *stem = stem_unless(
+                folder->files[i], (irb_file_kind){extensions[kind], suffix}, naming->code);
             if (!stem) continue;
             add_to_index(index->by_stem, stem, folder->files[i]);
             add_to_index(index->by_last_part, last_part(stem), folder->files[i]);
@@ -97,7 +103,8 @@ static bool index_masks(const irb_naming *naming, const irb_folder *folder, cons
     return g_hash_table_size(index->by_stem) > 0;
 }
 
-irb_status irb_source_lacks_mask(const irb_sources *sources, const irb_source *source, irb_error *error) {
+irb_status irb_source_lacks_mask(const irb_sources *sources, const irb_source *source,
+                                 irb_error *error) {
     return IRB_FAIL(error, IRB_ERROR_INPUT,
                     "%s: its mask, %s%s, is missing or is there twice; --masks says where masks "
                     "are, and --mask-suffix or --mask-key how they are named",
@@ -124,7 +131,8 @@ static irb_status pair_in_folder(irb_sources *sources, const char *root, const i
     g_autofree char *overlap = irb_path_within(masks->root, root);
     /* In a folder of their own, masks may have no suffix, or their codes'. */
     if (!found && !overlap && !options->mask_suffix)
-        found = index_masks(naming, masks, naming->code.suffix, &index) || index_masks(naming, masks, "", &index);
+        found = index_masks(naming, masks, naming->code.suffix, &index) ||
+                index_masks(naming, masks, "", &index);
     if (!found) return IRB_OK;
 
     for (size_t i = 0; i < sources->count; i++)
@@ -132,7 +140,8 @@ static irb_status pair_in_folder(irb_sources *sources, const char *root, const i
     g_autofree char *full_root = g_canonicalize_filename(root, NULL);
     for (irb_source *source = sources->items; source < sources->items + sources->count; source++) {
         const char *name = last_part(source->stem);
-        g_autofree char *nested = options->masks ? g_build_filename(last_part(full_root), source->stem, NULL) : NULL;
+        g_autofree char *nested =
+            options->masks ? g_build_filename(last_part(full_root), source->stem, NULL) : NULL;
         const char *mask = nested ? mask_by_stem(by_stem, nested, naming->code.suffix) : NULL;
         if (!mask) mask = mask_by_stem(by_stem, source->stem, naming->code.suffix);
         if (!mask && g_hash_table_lookup(codes, name))
@@ -145,7 +154,8 @@ static irb_status pair_in_folder(irb_sources *sources, const char *root, const i
 }
 
 static char *existing_file(const char *stem, const irb_naming *naming) {
-    g_autofree char *extensions = g_strjoin(" ", naming->code.extensions, naming->mask.extensions, NULL);
+    g_autofree char *extensions =
+        g_strjoin(" ", naming->code.extensions, naming->mask.extensions, NULL);
     g_auto(GStrv) choices = g_strsplit(extensions, " ", -1);
     for (char **extension = choices; *extension; extension++) {
         g_autofree char *path = g_strconcat(stem, *extension, NULL);
@@ -154,18 +164,24 @@ static char *existing_file(const char *stem, const irb_naming *naming) {
     return NULL;
 }
 
+char *irb_reworded_for_masks(const char *name) {
+    GString *text = g_string_new(name);
+    bool has_word =
+        g_string_replace(text, "code", "mask", 1) || g_string_replace(text, "template", "mask", 1);
+    return g_string_free(text, !has_word);
+}
+
 /* a_mask or a_masks for a or a_code; and masks.npy for codes.npy or templates.npy. */
 static char *mask_beside(const irb_source *source, const irb_naming *naming) {
     g_autofree char *folder = g_path_get_dirname(source->code);
-    g_autoptr(GString) reworded = g_string_new(source->stem);
-    bool has_word = g_string_replace(reworded, "code", "mask", 1) || g_string_replace(reworded, "template", "mask", 1);
+    g_autofree char *reworded = irb_reworded_for_masks(source->stem);
     g_autofree char *name = irb_stem_less_suffix(source->stem);
     g_autofree char *single = g_strconcat(name, naming->mask.suffix, NULL);
     g_autofree char *plural = g_strconcat(single, "s", NULL);
     g_autofree char *longer = g_strconcat(source->stem, naming->mask.suffix, NULL);
     /* OSIRIS's a_mask is not the mask of a_code. */
-    bool may_reword = has_word && strcmp(naming->mask.suffix, "_mask") == 0;
-    const char *stems[] = {single, plural, longer, may_reword ? reworded->str : NULL, NULL};
+    bool may_reword = strcmp(naming->mask.suffix, "_mask") == 0;
+    const char *stems[] = {single, plural, longer, may_reword ? reworded : NULL, NULL};
     char *found = NULL;
     for (const char **stem = stems; *stem && !found; stem++) {
         g_autofree char *path = g_build_filename(folder, *stem, NULL);

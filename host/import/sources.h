@@ -36,9 +36,14 @@ void irb_sources_in_file(irb_sources *sources, const irb_naming *naming, const c
 irb_status irb_sources_pair(irb_sources *sources, const irb_folder *folder,
                             const irb_load_options *options, irb_error *error);
 
-irb_status irb_source_lacks_mask(const irb_sources *sources, const irb_source *source, irb_error *error);
+irb_status irb_source_lacks_mask(const irb_sources *sources, const irb_source *source,
+                                 irb_error *error);
 
 void irb_sources_clear(irb_sources *sources);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(irb_sources, irb_sources_clear)
+
+/* "a_masks" for "a_codes" or "a_templates", for the caller to g_free(); NULL without such a word.
+ */
+char *irb_reworded_for_masks(const char *name);
 
 #endif

@@ -82,7 +82,7 @@ class Gallery(Result):
             if masks is not None:
                 raise UsageError("open-iris's templates hold their own masks; name labels=")
             bits, masks = planes_of(bits, "iris_codes"), planes_of(bits, "mask_codes")
-        if isinstance(bits, np.ma.MaskedArray):
+        if any(isinstance(each, np.ma.MaskedArray) for each in (bits, next(iter(bits), None))):
             raise UsageError("codes is a masked array; give codes.data, and ~codes.mask as masks")
         if masks is None and layout.get("mask_means"):
             raise UsageError("mask_means needs masks")
