@@ -8,6 +8,7 @@ import signal
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conftest import BUILD
 from runs import BUSY, figures, make_gallery, next_tile, wait_for
@@ -97,6 +98,19 @@ def test_ranks_resume_write_scores_and_take_their_own_devices(irisbatch, start, 
     assert (tmp_path / "s.csv").read_bytes() == (tmp_path / "alone.csv").read_bytes()
     assert "opencl:0" in result["run"]["device"] and "opencl:1" in result["run"]["device"]
     assert result["run"]["threads"] == 4, "two workers for each device, and no device twice"
+
+
+def test_ranks_resume_a_checkpoint_that_knew_no_subjects(irisbatch, start, tmp_path):
+    """As those of 0.1.0 did not. The run goes on resampling eyes, on every rank."""
+    with np.load(SAMPLES / "run-v1.npz") as stored:
+        arrays = dict(stored)
+    arrays["subject"] = np.unique(arrays["labels"], return_inverse=True)[1] // 2
+    np.savez(tmp_path / "people.npz", **arrays)
+    assert irisbatch.json("match", "people.npz")["settings"]["subjects"]
+    shutil.copy(SAMPLES / "checkpoint-v1.npz", tmp_path / "saved.npz")
+    command = ["match", "people.npz", "--top", 1, "--checkpoint", "saved.npz", "--json"]
+    by_eye = irisbatch.json("match", SAMPLES / "run-v1.npz", "--top", 1)
+    assert figures(result_of(start(*[command] * 3))) == figures(by_eye)
 
 
 def test_ranks_share_a_shard(irisbatch, start, tmp_path):

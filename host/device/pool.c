@@ -262,6 +262,8 @@ irb_status irb_pool_run(irb_pool *pool, irb_work *work, const irb_observer *obse
                  .lock = PTHREAD_MUTEX_INITIALIZER,
                  .changed = PTHREAD_COND_INITIALIZER,
                  .error = error};
+    for (int i = 0; i < pool->processor_count; i++)
+        pool->processors[i].verifier.unchecked = (irb_range){0}; /* it was an item of other work */
     do run_threads(&s); /* again only if a device was lost as the threads were leaving */
     while (open_range(&s));
 

@@ -2,6 +2,7 @@
  * the results of an item as it delivers them, and a CPU thread repeats that item. The device does
  * not wait for the verdict. Its first item is always checked, and later ones within a budget of
  * time. When the work ends the device is tried once more, so a fault that lasts cannot be missed.
+ * Brief runs go without that: an index's searches, and all but the last batch of a score file.
  */
 #ifndef IRB_DEVICE_VERIFIER_H
 #define IRB_DEVICE_VERIFIER_H

@@ -121,6 +121,8 @@ static irb_status score_rows(scoring *s, size_t end, irb_error *error) {
     const irb_query *query = s->query;
     size_t begin = s->first_member, count = s->pairs ? (end - begin) * query->b.count : 0, kept = 0;
     for (size_t i = 0; i < count; i++) s->pairs[i].valid = NOT_COMPARED;
+    /* Only the last rows with pairs end with a check of the devices. */
+    s->dispatcher->pool.brief_runs = end + 1 < query->a.count;
     bool whole_rows = !query->triangle || (s->matrix && !is_mirrored(s));
     irb_tile across = {begin, end, whole_rows ? 0 : begin, query->b.count,
                        .triangle = query->triangle && !s->matrix};
@@ -150,7 +152,6 @@ static irb_status fill_batch(scoring *s, irb_error *error) {
 
 static irb_status score_all(scoring *s, irb_error *error) {
     const irb_query *query = s->query;
-    s->dispatcher->pool.brief_runs = true;
     bool wants_pairs = s->consumer->pairs && !query->list, wants_rows = s->consumer->rows;
     if (query->list)
         IRB_TRY(score_list(s, error));

@@ -58,8 +58,8 @@ static void find_tiles(irb_shard *shard) {
 }
 
 /* A checkpoint that was made without subjects, as all of format 1 were, has its errors by eye.
- * Its counts cannot be dealt anew, so the run goes on as it began. */
-static irb_status keep_dealing(irb_shard *shard, const irb_model *model, irb_error *error) {
+ * They cannot be counted again by person, so the run goes on as it began. */
+static irb_status keep_resampling_eyes(irb_shard *shard, const irb_model *model, irb_error *error) {
     irb_manifest *own = shard->part.manifest;
     const irb_manifest *found = shard->resumed.manifest;
     size_t entries = irb_manifest_entries(own);
@@ -73,12 +73,13 @@ static irb_status keep_dealing(irb_shard *shard, const irb_model *model, irb_err
                                &shard->part.fingerprint, error);
 }
 
-static irb_status resume(irb_shard *shard, const irb_model *model, irb_error *error) {
+irb_status irb_shard_resume(irb_shard *shard, const irb_model *model, irb_error *error) {
     static const char remedy[] = "delete it to start afresh, or give another --checkpoint";
     const char *path = shard->files.checkpoint;
+    if (!path || access(path, F_OK) != 0) return IRB_OK;
     irb_part *found = &shard->resumed, *part = &shard->part;
     IRB_TRY(irb_part_load(path, found, error));
-    IRB_TRY(keep_dealing(shard, model, error));
+    IRB_TRY(keep_resampling_eyes(shard, model, error));
     const char *difference = irb_part_difference(found, part);
     if (difference)
         return IRB_FAIL(error, IRB_ERROR_INPUT, "%s is a checkpoint of another run, with %s; %s",
@@ -91,6 +92,7 @@ static irb_status resume(irb_shard *shard, const irb_model *model, irb_error *er
                         remedy);
     irb_tally_merge(part->tally, found->tally);
     part->next = found->next;
+    shard->saved_at = omp_get_wtime();
     shard->started -= found->info.run.seconds;
     irb_note(shard->observer, "resuming from %s, with %.1f%% done", path, percent_done(shard));
     return IRB_OK;
@@ -111,8 +113,6 @@ irb_status irb_shard_open(irb_shard *shard, const irb_gallery *gallery, const ir
     if (stored)
         IRB_TRY(irb_fingerprint_run(match->query, match->manifest, options->model, shard->observer,
                                     &shard->part.fingerprint, error));
-    if (files->checkpoint && access(files->checkpoint, F_OK) == 0)
-        IRB_TRY(resume(shard, options->model, error));
     shard->saved_at = omp_get_wtime();
     return IRB_OK;
 }
@@ -235,13 +235,15 @@ irb_status irb_match_part(const irb_gallery *gallery, const irb_gallery *probes,
                           irb_match_result **result, irb_error *error) {
     *result = NULL;
     irb_match_options defaults = irb_match_defaults();
+    if (!options) options = &defaults;
     IRB_TRY(irb_part_check(part, error));
     const irb_output_path outputs[] = {{part->out, IRB_OUTPUT_PART},
                                        {part->checkpoint, IRB_OUTPUT_CHECKPOINT}};
     IRB_TRY(irb_outputs_prepare(outputs, 2, NULL, 0, NULL, NULL, error));
     g_auto(irb_shard) shard = {0};
-    IRB_TRY(irb_shard_open(&shard, gallery, probes, options ? options : &defaults,
-                           irb_run_or_default(run), part, false, error));
+    IRB_TRY(irb_shard_open(&shard, gallery, probes, options, irb_run_or_default(run), part, false,
+                           error));
+    IRB_TRY(irb_shard_resume(&shard, options->model, error));
     IRB_TRY(score_shard(&shard, error));
     return irb_shard_finish(&shard, info, result, error);
 }

@@ -11,7 +11,7 @@ typedef struct irb_shard {
     irb_part_options files;
     const irb_observer *observer;
 
-    irb_part resumed; /* the checkpoint as it was found, while a device could yet spoil it */
+    irb_part resumed; /* the checkpoint as it was found, in case a device proves wrong */
     bool saved;       /* the checkpoint has been written since */
     double started, saved_at;
 } irb_shard;
@@ -19,13 +19,16 @@ typedef struct irb_shard {
 /* Finds the mistakes that show without data. */
 irb_status irb_part_check(const irb_part_options *part, irb_error *error);
 
-/* Resumes from the checkpoint, if there is one. `run` is not NULL, and outlives the shard. Without
- * files or `shared` the run gets no fingerprint. Call irb_shard_close even after a failure. */
+/* `run` is not NULL, and outlives the shard. Without files or `shared` the run gets no fingerprint.
+ * Call irb_shard_close even after a failure. */
 irb_status irb_shard_open(irb_shard *shard, const irb_gallery *gallery, const irb_gallery *probes,
                           const irb_match_options *options, const irb_run_options *run,
                           const irb_part_options *files, bool shared, irb_error *error);
 void irb_shard_close(irb_shard *shard);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(irb_shard, irb_shard_close)
+
+/* Takes up the checkpoint, if there is one. That may change the groups of the manifest's eyes. */
+irb_status irb_shard_resume(irb_shard *shard, const irb_model *model, irb_error *error);
 
 /* The pairs in the shard's tiles before number `tile`. */
 uint64_t irb_shard_pairs_before(const irb_shard *shard, uint64_t tile);

@@ -101,13 +101,16 @@ static irb_status score_rounds(rank_state *r, irb_error *error) {
     }
 }
 
-/* Takes the leader's word for where the shard stands, since only it has read the checkpoint. */
+/* Takes the leader's word for where the shard stands and for the eyes' groups, since only it has
+ * read the checkpoint. */
 static irb_status follow_leader(rank_state *r, irb_error *error) {
     irb_part *part = &r->shard.part;
     r->saving = r->shard.files.checkpoint != NULL;
     irb_team_share(r->team, &r->saving, sizeof r->saving, NULL);
     irb_team_share(r->team, &part->next, sizeof part->next, NULL);
     irb_team_share(r->team, &part->end, sizeof part->end, NULL);
+    irb_team_share(r->team, part->manifest->entries,
+                   irb_manifest_entries(part->manifest) * sizeof(irb_entry), NULL);
     bool allocated = (r->arriving = irb_tally_create(part->manifest)) &&
                      (!r->saving || (r->copy = irb_tally_create(part->manifest)));
     return irb_team_agree(r->team, allocated ? IRB_OK : IRB_OUT_OF_MEMORY(error), error);
@@ -122,6 +125,7 @@ irb_status irb_team_match(irb_team *team, const irb_gallery *gallery, const irb_
     irb_status status = irb_shard_open(&r.shard, gallery, probes, options, run,
                                        team->rank ? &no_files : part, team->size > 1, error);
     IRB_TRY(irb_team_check_alike(team, status, &r.shard.part.fingerprint, error));
+    IRB_TRY(irb_team_agree(team, irb_shard_resume(&r.shard, options->model, error), error));
     IRB_TRY(follow_leader(&r, error));
     IRB_TRY(score_rounds(&r, error));
     gather(&r, r.shard.run.tally);

@@ -33,7 +33,12 @@ typedef struct {
 static void count_returned(void *context, const irb_scored_pair *pairs, size_t count) {
     const irb_sink *sink = context;
     fake.returned += count;
-    sink->take(sink->context, pairs, count);
+    bool lies = fake.lying_from_call && fake.calls[0] >= fake.lying_from_call;
+    for (size_t i = 0; i < count; i++) {
+        irb_scored_pair pair = pairs[i];
+        pair.differing += lies;
+        sink->take(sink->context, &pair, 1);
+    }
 }
 
 /* Like a real device, it reads the cutoffs once for a tile. */
@@ -246,6 +251,22 @@ static void a_device_that_gives_wrong_results_ends_the_run(void **state) {
     assert_distrusted("fake:0 gave an impossible pair");
 }
 
+static irb_status drop_pairs(void *context, const irb_pair *pairs, size_t count,
+                             irb_error *unused) {
+    (void)context, (void)pairs, (void)count, (void)unused;
+    return IRB_OK;
+}
+
+/* The pass is over before a second spot check is due. */
+static void a_pass_for_scores_ends_with_a_check(void **state) {
+    (void)state;
+    fake = (struct behaviour){.lying_from_call = 3, .most_rows = IRB_TILE_HEIGHT};
+    irb_run_options run = {.device = "opencl:0", .threads = 2};
+    assert_int_equal(irb_match_pairs(probes, few, NULL, &run, drop_pairs, NULL, &error),
+                     IRB_ERROR_DEVICE);
+    assert_non_null(strstr(error.message, "fake:0 failed a spot check"));
+}
+
 static void an_index_stays_on_its_device(void **state) {
     (void)state;
     static irb_candidate found[2][300][TOP];
@@ -274,6 +295,7 @@ int main(void) {
         cmocka_unit_test(a_tile_that_is_refused_comes_back_smaller),
         cmocka_unit_test(stages_close_the_cutoffs_of_searches),
         cmocka_unit_test(a_device_that_gives_wrong_results_ends_the_run),
+        cmocka_unit_test(a_pass_for_scores_ends_with_a_check),
         cmocka_unit_test(an_index_stays_on_its_device),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
