@@ -1,6 +1,5 @@
 /* The resident index. A search costs nothing for each template of the gallery but its score. */
 #include <math.h>
-#include <string.h>
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -8,6 +7,7 @@
 #include "base/util.h"
 #include "match/index.h"
 #include "match/join.h"
+#include "match/settings.h"
 #include "match/tally.h"
 
 /* Copies the first `count` templates of `from` to the places from `at`, with all that tags need. */
@@ -15,8 +15,7 @@ static irb_status copy_templates(irb_gallery *to, size_t at, const irb_gallery *
                                  irb_error *error) {
     static const irb_field fields[] = {IRB_NAME, IRB_SIDE, IRB_SESSION};
     for (size_t i = 0; i < count; i++) {
-        memcpy(irb_gallery_code(to, at + i), irb_gallery_code(from, i), from->template_bytes);
-        memcpy(irb_gallery_mask(to, at + i), irb_gallery_mask(from, i), from->template_bytes);
+        irb_gallery_copy_bits(to, at + i, from, i);
         for (size_t f = 0; f < IRB_LENGTH(fields); f++) {
             const char *text = irb_gallery_text(from, fields[f], i);
             if (text) IRB_TRY(irb_gallery_set_text(to, fields[f], at + i, text, error));
@@ -35,15 +34,14 @@ static irb_status copy_with_room(const irb_gallery *from, size_t count, size_t c
 }
 
 static irb_status refuse_unused(const irb_match_options *options, irb_error *error) {
-    irb_match_options usual = irb_match_defaults();
-    const char *unused = options->comparator_count > 1 ? "a second comparator"
-                         : options->threshold_count    ? "thresholds"
-                         : options->pairs              ? "a list of pairs"
-                         : options->top                ? "top, which each search is given"
-                         : options->fpir_count || options->fmr_count              ? "target rates"
-                         : options->audit_length != usual.audit_length            ? "an audit"
-                         : options->resamples != usual.resamples || options->seed ? "resampling"
-                                                                                  : NULL;
+    const char *unused = options->comparator_count > 1               ? "a second comparator"
+                         : options->threshold_count                  ? "thresholds"
+                         : options->pairs                            ? "a list of pairs"
+                         : options->fpir_count || options->fmr_count ? "target rates"
+                         : options->by_count || options->reject_by   ? "columns to give rates by"
+                                                                     : NULL;
+    if (!unused) unused = irb_settings_given(options, IRB_FINDING_OPTIONS);
+    if (!unused) unused = irb_settings_given(options, IRB_INTERVAL_OPTIONS);
     if (!unused) return IRB_OK;
     return IRB_FAIL(error, IRB_ERROR_USAGE, "an index only finds candidates, so it cannot take %s",
                     unused);

@@ -17,26 +17,42 @@ enum { LEAST_RESAMPLES = 100, MOST_RESAMPLES = 100000 };
 #define ORIGINAL(member, letter, option) \
     OPTION(member, letter, option), .hashing = IRB_HASHED_IN_ORDER
 #define DERIVED(member, letter) MEMBER(member, letter), .hashing = IRB_HASHED_ELSEWHERE
+#define OFFERED(among, value, text) .group = (among), .placeholder = (value), .help = (text)
 
 static const irb_setting table[] = {
     {"planes", "planes", "Planes", DERIVED(shape.planes, 'i')},
     {"rings", "rings", "Rings", DERIVED(shape.rings, 'i')},
     {"angles", "angles", "Angles", DERIVED(shape.angles, 'i')},
-    {"shifts", "shifts", "Shifts each way", ORIGINAL(shifts, 'i', "--shifts")},
-    {"min_bits", "min_bits", "Least shared bits", ORIGINAL(min_bits, 'i', "--min-bits")},
+    {"shifts", "shifts", "Shifts each way", ORIGINAL(shifts, 'i', "--shifts"),
+     OFFERED(IRB_SHIFT_OPTIONS, "K", "Largest shift each way (default: the gallery's, usually 8)")},
+    {"min_bits", "min_bits", "Least shared bits", ORIGINAL(min_bits, 'i', "--min-bits"),
+     OFFERED(IRB_SHIFT_OPTIONS, "N",
+             "Shared valid bits that a shift needs (default: a tenth of all)")},
     {"rotation", "rotate", "Rotation", ORIGINAL(rotation, 'i', "--rotate"),
-     .choice_name = irb_rotation_name, .most = IRB_ROTATE_WHOLE, .has_default = true},
-    {"same_side", "same_side", "Same side only", ORIGINAL(same_side, 'b', "--same-side")},
+     .choice_name = irb_rotation_name, .most = IRB_ROTATE_WHOLE, .has_default = true,
+     OFFERED(IRB_SHIFT_OPTIONS, "HOW",
+             "Turn each ring, or all bits as one ring like USIT (default: the gallery's)")},
+    {"same_side", "same_side", "Same side only", ORIGINAL(same_side, 'b', "--same-side"),
+     OFFERED(IRB_PAIR_OPTIONS, NULL, "Compare left eyes only with left, and right with right")},
     {"top", "top", "Candidates", ORIGINAL(top, 'i', "--top"), .zero_is_none = true,
-     .most = IRB_MAX_TEMPLATES},
-    {"audit_length", "audit", "Audit length", ORIGINAL(audit_length, 'i', "--audit"),
-     .most = 10000},
-    {"resamples", "resamples", "Resamples", ORIGINAL(resamples, 'i', "--resamples")},
+     .most = IRB_MAX_TEMPLATES,
+     OFFERED(IRB_FINDING_OPTIONS, "K",
+             "Identify: each probe's K best candidates, the CMC curve and FNIR")},
+    {"audit_length", "audit", "Audit length", ORIGINAL(audit_length, 'i', "--audit"), .most = 10000,
+     OFFERED(IRB_FINDING_OPTIONS, "N",
+             "Closest impostors and worst genuine pairs to list (default: 10)")},
+    {"resamples", "resamples", "Resamples", ORIGINAL(resamples, 'i', "--resamples"),
+     OFFERED(IRB_INTERVAL_OPTIONS, "N",
+             "Resamples of the eyes behind the intervals (default: 400; 0 for none)")},
     {"cross_session", "cross_session", "Across sessions only",
-     ORIGINAL(cross_session, 'b', "--cross-session")},
-    {"seed", "seed", "Seed", ORIGINAL(seed, 'u', "--seed")},
+     ORIGINAL(cross_session, 'b', "--cross-session"),
+     OFFERED(IRB_PAIR_OPTIONS, NULL, "Compare only templates of different sessions")},
+    {"seed", "seed", "Seed", ORIGINAL(seed, 'u', "--seed"),
+     OFFERED(IRB_INTERVAL_OPTIONS, "N", "Of the resampling (default: 0)")},
     {"typical_bits", "typical_bits", "Typical bits", OPTION(typical_bits, 'f', "--typical-bits"),
-     .least = 1, .most = IRB_MAX_BITS, .has_default = true, .hashing = IRB_HASHED_ELSEWHERE},
+     .least = 1, .most = IRB_MAX_BITS, .has_default = true, .hashing = IRB_HASHED_ELSEWHERE,
+     OFFERED(IRB_SCORE_OPTIONS, "N",
+             "The overlap that daugman normalises to (default: the gallery's mean)")},
     {"listed", "listed_pairs", "Listed pairs only", DERIVED(listed, 'b')},
     {"has_model", NULL, NULL, DERIVED(has_model, 'b')},
     {"baseline", "baseline", "Baseline", DERIVED(baseline, 'f'), .of_model = true},
@@ -53,6 +69,26 @@ static const irb_setting table[] = {
 
 const irb_setting *irb_setting_at(int index) {
     return (size_t)index < IRB_LENGTH(table) ? &table[index] : NULL;
+}
+
+bool irb_match_option(int index, irb_option *option) {
+    for (const irb_setting *s = table; s < table + IRB_LENGTH(table); s++) {
+        if (!s->help || index--) continue;
+        *option = (irb_option){s->flag,      s->placeholder, s->help,         s->group,
+                               s->option_at, s->kind,        s->zero_is_none, s->choice_name};
+        return true;
+    }
+    return false;
+}
+
+const char *irb_settings_given(const irb_match_options *options, irb_option_group group) {
+    const irb_match_options defaults = irb_match_defaults();
+    for (const irb_setting *s = table; s < table + IRB_LENGTH(table); s++)
+        if (s->help && s->group == group &&
+            memcmp((const char *)options + s->option_at, (const char *)&defaults + s->option_at,
+                   s->size) != 0)
+            return s->name;
+    return NULL;
 }
 
 const char *irb_rotation_name(int rotation) {

@@ -1,13 +1,23 @@
-/* The one table of a run's settings. It copies them from the options, checks their ranges, and
- * drives the part file, the run's fingerprint, the JSON and the report.
+/* The one table of a run's settings. It gives the command line its options and Python its keywords,
+ * checks their ranges, and drives the part file, the run's fingerprint, the JSON and the report.
  *
- * To add one, give it a member of the same type in irb_match_options and irb_match_settings, and a
- * row at the end of the table in settings.c. Zero must mean what runs did before it existed. Files
- * written before then read as zero, and keep their fingerprints. */
+ * Adding a setting takes three files:
+ *
+ * 1. In irisbatch/match.h, give irb_match_options and irb_match_settings the same new member.
+ * 2. In settings.c, add a row at the end of the table:
+ *
+ *        {"stride", "stride", "Stride", OPTION(stride, 'i', "--stride"), .most = 100,
+ *         OFFERED(IRB_PAIR_OPTIONS, "N", "Compare only every N-th pair")},
+ *
+ * 3. Read the member where it matters.
+ *
+ * Zero must mean what runs did before the setting existed. Files written before then read as zero,
+ * and keep their fingerprints. Python takes the keyword at once and shows it in help(); a static
+ * type checker knows it once a TypedDict in _request.py lists it. */
 #ifndef IRB_MATCH_SETTINGS_H
 #define IRB_MATCH_SETTINGS_H
 
-#include "irisbatch/match.h"
+#include "irisbatch/bindings.h"
 
 typedef struct irb_setting {
     const char *name; /* of its array in a part file */
@@ -18,6 +28,8 @@ typedef struct irb_setting {
 
     /* Only for those that an option sets. */
     const char *flag;
+    const char *placeholder, *help; /* without help, the programs offer it in their own way */
+    irb_option_group group;
     size_t option_at;
     double least, most; /* unchecked if both are 0 */
     bool has_default;   /* IRB_DEFAULT is allowed too */
@@ -44,6 +56,9 @@ typedef struct irb_setting_value {
 } irb_setting_value;
 
 irb_setting_value irb_setting_read(const irb_setting *setting, const irb_match_settings *settings);
+
+/* The name of an option of the group that is not at its default; NULL if there is none. */
+const char *irb_settings_given(const irb_match_options *options, irb_option_group group);
 
 /* Copies all that options set. */
 void irb_settings_take(irb_match_settings *settings, const irb_match_options *options);

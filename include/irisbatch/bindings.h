@@ -1,9 +1,34 @@
-/* For bindings to other languages: arrays in and out, and progress without a callback. */
+/* For bindings to other languages: options by name, arrays in and out, and progress without a
+ * callback. */
 #ifndef IRISBATCH_BINDINGS_H
 #define IRISBATCH_BINDINGS_H
 
 #include "files.h"
 #include "match.h"
+
+/* A command or function that offers one option of a group offers them all. */
+typedef enum irb_option_group {
+    IRB_PAIR_OPTIONS,     /* which pairs are compared */
+    IRB_SHIFT_OPTIONS,    /* how a pair is aligned; training takes these too */
+    IRB_SCORE_OPTIONS,    /* how it is scored */
+    IRB_FINDING_OPTIONS,  /* which single pairs are listed */
+    IRB_INTERVAL_OPTIONS, /* the confidence intervals */
+    IRB_OPTION_GROUPS
+} irb_option_group;
+
+/* A member of irb_match_options that is a single value, as users see it. */
+typedef struct irb_option {
+    const char *flag;               /* "--min-bits", which as a keyword is min_bits */
+    const char *placeholder, *help; /* the first is NULL for a bool */
+    irb_option_group group;
+    size_t offset;
+    char kind;                             /* b (bool), i (int), u (uint64_t) or f (double) */
+    bool nonzero;                          /* 0 stands for "not given" */
+    const char *(*choice_name)(int index); /* for an int that is given by name; or NULL */
+} irb_option;
+
+/* Describes the index-th such option. False past the last. */
+IRB_API bool irb_match_option(int index, irb_option *option);
 
 /* An array as NumPy holds it, in this machine's byte order and with the last index fastest. */
 typedef struct irb_array_view {

@@ -65,6 +65,7 @@ static void prepare(cli *invocation) {
 
 static irb_status run_command(const cli_team *team, const cli_command *command, bool help,
                               char **argv, irb_error *error) {
+    if (command->set_defaults) command->set_defaults();
     for (char **word = argv + 2; *word && strcmp(*word, "--") != 0; word++) help |= is_help(*word);
     if (help) {
         if (team->leads) cli_print_help(command);
@@ -76,7 +77,6 @@ static irb_status run_command(const cli_team *team, const cli_command *command, 
     invocation->shared = is_shared(command->name);
     invocation->command_line = quote_command_line(argv);
     char **words = argv + 1;
-    if (command->set_defaults) command->set_defaults();
     CLI_TRY(cli_options_parse(command->sections, &words, error));
     invocation->arguments = words + 1;
     invocation->argument_count = g_strv_length(invocation->arguments);

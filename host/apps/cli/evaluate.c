@@ -3,12 +3,11 @@
 
 #include <string.h>
 
+#include "apps/cli/matching.h"
 #include "apps/cli/report.h"
-#include "apps/cli/train.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_comparison, irb_comparison_free)
 
-static irb_match_options options;
 static const char *model_path, *const *similarities;
 static size_t similarity_count;
 
@@ -16,32 +15,18 @@ static const cli_option figures[] = {
     {"similarity", "NAME", "This system's scores are higher for a better match (repeatable)",
      .texts = &similarities, .length = &similarity_count},
     {"fmr", "F", "Give the FNMR at this FMR (repeatable; default: 0.01, 0.001 and on)",
-     .numbers = &options.fmrs, .length = &options.fmr_count},
+     .numbers = &cli_matching.fmrs, .length = &cli_matching.fmr_count},
     {"threshold", "T", "Count every system's errors at this score (repeatable)",
-     .numbers = &options.thresholds, .length = &options.threshold_count, .negative = true},
-    {"resamples", "N", "Resamples of the eyes behind the intervals (default: 400; 0 for none)",
-     .count = &options.resamples},
-    {"seed", "N", "Of the resampling (default: 0)", .seed = &options.seed},
+     .numbers = &cli_matching.thresholds, .length = &cli_matching.threshold_count,
+     .negative = true},
     {0},
 };
 
 static const cli_option matching[] = {
-    {"comparator", "NAME", "How a pair is scored (repeatable; default: minhd)",
-     .texts = &options.comparators, .length = &options.comparator_count,
-     .names = irb_comparator_name},
     {"model", "FILE.json", "From 'irisbatch train' (default: each gallery trains its own)",
      .text = &model_path},
-    {"same-side", NULL, "Compare left eyes only with left, and right with right",
-     .flag = &options.same_side},
-    {"cross-session", NULL, "Compare only templates of different sessions",
-     .flag = &options.cross_session},
     {0},
 };
-
-static void set_defaults(void) {
-    options = irb_match_defaults();
-    cli_training = irb_train_defaults();
-}
 
 /* A word is NAME=PATH, unless all of it is a file's name. `names` keeps what the sources point to.
  */
@@ -79,11 +64,8 @@ static irb_status run(cli *invocation, irb_error *error) {
 
     g_autoptr(irb_model) model = NULL;
     if (model_path) CLI_TRY(irb_model_load(model_path, &model, error));
-    irb_evaluate_options all = {options, cli_training, invocation->load};
+    irb_evaluate_options all = {cli_matching, cli_training, invocation->load};
     all.match.model = model;
-    all.match.shifts = cli_training.shifts;
-    all.match.min_bits = cli_training.min_bits;
-    all.match.rotation = cli_training.rotation;
 
     invocation->work_unit = "items";
     g_autoptr(irb_comparison) comparison = NULL;
@@ -105,15 +87,19 @@ const cli_command cli_evaluate = {
     .least_arguments = 1,
     .most_arguments = IRB_MAX_SYSTEMS,
     .sections = (const cli_section[]){{"Figures", figures},
+                                      {"Figures", cli_settings[IRB_INTERVAL_OPTIONS]},
                                       {"Output", cli_report_options},
                                       {"Output", cli_table_options},
                                       CLI_INPUT_SECTION,
+                                      {"Matching galleries", cli_settings[IRB_PAIR_OPTIONS]},
+                                      {"Matching galleries", cli_settings[IRB_SHIFT_OPTIONS]},
+                                      {"Matching galleries", cli_comparator_options},
+                                      {"Matching galleries", cli_settings[IRB_SCORE_OPTIONS]},
                                       {"Matching galleries", matching},
-                                      {"Matching galleries", cli_shift_options},
                                       {"Training on the spot", cli_training_options},
                                       CLI_DEVICE_SECTION,
                                       CLI_JSON_SECTION,
                                       CLI_LAST_SECTION},
-    .set_defaults = set_defaults,
+    .set_defaults = cli_matching_defaults,
     .run = run,
 };

@@ -1,6 +1,6 @@
 /* irisbatch match: all pairs, or a shard of them. */
+#include "apps/cli/matching.h"
 #include "apps/cli/report.h"
-#include "apps/cli/train.h"
 
 static irb_request request;
 
@@ -22,21 +22,12 @@ static irb_status read_shard(const char *word, irb_error *error) {
 }
 
 static const cli_option scoring[] = {
-    {"comparator", "NAME", "How a pair is scored (repeatable; default: minhd)",
-     .texts = &request.options.comparators, .length = &request.options.comparator_count,
-     .names = irb_comparator_name},
-    {"typical-bits", "N", "The overlap that daugman normalises to (default: the gallery's mean)",
-     .number = &request.options.typical_bits},
     {"model", "FILE.json", "From 'irisbatch train' (default: trained on the spot if needed)",
      .text = &given.model},
     {0},
 };
 
 static const cli_option pairing[] = {
-    {"same-side", NULL, "Compare left eyes only with left, and right with right",
-     .flag = &request.options.same_side},
-    {"cross-session", NULL, "Compare only templates of different sessions",
-     .flag = &request.options.cross_session},
     {"pairs", "FILE.csv", "Compare only the pairs named in this table", .text = &given.pairs},
     {"skip-unknown", NULL, "Leave out listed pairs whose templates are missing",
      .flag = &given.skip_unknown, .needs = "pairs"},
@@ -48,23 +39,16 @@ static const cli_option pairing[] = {
 
 static const cli_option figures[] = {
     {"threshold", "T", "Count the errors at this distance (repeatable)",
-     .numbers = &request.options.thresholds, .length = &request.options.threshold_count},
+     .numbers = &cli_matching.thresholds, .length = &cli_matching.threshold_count},
     {"fmr", "F", "Give the FNMR at this FMR (repeatable; default: 0.01, 0.001 and on)",
-     .numbers = &request.options.fmrs, .length = &request.options.fmr_count},
+     .numbers = &cli_matching.fmrs, .length = &cli_matching.fmr_count},
     {"by", "COLUMN",
      "Give the rates for each of its values, or ranges as in age:30,50 (repeatable)",
-     .texts = &request.options.by, .length = &request.options.by_count},
+     .texts = &cli_matching.by, .length = &cli_matching.by_count},
     {"reject-by", "COLUMN", "Give the FNMR as the templates lowest in this column are dropped",
-     .text = &request.options.reject_by},
-    {"top", "K", "Identify: each probe's K best candidates, the CMC curve and FNIR",
-     .count = &request.options.top, .nonzero = true},
-    {"fpir", "F", "Give the FNIR at this FPIR (repeatable; default: 0.1, 0.01 and 0.001)",
-     .numbers = &request.options.fpirs, .length = &request.options.fpir_count, .needs = "top"},
-    {"audit", "N", "Closest impostors and worst genuine pairs to list (default: 10)",
-     .count = &request.options.audit_length},
-    {"resamples", "N", "Resamples of the eyes behind the intervals (default: 400; 0 for none)",
-     .count = &request.options.resamples},
-    {"seed", "N", "Of the resampling (default: 0)", .seed = &request.options.seed},
+     .text = &cli_matching.reject_by},
+    {"fpir", "F", "With --top, the FNIR at this FPIR (repeatable; default: 0.1, 0.01 and 0.001)",
+     .numbers = &cli_matching.fpirs, .length = &cli_matching.fpir_count, .needs = "top"},
     {0},
 };
 
@@ -93,17 +77,22 @@ static const cli_option long_runs[] = {
     {"out", "FILE.npz", "Write the tally, for 'irisbatch merge'", .text = &request.part.out,
      .letter = 'o'},
     {"keep-matches", NULL, "Keep in it what 'merge' needs for --matches and --clusters",
-     .flag = &request.options.keep_matches, .needs = "threshold"},
+     .flag = &cli_matching.keep_matches, .needs = "threshold"},
     {0},
 };
 
 static const cli_section sections[] = {
     CLI_INPUT_SECTION,
+    {"Which pairs", cli_settings[IRB_PAIR_OPTIONS]},
     {"Which pairs", pairing},
-    {"Scoring", cli_shift_options},
+    {"Scoring", cli_settings[IRB_SHIFT_OPTIONS]},
+    {"Scoring", cli_comparator_options},
+    {"Scoring", cli_settings[IRB_SCORE_OPTIONS]},
     {"Scoring", scoring},
     {"Training on the spot", cli_training_options},
     {"Figures", figures},
+    {"Figures", cli_settings[IRB_FINDING_OPTIONS]},
+    {"Figures", cli_settings[IRB_INTERVAL_OPTIONS]},
     {"Output", cli_report_options},
     {"Output", cli_table_options},
     {"Output", score_files},
@@ -112,11 +101,6 @@ static const cli_section sections[] = {
     CLI_JSON_SECTION,
     CLI_LAST_SECTION,
 };
-
-static void set_defaults(void) {
-    request = irb_request_defaults();
-    cli_training = irb_train_defaults();
-}
 
 /* What the request points to. */
 typedef struct {
@@ -137,9 +121,7 @@ static void holdings_clear(holdings *held) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(holdings, holdings_clear)
 
 static irb_status read_options(const cli *invocation, holdings *held, irb_error *error) {
-    request.options.shifts = cli_training.shifts;
-    request.options.min_bits = cli_training.min_bits;
-    request.options.rotation = cli_training.rotation;
+    request.options = cli_matching;
     request.training = cli_training;
     request.run = invocation->run;
     request.team = invocation->team->ranks;
@@ -229,6 +211,6 @@ const cli_command cli_match = {
     .least_arguments = 1,
     .most_arguments = 2,
     .sections = sections,
-    .set_defaults = set_defaults,
+    .set_defaults = cli_matching_defaults,
     .run = run,
 };

@@ -10,13 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _header as c
-from ._c import Handle, StrPath, library
+from ._c import Handle, library
 from ._errors import UsageError
 from ._gallery import Gallery, pointer_of
-from ._job import Job, Running
+from ._job import Job
 from ._keywords import spell_out
-from ._model import Model
-from ._request import Request
+from ._request import Request, Scoring
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -24,17 +23,8 @@ if TYPE_CHECKING:
 CANDIDATE = np.dtype(c.irb_candidate)
 
 
-class Indexing(Running, total=False):
-    """What defines a score."""
-
-    shifts: int | None
-    min_bits: int | None
-    rotate: str | None
+class Indexing(Scoring, total=False):
     comparator: str
-    typical_bits: float | None
-    model: Model | StrPath | None
-    same_side: bool
-    cross_session: bool
 
 
 class Found(NamedTuple):

@@ -8,6 +8,8 @@ import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+from ._settings import settings_beside
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -21,12 +23,14 @@ class Source(str):
 def spell_out(function: Function) -> Function:
     """For a function that ends with `**options: Unpack[Table]`.
 
-    Its signature then names each keyword of the table, with the default None, and any other
-    keyword is refused.
+    Its signature then names each keyword of the table, and the library's settings that go with
+    them. Their default is None, and any other keyword is refused.
     """
     signature = inspect.signature(function)
     *own, rest = signature.parameters.values()
     table = function.__globals__[rest.annotation.removeprefix("Unpack[").removesuffix("]")]
+    shared = {name: kind.__forward_arg__ for name, kind in table.__annotations__.items()}
+    shared |= settings_beside(shared)
     parameters = [
         parameter.replace(annotation=Source(parameter.annotation))
         if isinstance(parameter.annotation, str)
@@ -34,12 +38,9 @@ def spell_out(function: Function) -> Function:
         for parameter in own
     ] + [
         inspect.Parameter(
-            name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=None,
-            annotation=Source(kind.__forward_arg__),
+            name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Source(kind)
         )
-        for name, kind in table.__annotations__.items()
+        for name, kind in shared.items()
     ]
     known = [parameter.name for parameter in parameters]
 
@@ -52,7 +53,8 @@ def spell_out(function: Function) -> Function:
                 raise TypeError(
                     f"{function.__qualname__}() got an unexpected keyword argument {name!r}{hint}"
                 )
-        return function(*arguments, **keywords)
+        given = {k: value for k, value in keywords.items() if value is not None or k not in shared}
+        return function(*arguments, **given)
 
     returned = Source(signature.return_annotation)
     vars(checked)["__signature__"] = inspect.Signature(parameters, return_annotation=returned)

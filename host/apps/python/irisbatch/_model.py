@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from . import _header as c
 from ._c import Handle, StrPath, library, rotation, string
-from ._errors import UsageError
 from ._gallery import Gallery, pointer_of
 from ._job import Job, Running
 from ._keywords import spell_out
 from ._results import Result, absolute, check_output
+from ._settings import refuse_negative
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -22,13 +22,6 @@ class Model(Result):
     def save(self, path: StrPath) -> None:
         check_output(path, c.IRB_OUTPUT_MODEL, self._inputs)
         Job().call(library.irb_model_save, self._pointer, string(path))
-
-
-def refuse_negative(**options: float | None) -> None:
-    """The library would take -1 for the default, which Python spells None."""
-    for name, value in options.items():
-        if value is not None and value < 0:
-            raise UsageError(f"{name} is {value}; it cannot be negative")
 
 
 def load_model(path: StrPath) -> Model:

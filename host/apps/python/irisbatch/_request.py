@@ -5,51 +5,64 @@ from __future__ import annotations
 import ctypes
 import os
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _header as c
-from ._c import Handle, StrPath, doubles, library, rotation, string, strings
+from ._c import Handle, StrPath, doubles, library, string, strings
 from ._errors import UsageError
 from ._gallery import Gallery, pointer_of
 from ._job import Job, Running
-from ._model import Model, load_model, refuse_negative
+from ._model import Model, load_model
 from ._results import absolute
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
+from ._settings import refuse_negative, take_settings
 
 
-class Comparing(Running, total=False):
-    """Which pairs are scored, and how."""
+class Scoring(Running, total=False):
+    """What defines a score, but for its comparator."""
 
     shifts: int | None
     min_bits: int | None
     rotate: str | None
-    comparator: str | Sequence[str]
     typical_bits: float | None
     model: Model | StrPath | None
+    same_side: bool
+    cross_session: bool
+
+
+class Training(Scoring, total=False):
+    """The comparators, and the model that is trained for them if need be."""
+
+    comparator: str | Sequence[str]
     train_eyes: int | None
     baseline: float | None
     sigma: float | None
-    same_side: bool
-    cross_session: bool
+
+
+class Comparing(Training, total=False):
+    """All that decides which pairs are scored, and how."""
+
     pairs: ArrayLike | StrPath | None
     skip_unknown: bool
 
 
-class Evaluating(Comparing, total=False):
-    """What is worked out from the scores."""
+class Rating(Training, total=False):
+    """The error rates that are worked out from the scores."""
 
     threshold: float | Iterable[float]
-    top: int | None
     fmr: float | Iterable[float]
-    fpir: float | Iterable[float]
-    audit: int | None
     resamples: int | None
     seed: int | None
+
+
+class Evaluating(Comparing, Rating, total=False):
+    """All the keywords of a match."""
+
+    top: int | None
+    fpir: float | Iterable[float]
+    audit: int | None
     where: str | Sequence[str]
     by: str | Sequence[str]
     reject_by: str | None
@@ -60,55 +73,33 @@ def one_or_more(texts: str | Sequence[str] | None) -> Sequence[str]:
     return [texts] if isinstance(texts, str) else texts or ()
 
 
-class Request:
-    """An irb_request, as `fields`, with all that it points to. `run` carries it out."""
+class Options:
+    """An irb_request without its templates, as `fields`, with all that it points to."""
 
     def __init__(
         self,
-        gallery: Gallery,
-        probes: Gallery | None,
-        /,
         *,
-        shifts: int | None = None,
-        min_bits: int | None = None,
-        rotate: str | None = None,
         comparator: str | Sequence[str] = (),
-        typical_bits: float | None = None,
         model: Model | StrPath | None = None,
         train_eyes: int | None = None,
         baseline: float | None = None,
         sigma: float | None = None,
-        same_side: bool = False,
-        cross_session: bool = False,
-        pairs: ArrayLike | StrPath | None = None,
-        skip_unknown: bool = False,
         threshold: float | Iterable[float] = (),
         fmr: float | Iterable[float] = (),
-        top: int | None = None,
         fpir: float | Iterable[float] = (),
-        audit: int | None = None,
-        resamples: int | None = None,
-        seed: int | None = None,
         where: str | Sequence[str] = (),
         by: str | Sequence[str] = (),
         reject_by: str | None = None,
         keep_matches: bool = False,
-        **running: Unpack[Running],
+        **others: Any,
     ) -> None:
-        self.job = Job(**running)
-        self.galleries = pointer_of(gallery), None if probes is None else pointer_of(probes)
-        self.inputs = gallery._inputs + ([] if probes is None else probes._inputs)
         self.fields = library.irb_request_defaults()
-        self.fields.gallery, self.fields.probes = self.galleries
-        self.fields.run = self.job.options
-        refuse_negative(typical_bits=typical_bits, baseline=baseline, sigma=sigma)
-        self.fields.training.update(train_eyes=train_eyes, baseline=baseline, sigma=sigma)
-        if top == 0:
-            raise UsageError("top is 0; it must be 1 or more")
         options = self.options = self.fields.options
-        options.update(shifts=shifts, min_bits=min_bits, rotation=rotation(rotate))
-        options.update(typical_bits=typical_bits, same_side=same_side, cross_session=cross_session)
-        options.update(top=top, audit_length=audit, resamples=resamples, seed=seed)
+        take_settings(others, options)
+        self.job = Job(**others)
+        self.fields.run = self.job.options
+        refuse_negative(baseline=baseline, sigma=sigma)
+        self.fields.training.update(train_eyes=train_eyes, baseline=baseline, sigma=sigma)
         options.update(reject_by=string(reject_by), keep_matches=keep_matches)
         options.comparators, options.comparator_count = strings(one_or_more(comparator))
         options.by, options.by_count = strings(one_or_more(by))
@@ -116,16 +107,34 @@ class Request:
         options.thresholds, options.threshold_count = doubles(threshold)
         options.fpirs, options.fpir_count = doubles(fpir)
         options.fmrs, options.fmr_count = doubles(fmr)
+        self.model = model if model is None or isinstance(model, Model) else load_model(model)
+        self.inputs = list(self.model._inputs) if self.model else []
+        options.model = self.model._pointer if self.model else None
 
+
+class Request(Options):
+    """A whole irb_request. `run` carries it out."""
+
+    def __init__(
+        self,
+        gallery: Gallery,
+        probes: Gallery | None,
+        /,
+        *,
+        pairs: ArrayLike | StrPath | None = None,
+        skip_unknown: bool = False,
+        **options: Any,
+    ) -> None:
+        self.galleries = pointer_of(gallery), None if probes is None else pointer_of(probes)
+        super().__init__(**options)
+        self.inputs += gallery._inputs + ([] if probes is None else probes._inputs)
+        self.fields.gallery, self.fields.probes = self.galleries
         if isinstance(pairs, (str, os.PathLike)):
             self.load_pairs(pairs, skip_unknown)
         elif skip_unknown:
             raise UsageError("skip_unknown is for a list of pairs in a file")
         elif pairs is not None:
             self.list_pairs(pairs)
-        self.model = model if model is None or isinstance(model, Model) else load_model(model)
-        self.inputs += self.model._inputs if self.model else []
-        options.model = self.model._pointer if self.model else None
 
     def load_pairs(self, path: StrPath, skip_unknown: bool) -> None:
         listed, count = Handle(), ctypes.c_size_t()
