@@ -136,6 +136,15 @@ def test_a_gallery_agrees_with_match_and_with_its_own_score_files(irisbatch):
             assert system["at_fmr"][0][rate] == pytest.approx(match["at_fmr"][0][rate], rel=0.2)
 
 
+def test_a_comparator_that_is_given_twice_counts_once(irisbatch):
+    command = "evaluate", SYNTHETIC, "--resamples", 0, "--comparator", "ssf"
+    irisbatch(*command, "--table", "once.csv")
+    irisbatch(*command, "--comparator", "ssf", "--table", "twice.csv")
+    assert (irisbatch.folder / "twice.csv").read_text() == (
+        irisbatch.folder / "once.csv"
+    ).read_text()
+
+
 def test_differences_are_paired_by_eye_whatever_the_order(irb):
     gallery = irb.synth(eyes=150, samples=3)
     order = np.random.default_rng(0).permutation(450)

@@ -92,6 +92,15 @@ def test_a_table_among_templates_can_be_redone_but_no_template_is_replaced(irisb
     assert "of the input" in irisbatch.error("match", "in", "--scores", "in/d_code.csv", status=2)
 
 
+def test_a_table_of_circles_is_an_input(irisbatch, tmp_path):
+    irisbatch("synth", "--images", "eyes", "--eyes", 1, "--samples", 2)
+    circles = (tmp_path / "eyes/circles.csv").rename(tmp_path / "c.csv")
+    before = circles.read_bytes()
+    command = "match", "eyes", "--circles", "c.csv", "--scores", "c.csv"
+    assert "would replace the input c.csv" in irisbatch.error(*command, status=2)
+    assert circles.read_bytes() == before
+
+
 def test_two_outputs_cannot_be_one_file(irisbatch):
     assert "one file" in irisbatch.error(*MATCH, "--scores", "s", "--bob", "./s", status=2)
     irisbatch(*MATCH, "--scores", os.devnull, "--out", os.devnull)

@@ -2,8 +2,11 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "files/folder.h"
 #include "irisbatch/request.h"
+#include "match/comparators.h"
+#include "match/settings.h"
 #include "report/evaluate/system.h"
 #include "stats/result.h"
 
@@ -265,10 +268,10 @@ static irb_status check_options(const comparing *c, irb_error *error) {
                         "as flat rows, import them first");
     if (galleries) return irb_request_check(&request, error);
 
-    const irb_match_options usual = irb_match_defaults();
-    if (options.comparator_count || options.model || options.shifts != usual.shifts ||
-        options.min_bits != usual.min_bits || options.rotation != usual.rotation ||
-        options.typical_bits != usual.typical_bits || options.same_side || options.cross_session)
+    if (options.comparator_count || options.model ||
+        irb_settings_given(&options, IRB_PAIR_OPTIONS) ||
+        irb_settings_given(&options, IRB_SHIFT_OPTIONS) ||
+        irb_settings_given(&options, IRB_SCORE_OPTIONS))
         return IRB_FAIL(error, IRB_ERROR_USAGE,
                         "the options that choose and score pairs are for galleries, and every "
                         "source here holds scores");
@@ -278,13 +281,13 @@ static irb_status check_options(const comparing *c, irb_error *error) {
 
 static irb_status plan_rows(comparing *c, irb_error *error) {
     irb_comparison *all = &c->whole->public;
+    irb_rules rules = {0};
+    IRB_TRY(irb_comparators_list(&c->options->match, &rules, error));
     for (int s = 0; s < all->system_count; s++) {
         IRB_TRY(name_system(c, s, error));
         c->first_row[s] = all->evaluation_count;
         all->evaluation_count += all->systems[s].evaluation_count =
-            c->is_scores[s]
-                ? 1
-                : (int)CLAMP(c->options->match.comparator_count, 1, IRB_MAX_COMPARATORS);
+            c->is_scores[s] ? 1 : rules.comparator_count;
     }
     all->evaluations = g_new0(irb_evaluation, all->evaluation_count);
     c->whole->counts = g_new0(irb_group_counts, all->evaluation_count);
@@ -322,9 +325,8 @@ irb_status irb_evaluate(const irb_system_source *sources, size_t count,
     whole->public.run = (irb_run_info){.device = "cpu", .kernel = "scores only", .threads = 1};
     whole->texts = g_string_chunk_new(256);
     const irb_evaluate_options usual = irb_evaluate_defaults();
-    const irb_run_options anywhere = {0};
     g_auto(comparing)
-        c = {whole, sources, options ? options : &usual, run ? run : &anywhere,
+        c = {whole, sources, options ? options : &usual, irb_run_or_default(run),
              .places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     irb_status status = evaluate(&c, error);
     whole->public.run.seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;

@@ -6,19 +6,18 @@ import csv
 import ctypes
 import os
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _header as c
-from ._c import Handle, StrPath, doubles, library, rotation, string, strings
+from ._c import Handle, StrPath, library, string
 from ._errors import UsageError
 from ._gallery import Gallery
-from ._job import Job, Running
 from ._keywords import spell_out
-from ._model import Model, load_model
+from ._request import Options, Rating
 from ._results import Report, absolute
 
 if TYPE_CHECKING:
@@ -46,8 +45,8 @@ def describe(
     matrix = np.asarray(source)
     if matrix.dtype.kind not in "fiu" or matrix.ndim != 2 or len(matrix) != matrix.shape[1]:
         raise UsageError(f"{name} is {matrix.dtype} {matrix.shape}, not a square matrix of scores")
-    if np.ma.is_masked(source):
-        matrix = np.where(np.ma.getmaskarray(source), np.nan, matrix)
+    if isinstance(source, np.ma.MaskedArray) and np.any(source.mask):
+        matrix = np.where(source.mask, np.nan, matrix)
     np.save(spare_path, matrix)
     return c.irb_system_source(name=string(name), path=string(spare_path))
 
@@ -70,21 +69,7 @@ def evaluate(
     naming: str | None = None,
     trust_input: bool = False,
     similarity: str | Iterable[str] = (),
-    fmr: float | Iterable[float] = (),
-    threshold: float | Iterable[float] = (),
-    resamples: int | None = None,
-    seed: int | None = None,
-    comparator: str | Sequence[str] = (),
-    shifts: int | None = None,
-    min_bits: int | None = None,
-    rotate: str | None = None,
-    same_side: bool = False,
-    cross_session: bool = False,
-    model: Model | StrPath | None = None,
-    train_eyes: int | None = None,
-    baseline: float | None = None,
-    sigma: float | None = None,
-    **running: Unpack[Running],
+    **keywords: Unpack[Rating],
 ) -> Comparison:
     """Puts systems side by side, with their differences from the first.
 
@@ -97,19 +82,10 @@ def evaluate(
     higher = {similarity} if isinstance(similarity, str) else set(similarity)
     if unknown := higher - systems.keys():
         raise UsageError(f"similarity names {unknown.pop()!r}, which is none of the systems")
-    job, options = Job(**running), library.irb_evaluate_defaults()
-    match = options.match
-    match.update(shifts=shifts, min_bits=min_bits, rotation=rotation(rotate), seed=seed)
-    match.update(same_side=same_side, cross_session=cross_session, resamples=resamples)
-    names = [comparator] if isinstance(comparator, str) else comparator
-    match.comparators, match.comparator_count = strings(names)
-    match.thresholds, match.threshold_count = doubles(threshold)
-    match.fmrs, match.fmr_count = doubles(fmr)
-    options.training.update(train_eyes=train_eyes, baseline=baseline, sigma=sigma)
-    model = model if model is None or isinstance(model, Model) else load_model(model)
-    match.model = model._pointer if model else None
-
-    inputs = list(model._inputs) if model else []
+    shared, options = Options(**keywords), library.irb_evaluate_defaults()
+    options.match, options.training = shared.options, shared.fields.training
+    job, inputs = shared.job, shared.inputs
+    job.kept.append(shared.model)
     for given in *systems.values(), labels:
         if isinstance(given, Gallery):
             inputs += given._inputs
