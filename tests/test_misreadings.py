@@ -5,6 +5,7 @@ import json
 import h5py
 import numpy as np
 import pytest
+from PIL import Image
 from writers import eyes, holds, imported
 
 CODES, MASKS = eyes((2, 8, 128), 12)
@@ -184,3 +185,26 @@ def test_masked_arrays_and_labels_in_python(irb):
     for last, words in ("E3", "spelling"), (np.nan, "no eye"):
         with pytest.raises(irb.InputError, match=words):
             irb.evaluate({"s": matrix}, labels=[*EYES[:-1], last])
+
+
+def test_jpeg_masks_in_a_folder_beside_their_textures(irisbatch, tmp_path):
+    random = np.random.default_rng(0)
+    mask = np.broadcast_to(np.arange(512) >= 128, (64, 512))
+    for folder in ("images", "masks"):
+        (tmp_path / "store" / folder).mkdir(parents=True)
+    for name in "ab":
+        Image.fromarray(random.integers(60, 180, (64, 512), "u1")).save(f"store/images/{name}.jpg")
+        Image.fromarray(mask * np.uint8(255)).save(f"store/masks/{name}.jpg")
+    assert "--masks" in irisbatch.error("encode", "store", "--out=g.npz")
+    gallery = imported(irisbatch, "store", "--masks=store/masks")
+    assert gallery["names"] == ["images/a", "images/b"]
+    assert gallery["masks"].mean() == pytest.approx(0.75, abs=0.03)
+
+
+def test_wide_eye_images_are_not_textures(irisbatch, tmp_path):
+    irisbatch("synth", "--images=eye", "--eyes=1", "--samples=1", "--size=640x480")
+    (tmp_path / "crops").mkdir()
+    with Image.open(next((tmp_path / "eye").rglob("*.png"))) as image:
+        for top in (20, 60):
+            image.crop((0, top, 640, top + 400)).save(f"crops/{top}.png")
+    assert irisbatch.json("match", "crops")["all"]["mean"] < 0.2
