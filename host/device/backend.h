@@ -53,7 +53,7 @@ typedef struct irb_backend {
 } irb_backend;
 
 /* The back end that drives `device`, or NULL if this build has none. backends/backends.c defines
- * it, and is the only file that names them.  */
+ * it, and is the only file that names them. */
 const irb_backend *irb_backend_of(int device);
 
 #endif

@@ -1,6 +1,6 @@
 /* Which images under a folder are textures, and which mask belongs to each. */
-#ifndef IRB_ENCODE_LISTING_H
-#define IRB_ENCODE_LISTING_H
+#ifndef IRB_EYES_LISTING_H
+#define IRB_EYES_LISTING_H
 
 #include "import/sources.h"
 

@@ -1,6 +1,6 @@
 /* NumPy's .npy format: its header, and a stream of the items that follow. */
-#ifndef IRB_IO_NPY_H
-#define IRB_IO_NPY_H
+#ifndef IRB_FILES_NPY_H
+#define IRB_FILES_NPY_H
 
 #include <glib.h>
 

@@ -1,6 +1,6 @@
 /* NumPy's .npz: a zip file of named arrays. */
-#ifndef IRB_IO_NPZ_H
-#define IRB_IO_NPZ_H
+#ifndef IRB_FILES_NPZ_H
+#define IRB_FILES_NPZ_H
 
 #include "files/npy.h"
 #include "files/output.h"

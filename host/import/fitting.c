@@ -58,7 +58,7 @@ static bool fit_at(const irb_fitting *array, int template_axis, irb_layout *layo
 }
 
 /* Of two ways to read a stack, the tool's usual shape is best, and then more angles than rings. */
-static int merit(const irb_format *format, const irb_layout *layout) {
+static int likeness(const irb_format *format, const irb_layout *layout) {
     irb_shape shape = irb_layout_shape(layout);
     return 2 * (shape.rings == format->usual.rings && shape.angles == format->usual.angles) +
            (shape.angles > shape.rings);
@@ -101,9 +101,9 @@ irb_status irb_fit_codes(const irb_fitting *array, irb_layout *layout, irb_error
     int axes[READINGS], count = template_axes(array, axes), best = -1, chosen = IRB_NO_AXIS;
     for (int i = 0; i < count; i++) {
         irb_layout tried;
-        if (!fit_at(array, axes[i], &tried) || merit(array->format, &tried) <= best) continue;
+        if (!fit_at(array, axes[i], &tried) || likeness(array->format, &tried) <= best) continue;
         *layout = tried;
-        best = merit(array->format, &tried);
+        best = likeness(array->format, &tried);
         chosen = axes[i];
         if (chosen == IRB_NO_AXIS) break;
     }

@@ -52,7 +52,7 @@ static bool is_mirrored(const scoring *s) {
     return s->matrix && s->query->triangle && !s->query->rules.halves;
 }
 
-static void set_cells(const scoring *s, size_t a, size_t b, float score) {
+static void set_in_matrix(const scoring *s, size_t a, size_t b, float score) {
     const irb_query *query = s->query;
     size_t row = irb_set_index(&query->a, a), column = irb_set_index(&query->b, b);
     size_t width = query->b.gallery->count;
@@ -69,7 +69,7 @@ static void take_pairs(void *context, const irb_scored_pair *pairs, size_t count
         size_t a = pair->a, b = pair->b;
         bool reversed = query->triangle && a > b;
         if (s->matrix && !(reversed && is_mirrored(s)))
-            set_cells(s, a, b, (float)first_score(query, pair));
+            set_in_matrix(s, a, b, (float)first_score(query, pair));
         if (s->pairs && !reversed && a >= s->first_member && !irb_query_is_self(query, a, b))
             s->pairs[(a - s->first_member) * query->b.count + b] = public_pair(query, pair);
     }
@@ -140,7 +140,7 @@ static irb_status fill_batch(scoring *s, irb_error *error) {
     for (size_t i = 0; s->matrix && i < rows * query->b.gallery->count; i++) s->matrix[i] = NAN;
     if (query->list) {
         for (size_t i = 0; i < query->list->count; i++)
-            set_cells(s, query->list->pairs[i].a, query->list->pairs[i].b, s->listed[i]);
+            set_in_matrix(s, query->list->pairs[i].a, query->list->pairs[i].b, s->listed[i]);
         IRB_TRY(irb_progress(s->observer, s->done, s->total, error));
     } else {
         while (end < query->a.count && irb_set_index(&query->a, end) < s->end_row) end++;

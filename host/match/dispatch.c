@@ -13,13 +13,14 @@
 
 enum {
     SCRATCH_BYTES = 7 << 20, /* about the most that a CPU worker touches of its scratch memory */
-    MOST_RETURNED = IRB_TILE_HEIGHT * IRB_TILE_WIDTH, /* that a device is sure to hold for a tile */
+    /* The returned pairs that any device has room for in one call. */
+    MOST_RETURNED = IRB_TILE_HEIGHT * IRB_TILE_WIDTH,
 };
 
 struct irb_worker_buffers {
     uint32_t *bins;                     /* its own, so that ordinary pairs touch nothing shared */
     uint64_t binned;                    /* the most that any of them can hold by now */
-    irb_tile last;                      /* that was added to them */
+    irb_tile last;                      /* the last tile that was added to them */
     _Atomic int *a_cutoffs, *b_cutoffs; /* by member, during a pass with searches */
 };
 
@@ -101,7 +102,8 @@ typedef struct {
     irb_tile tile;
 } delivery;
 
-/* In another order of the members, any pair may win a tie. */
+/* These two bring a search's cutoff up to date. If the members have been rearranged, the tile's
+ * place says nothing about ties, so they ask as if it began at the first pair. */
 static void follow_a(const delivery *d, size_t a) {
     const irb_pass *pass = d->shared->pass;
     int cutoff = pass->a_members ? irb_searches_cutoff(pass->searches, pass->a_members[a], 0, 0)

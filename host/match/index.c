@@ -61,7 +61,8 @@ static irb_status tag_field(irb_set *set, size_t first, irb_field field, const i
     return IRB_OK;
 }
 
-/* A resident index tags each template as an eye of its own, ready for a probe that is it. */
+/* A resident index has no labels. It tags each template as an eye of its own, so that a probe which
+ * is that template can be given the same eye, and the pair be returned and dropped. */
 static irb_status tag_gallery(irb_index *index, size_t first, irb_error *error) {
     irb_query *within = &index->within;
     for (size_t i = first; i < within->b.count; i++)

@@ -32,7 +32,8 @@ irb_status irb_index_init(irb_index *index, const irb_gallery *gallery,
                           irb_error *error);
 void irb_index_clear(irb_index *index);
 
-/* Makes the first `count` templates of `gallery` a resident index's B. They start with its own. */
+/* Makes the first `count` templates of `gallery` a resident index's B. They must start with the
+ * templates that it already has. */
 irb_status irb_index_extend(irb_index *index, const irb_gallery *gallery, size_t count,
                             irb_error *error);
 

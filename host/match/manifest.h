@@ -31,16 +31,16 @@ typedef struct irb_entry {
     int32_t index;        /* into its gallery */
     int32_t eye, group;   /* -1 and 0 without labels */
     int32_t valid_bits;
-    int32_t first_duplicate,
-        next_duplicate; /* the entries identical to it: the first, and the next or -1 */
+    /* The entries identical to it: the first, and the next or -1. */
+    int32_t first_duplicate, next_duplicate;
 } irb_entry;
 
 typedef struct irb_manifest {
     irb_match_settings settings;
     int comparator_count, comparator[IRB_COMPARATORS];
     bool labelled;
-    size_t templates, probes, left_out, eyes, failed_to_enrol,
-        self_pairs; /* see irb_match_result */
+    /* As in irb_match_result. */
+    size_t templates, probes, left_out, eyes, failed_to_enrol, self_pairs;
 
     /* Impostors are counted by group in the cells below this one. */
     int cutoff_cell[IRB_COMPARATORS];

@@ -98,7 +98,7 @@ irb_status irb_match_run_open(irb_match_run *run, const irb_gallery *gallery,
     IRB_TRY(check_memory(run->query, options, where, error));
     IRB_TRY(open_with_manifest(run, options, where, error));
     IRB_TRY(irb_cutoffs_sample(run->query, run->manifest, &run->bound, error));
-    for (int c = 0; c < run->manifest->comparator_count; c++) /* cell n ends at step n * STEPS */
+    for (int c = 0; c < run->manifest->comparator_count; c++) /* from cells to steps */
         run->tiles.region.cutoff[c] =
             IRB_MAX(0, (run->manifest->cutoff_cell[c] - 1) * IRB_CELL_STEPS + 1);
     if (!(run->tally = irb_tally_create(run->manifest))) return IRB_OUT_OF_MEMORY(error);

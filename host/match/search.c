@@ -1,4 +1,4 @@
-/* The resident index. A search costs nothing for each template of the gallery but its score. */
+/* The resident index. Scoring is the only part of a search whose cost grows with the gallery. */
 #include <math.h>
 
 #include "base/error.h"

@@ -148,8 +148,9 @@ static size_t first_reach(const side *searches, size_t top) {
     return IRB_MAX(open ? 2 * top : IRB_TILE_HEIGHT, LEAST_STAGE_PAIRS / searches->count);
 }
 
-/* A stage should reach as far as all before it. Searches may have met pairs before this tile, and
- * how many shows in how few of the last stage's pairs got a place. */
+/* The size of the next stage: as many templates as the searches have met so far, so that each gains
+ * about `top` candidates. That includes earlier tiles, so it is estimated: if 1 in 100 of the last
+ * stage's pairs got one of 10 places, the searches have met about 1,000 templates. */
 static size_t next_reach(side *searches, size_t top, size_t reach, size_t done) {
     size_t met = reach * top * searches->count / (searches->taken + 1);
     searches->taken = 0;
@@ -173,8 +174,9 @@ static irb_status score_by_columns(staging *s, irb_tile rows, irb_error *error) 
     return status;
 }
 
-/* Shortens the stage to rows whose searches are all open or all not, and says which. Within one
- * gallery a row is a column too: of another worker's tile, which may be done by now, or of this. */
+/* Shortens the stage to rows whose searches are all open or all not, and returns whether they are.
+ * The rows' cutoffs are first brought up to date. Within one gallery a row's template is also a
+ * column, so it may have gained candidates in another worker's tile, or earlier in this one. */
 static bool cut_to_like_rows(staging *s, irb_tile *stage) {
     bool open = false;
     for (size_t a = stage->a_begin; a < stage->a_end; a += IRB_TILE_HEIGHT) {

@@ -18,7 +18,7 @@ typedef struct irb_tally {
      * intervals. An impostor pair counts for both its eyes, and only below the manifest's cutoff.
      */
     uint64_t *by_group;
-    uint64_t *mates, *blame; /* [entries]: genuine pairs, and failed pairs put down to it */
+    uint64_t *mates, *blame; /* [entries]: genuine pairs, and the failed pairs blamed on it */
 
     irb_ranked *closest, *worst; /* [audit_length] impostors, and genuine pairs */
     irb_searches searches;

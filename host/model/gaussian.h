@@ -1,6 +1,6 @@
 /* The Gaussian that genuine pairs' scores follow around their best shift. */
-#ifndef IRB_TRAIN_GAUSSIAN_H
-#define IRB_TRAIN_GAUSSIAN_H
+#ifndef IRB_MODEL_GAUSSIAN_H
+#define IRB_MODEL_GAUSSIAN_H
 
 #include "irisbatch/model.h"
 

@@ -1,6 +1,6 @@
 /* The logistic regression behind the learned comparator. */
-#ifndef IRB_TRAIN_LOGISTIC_H
-#define IRB_TRAIN_LOGISTIC_H
+#ifndef IRB_MODEL_LOGISTIC_H
+#define IRB_MODEL_LOGISTIC_H
 
 #include "irisbatch/model.h"
 

@@ -1,6 +1,6 @@
 /* The training eyes, and a walk over the shift profiles of all their pairs. */
-#ifndef IRB_TRAIN_PAIRS_H
-#define IRB_TRAIN_PAIRS_H
+#ifndef IRB_MODEL_PAIRS_H
+#define IRB_MODEL_PAIRS_H
 
 #include "gallery/eye_list.h"
 #include "irisbatch/match.h"

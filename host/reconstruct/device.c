@@ -154,17 +154,17 @@ static irb_status compare_with_cpu(irb_processor *device, const irb_ising_plan *
                     device->device);
 }
 
-/* The test sweeps for as long as the job does, unless that would take long. */
-static irb_status self_test(irb_processor *device, const irb_ising_plan *job, irb_error *error) {
+/* The test sweeps for as long as the whole plan does, unless that would take long. */
+static irb_status self_test(irb_processor *device, const irb_ising_plan *whole, irb_error *error) {
     enum { MOST_PROPOSALS = 2000000, MOST_SWEEPS = 2000, SNAPSHOTS = 5 };
-    double sweeps = (double)IRB_MIN(job->settings.sweeps, MOST_SWEEPS);
+    double sweeps = (double)IRB_MIN(whole->settings.sweeps, MOST_SWEEPS);
     irb_ising_options options = irb_ising_defaults();
     options.repeats = 2;
     options.snapshots = SNAPSHOTS;
-    options.interval = 1 + (int)(IRB_MIN(sweeps * job->sites, MOST_PROPOSALS) / SNAPSHOTS);
+    options.interval = 1 + (int)(IRB_MIN(sweeps * whole->sites, MOST_PROPOSALS) / SNAPSHOTS);
     options.marginals = true;
     irb_ising_plan plan;
-    irb_status status = irb_ising_plan_init(&plan, job->gallery, NULL, 1, &options, error);
+    irb_status status = irb_ising_plan_init(&plan, whole->gallery, NULL, 1, &options, error);
     if (status == IRB_OK) status = compare_with_cpu(device, &plan, error);
     irb_ising_plan_release(&plan);
     return status;

@@ -1,8 +1,11 @@
 /* The result of 'irisbatch devices'. */
 #include "irisbatch/devices.h"
 
+#include <stdio.h>
+
 #include "base/error.h"
 #include "base/parallel.h"
+#include "match/index.h"
 #include "report/json.h"
 #include "report/text.h"
 
@@ -61,11 +64,28 @@ static char *survey_text(const survey *s) {
     return irb_text_finish(text);
 }
 
+/* Opening a device builds its kernels and runs their self-test, here at a typical shape. */
+static irb_status check_device(int index, irb_error *error) {
+    char name[32];
+    snprintf(name, sizeof name, "opencl:%d", index);
+    irb_gallery *gallery = NULL;
+    irb_query *query = NULL;
+    irb_dispatcher *dispatcher;
+    irb_status status = irb_gallery_create((irb_shape){2, 8, 128}, 2, &gallery, error);
+    if (status == IRB_OK) status = irb_query_create(gallery, NULL, NULL, &query, error);
+    if (status == IRB_OK)
+        status =
+            irb_query_open_devices(query, &(irb_run_options){.device = name}, &dispatcher, error);
+    irb_query_free(query);
+    irb_gallery_free(gallery);
+    return status;
+}
+
 irb_status irb_devices_describe(bool as_json, char **text, irb_error *error) {
     survey s = {.threads = irb_thread_count(irb_run_or_default(NULL))};
     *text = NULL;
     IRB_TRY(irb_device_list(s.devices, &s.count, error));
-    for (int i = 0; i < s.count; i++) s.passed[i] = irb_device_check(i, &s.faults[i]) == IRB_OK;
+    for (int i = 0; i < s.count; i++) s.passed[i] = check_device(i, &s.faults[i]) == IRB_OK;
     *text = as_json ? survey_json(&s) : survey_text(&s);
     return *text ? IRB_OK : IRB_OUT_OF_MEMORY(error);
 }

@@ -1,6 +1,6 @@
 /* A reconstruction for the eye: original, seeds, start and result, side by side. */
-#ifndef IRB_IO_RECONSTRUCTION_PICTURE_H
-#define IRB_IO_RECONSTRUCTION_PICTURE_H
+#ifndef IRB_REPORT_RECONSTRUCTION_PICTURE_H
+#define IRB_REPORT_RECONSTRUCTION_PICTURE_H
 
 #include "reconstruct/plan.h"
 

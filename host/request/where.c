@@ -21,13 +21,7 @@ static irb_status select_from(const irb_request *r, const irb_gallery *all, cons
     if (status != IRB_OK && all == r->probes) irb_error_prefix(error, "the probes");
     IRB_TRY(status);
     irb_note(&r->run.observer, "--where keeps %zu of the %zu %s", k->count, all->count, what);
-    IRB_TRY(irb_gallery_select(all, k->indices, k->count, selected, error));
-    /* A template without a name goes by its index, which must stay the one that the user knows. */
-    irb_name_buffer name;
-    for (size_t i = 0; !all->text[IRB_NAME] && i < k->count; i++)
-        IRB_TRY(irb_gallery_set_text(*selected, IRB_NAME, i,
-                                     irb_gallery_name(all, k->indices[i], &name), error));
-    return IRB_OK;
+    return irb_gallery_select(all, k->indices, k->count, selected, error);
 }
 
 static int ascending(const void *left, const void *right) {

@@ -6,7 +6,7 @@
 
 #include "irisbatch/request.h"
 
-/* What the request then points to. Starts as all zeros. */
+/* Owns the smaller galleries and list that the request is given. Starts as all zeros. */
 typedef struct irb_selection {
     irb_gallery *gallery, *probes;
     uint32_t *pairs;

@@ -62,8 +62,8 @@ bool irb_part_manifest_sound(const irb_manifest *manifest) {
     for (size_t i = 0; i < irb_manifest_entries(manifest); i++)
         if (!entry_sound(manifest, (int64_t)i)) return false;
     irb_match_options options = irb_settings_options(&manifest->settings);
-    options.typical_bits =
-        IRB_DEFAULT; /* a gallery's own may be below the least that users may give */
+    /* A gallery's own typical overlap may be below the least that users may give. */
+    options.typical_bits = IRB_DEFAULT;
     options.thresholds = manifest->thresholds;
     options.threshold_count = manifest->threshold_count;
     options.top = 1;

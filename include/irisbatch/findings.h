@@ -27,7 +27,7 @@ typedef struct irb_identical_group {
     bool labels_differ;
 } irb_identical_group;
 
-/* A failed pair is put down to its template with fewer valid bits, or to A if they have as many. */
+/* A failed pair is blamed on its template with fewer valid bits, or on A if they have as many. */
 typedef struct irb_culprit {
     const irb_template *source;
     uint64_t failed_pairs;

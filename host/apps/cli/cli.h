@@ -42,12 +42,8 @@ extern cli cli_invocation;
 typedef struct cli_team {
     bool leads;      /* this is the one that prints and writes files */
     irb_team *ranks; /* NULL for a process that works alone */
-    /* All call this together, and only the leader gets a result. */
-    __typeof__(irb_reconstruct) *reconstruct;
     /* Optional: gives this process its share of the machine. */
     void (*take_place)(cli *invocation);
-    /* Optional: turns this process's outcome into the team's. */
-    irb_status (*conclude)(irb_status status, irb_error *error);
 } cli_team;
 
 /* Returns the exit status. */

@@ -128,7 +128,7 @@ int cli_main(const cli_team *team, int argc, char **argv) {
     cli_end_progress();
     if (status == IRB_OK && (fflush(stdout) != 0 || ferror(stdout)))
         status = CLI_FAIL(&error, IRB_ERROR_OUTPUT, "standard output: %s", strerror(errno));
-    if (team->conclude) status = team->conclude(status, &error);
+    if (team->ranks) status = irb_team_agree(team->ranks, status, &error);
     if (status == IRB_OK) return 0;
     if (team->leads) fprintf(stderr, "irisbatch: %s\n", error.message);
     return status == IRB_ERROR_USAGE ? EXIT_USAGE : EXIT_FAILED;

@@ -2,6 +2,6 @@
 #include "apps/cli/cli.h"
 
 int main(int argc, char **argv) {
-    static const cli_team alone = {.leads = true, .reconstruct = irb_reconstruct};
+    static const cli_team alone = {.leads = true};
     return cli_main(&alone, argc, argv);
 }

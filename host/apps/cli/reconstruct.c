@@ -41,8 +41,11 @@ static irb_status run(cli *invocation, irb_error *error) {
 
     irb_ising_result result;
     invocation->work_unit = "reconstructions";
-    CLI_TRY(invocation->team->reconstruct(inputs.gallery, &cli_ising, &outputs, &invocation->run,
-                                          &result, error));
+    irb_team *ranks = invocation->team->ranks;
+    const irb_run_options *where = &invocation->run;
+    CLI_TRY(ranks ? irb_team_reconstruct(ranks, inputs.gallery, &cli_ising, &outputs, where,
+                                         &result, error)
+                  : irb_reconstruct(inputs.gallery, &cli_ising, &outputs, where, &result, error));
     if (!invocation->team->leads) return IRB_OK;
     if (!outputs.gallery && !outputs.pictures)
         cli_note("to keep the reconstructions, add --out FILE.npz");

@@ -83,25 +83,11 @@ static void take_place(cli *invocation) {
     if (!run->threads && !g_getenv("OMP_NUM_THREADS")) run->threads = place.cores;
 }
 
-static irb_status reconstruct(const irb_gallery *gallery, const irb_ising_options *options,
-                              const irb_ising_outputs *outputs, const irb_run_options *run,
-                              irb_ising_result *result, irb_error *error) {
-    return irb_team_reconstruct(&ranks, gallery, options, outputs, run, result, error);
-}
-
-static irb_status conclude(irb_status status, irb_error *error) {
-    return irb_team_agree(&ranks, status, error);
-}
-
 int main(int argc, char **argv) {
     int granted, status = EXIT_FAILURE;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &granted);
     find_place();
-    const cli_team team = {.leads = ranks.rank == 0,
-                           .ranks = &ranks,
-                           .reconstruct = reconstruct,
-                           .take_place = take_place,
-                           .conclude = conclude};
+    const cli_team team = {.leads = ranks.rank == 0, .ranks = &ranks, .take_place = take_place};
     if (granted >= MPI_THREAD_SERIALIZED)
         status = cli_main(&team, argc, argv);
     else if (team.leads)

@@ -42,9 +42,9 @@ void *irb_cl_cache_load(uint64_t key, size_t *size) {
     FILE *file = entry_path(key, "", path) ? fopen(path, "rb") : NULL;
     if (!file) return NULL;
     entry_header header = {0};
-    bool plausible = fread(&header, sizeof header, 1, file) == 1 && header.size > 0 &&
-                     header.size <= MAX_ENTRY_BYTES;
-    void *bytes = plausible ? malloc(header.size) : NULL;
+    bool sound = fread(&header, sizeof header, 1, file) == 1 && header.size > 0 &&
+                 header.size <= MAX_ENTRY_BYTES;
+    void *bytes = sound ? malloc(header.size) : NULL;
     bool whole = bytes && fread(bytes, header.size, 1, file) == 1 &&
                  hash_bytes(key, bytes, header.size) == header.checksum;
     fclose(file);

@@ -1,6 +1,6 @@
 /* A decoder for each kind of image, and what they share. Clear the image even after a failure. */
-#ifndef IRB_IO_IMAGE_DECODERS_H
-#define IRB_IO_IMAGE_DECODERS_H
+#ifndef IRB_FILES_IMAGE_DECODERS_H
+#define IRB_FILES_IMAGE_DECODERS_H
 
 #include "base/error.h"
 #include "files/image/image.h"

@@ -66,10 +66,10 @@ static bool sweep_group(const irb_sweeper *kernel, const irb_packed_lattice *pac
                                 group.spins + lane, group.free_sites + lane, group.streams + lane,
                                 lanes);
 
-    uint64_t stretch = irb_divide_up(UPDATES_PER_POLL, packed->size.words);
-    for (uint64_t done = 0, sweeps = work->plan->settings.sweeps; done < sweeps; done += stretch) {
+    uint64_t at_once = irb_divide_up(UPDATES_PER_POLL, packed->size.words);
+    for (uint64_t done = 0, sweeps = work->plan->settings.sweeps; done < sweeps; done += at_once) {
         if (done > 0 && !irb_ising_advance(work, 0)) return false;
-        kernel->sweep(packed, &group, (int)IRB_MIN(stretch, sweeps - done));
+        kernel->sweep(packed, &group, (int)IRB_MIN(at_once, sweeps - done));
     }
 
     for (size_t lane = 0; lane < count; lane++)
