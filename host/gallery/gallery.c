@@ -66,6 +66,7 @@ static irb_status create(irb_shape shape, size_t count, bool may_map, uint64_t m
 
     made->shape = shape;
     made->count = count;
+    made->memory = memory;
     made->columns = IRB_FIELDS;
     made->row_bytes = irb_divide_up(shape.angles, 8);
     made->template_bytes = made->row_bytes * irb_shape_rows(shape);

@@ -13,6 +13,7 @@ struct irb_gallery {
     size_t row_bytes, template_bytes;
     uint8_t *codes, *masks;  /* [count][planes][rings][row_bytes] */
     irb_mapped_file *mapped; /* which holds both, or NULL if the heap does */
+    uint64_t memory;         /* the cap that it was made under, which its subsets keep to; or 0 */
     int shifts;
     irb_rotation rotation;
     const char *origin;

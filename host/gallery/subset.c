@@ -21,7 +21,7 @@ static irb_status inherit(irb_gallery *to, const irb_gallery *from, irb_error *e
 
 static irb_status create_like(const irb_gallery *model, size_t count, irb_gallery **made,
                               irb_error *error) {
-    IRB_TRY(irb_gallery_create_within(model->shape, count, 0, made, error));
+    IRB_TRY(irb_gallery_create_within(model->shape, count, model->memory, made, error));
     (*made)->shifts = 0;
     return IRB_OK;
 }

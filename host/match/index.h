@@ -19,7 +19,6 @@ struct irb_index {
 
     /* Only for a resident index. */
     irb_gallery *copy; /* its own templates, with room for more */
-    uint64_t memory;   /* irb_run_options.memory */
     int given_shifts;  /* the options before they were resolved */
     irb_rotation given_rotation;
     bool broken; /* memory ran out in the middle of an addition */

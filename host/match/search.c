@@ -55,9 +55,8 @@ static irb_status fill_index(irb_index *index, const irb_gallery *gallery, irb_m
     IRB_TRY(irb_index_init(index, gallery, &options, false, true, error));
     index->given_shifts = given.shifts;
     index->given_rotation = given.rotation;
-    index->memory = run->memory;
     size_t count = gallery->count;
-    IRB_TRY(copy_with_room(gallery, count, count, index->memory, &index->copy, error));
+    IRB_TRY(copy_with_room(gallery, count, count, run->memory, &index->copy, error));
     IRB_TRY(irb_index_extend(index, index->copy, count, error));
     IRB_TRY(irb_dispatcher_open(&index->dispatcher, &index->within, run, error));
     index->dispatcher.pool.brief_runs = true;
@@ -114,7 +113,7 @@ static irb_status append(irb_index *index, const irb_gallery *more, irb_error *e
     irb_status status = IRB_OK;
     if (total > copy->count) {
         size_t capacity = IRB_MAX(total, IRB_MIN(count + count / 2, IRB_MAX_TEMPLATES));
-        status = copy_with_room(index->copy, count, capacity, index->memory, &copy, error);
+        status = copy_with_room(index->copy, count, capacity, copy->memory, &copy, error);
     }
     if (status == IRB_OK) {
         status = copy_templates(copy, count, more, more->count, error);

@@ -1,4 +1,4 @@
-/* The limits of control groups, read from a made-up /proc and /sys. */
+/* The limits of control groups, read from a made-up /proc and /sys; and a gallery's own. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -10,6 +10,7 @@
 
 #include "base/memory.h"
 #include "files/output.h"
+#include "gallery/gallery.h"
 
 static char *root;
 static irb_new_folders folders;
@@ -71,8 +72,26 @@ static void a_quota_of_version_1_is_read(void **state) {
     assert_int_equal(irb_cpu_limit(root), 4);
 }
 
+static void a_gallery_made_from_another_keeps_to_its_memory(void **state) {
+    (void)state;
+    enum { COUNT = 2000, MEMORY = 1 << 20 }; /* the bits alone would take nearly all of it */
+    irb_gallery *all, *selected, *joined;
+    assert_int_equal(irb_gallery_create_within((irb_shape){2, 8, 128}, COUNT, MEMORY, &all, NULL),
+                     IRB_OK);
+    assert_int_equal(irb_gallery_where(all, NULL, 0, &selected, NULL), IRB_OK);
+    assert_int_equal(irb_gallery_concatenate((const irb_gallery *[]){all, all}, 2, &joined, NULL),
+                     IRB_OK);
+    assert_true(irb_gallery_is_mapped(all));
+    assert_true(irb_gallery_is_mapped(selected));
+    assert_true(irb_gallery_is_mapped(joined));
+    irb_gallery_free(all);
+    irb_gallery_free(selected);
+    irb_gallery_free(joined);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_gallery_made_from_another_keeps_to_its_memory),
         cmocka_unit_test_setup_teardown(memory_high_is_a_limit, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_quota_of_version_2_is_rounded_up, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_quota_of_version_1_is_read, set_up, tear_down),
