@@ -5,6 +5,7 @@
 #define IRB_TESTS_OPENCL_SHIM_H
 
 #include <dlfcn.h>
+#include <omp.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -18,6 +19,8 @@ static struct {
     cl_ulong buffer_limit, memory;
     cl_uint capability;      /* poses as NVIDIA's, 86 for 8.6, with the stand-in for tensor cores */
     const char *slow_kernel; /* each launch of it takes 10 ms more */
+    /* So does each launch of any thread but the caller's, which alone reports progress. */
+    _Atomic bool favours_caller;
     bool poses_as_gpu, refuses_ptx, inverts_reads;
     size_t flips_a_bit_of_reads_from, flips_a_bit_of_reads_below; /* sizes in bytes */
     _Atomic int calls, launches, reads, waits, compilations, live_objects;
@@ -131,6 +134,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     cl_int code = FORWARD(clEnqueueNDRangeKernel, queue, kernel, dimensions, offset, items, group,
                           count, after, done);
     shim.launches++;
+    if (shim.favours_caller && omp_get_thread_num() > 0) usleep(10000);
     shim.live_objects += done && code == CL_SUCCESS;
     return code;
 }

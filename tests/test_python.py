@@ -266,13 +266,13 @@ def test_objects_like_those_of_open_iris(irb):
 
 
 MISTAKES = [
-    ("Gallery(CODES * 255)", "InputError", "codes: it holds 255"),
-    ("Gallery(CODES * 0.5)", "InputError", "not a whole number"),
+    ("Gallery(CODES * 2)", "InputError", "codes: it holds 2"),
+    ("Gallery(CODES * 0.5)", "InputError", "it holds 0.5"),
     ("Gallery(CODES * 1j)", "InputError", "its type"),
     ("Gallery(CODES[0, 0])", "InputError", r"its shape is \(3, 21\)"),
     ("Gallery(CODES[:0])", "InputError", "no templates"),
     ("Gallery(np.ma.array(CODES, mask=~MASKS))", "UsageError", "masked array"),
-    ("Gallery(CODES, MASKS[:, :1])", "InputError", "masks: its shape"),
+    ("Gallery(CODES, MASKS[:, :, :1])", "InputError", "masks: its shape"),
     ("Gallery(CODES, MASKS & False)", "InputError", "probably inverted"),
     ("Gallery(CODES, labels=range(5))", "InputError", "labels: .* 6 templates"),
     ("Gallery(CODES, labels=[*'abcde', np.nan])", "InputError", "labels: item 5 is nan"),

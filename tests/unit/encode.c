@@ -46,7 +46,7 @@ static void each_texture_has_its_own_mask(void **state) {
 
 static bool cancel(void *context, uint64_t done, uint64_t total) {
     (void)context;
-    assert_true(done == 3 && total == 3);
+    assert_true(done == 1 && total == 3);
     return false;
 }
 
@@ -57,8 +57,8 @@ static void failures_leave_no_gallery(void **state) {
     assert_int_equal(irb_encode(&turned, "ma", NULL, &gallery, NULL), IRB_ERROR_INPUT);
     assert_null(gallery);
     assert_int_equal(irb_encode(&none, "ma", NULL, &gallery, NULL), IRB_ERROR_INPUT);
-    assert_int_equal(irb_encode(&textures, NULL, NULL, &gallery, NULL), IRB_ERROR_USAGE);
-    irb_run_options run = {.observer.progress = cancel};
+    assert_int_equal(irb_encode(&textures, "gabor", NULL, &gallery, NULL), IRB_ERROR_USAGE);
+    irb_run_options run = {.threads = 1, .observer.progress = cancel};
     assert_int_equal(irb_encode(&textures, "ma", &run, &gallery, NULL), IRB_CANCELLED);
     assert_null(gallery);
 }

@@ -20,13 +20,17 @@ typedef struct {
     irb_error note;
 } fault;
 
-static bool strike(void *context, uint64_t done, uint64_t total) {
-    (void)total;
-    fault *f = context;
-    if (!done || f->reports_left-- != 0) return true;
+static void strike(const fault *f) {
+    shim.favours_caller = false;
     if (f->failing_call) shim.failing_call = shim.calls + f->failing_call;
     if (f->miscounts) shim.flips_a_bit_of_reads_from = IRB_BINS; /* bytes: the bins */
     shim.inverts_reads = f->inverts;
+}
+
+static bool strike_in_time(void *context, uint64_t done, uint64_t total) {
+    (void)total;
+    fault *f = context;
+    if (done && f->reports_left-- == 0) strike(f);
     return true;
 }
 
@@ -39,7 +43,9 @@ static irb_run_options faulty(const char *device, fault *f) {
     shim.failing_call = 0;
     shim.flips_a_bit_of_reads_from = 0;
     shim.inverts_reads = false;
-    return (irb_run_options){.device = device, .threads = 1, .observer = {strike, keep_note, f}};
+    shim.favours_caller = true; /* or the others could finish before the fault strikes */
+    return (irb_run_options){
+        .device = device, .threads = 1, .observer = {strike_in_time, keep_note, f}};
 }
 
 static const irb_run_options on_cpu = {.device = "cpu"};
@@ -141,7 +147,8 @@ static void what_is_drawn_is_finished_whatever_stops_the_run(void **state) {
         IRB_CANCELLED);
 }
 
-/* Reconstructs the first items of a job that is long enough for `auto` to start a GPU. */
+/* Reconstructs the first items of a job that is long enough for `auto` to start a GPU. They are too
+ * few to wait for progress, so a fault strikes as soon as the devices have passed their tests. */
 static irb_status reconstruct(irb_run_options run, irb_ising_batch **batch, irb_run_info *info) {
     enum { ITEMS = 100 };
     static irb_ising_tally tally;
@@ -149,9 +156,11 @@ static irb_status reconstruct(irb_run_options run, irb_ising_batch **batch, irb_
     options.repeats = 1 << 20;
     options.snapshots = 3;
     options.interval = 200;
+    run.observer.progress = NULL;
     irb_ising_job *job;
     assert_ok(irb_ising_job_create(wide, &options, &run, &job, &error));
     assert_ok(irb_ising_batch_create(job, ITEMS, batch, &error));
+    if (run.observer.context) strike(run.observer.context);
     irb_status status = irb_ising_job_run(job, ITEMS, ITEMS, *batch, NULL, &error);
     *info = irb_ising_job_result(job, &tally).run;
     irb_ising_job_free(job);
