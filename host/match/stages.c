@@ -145,7 +145,8 @@ static bool follow(side *searches, size_t top, size_t first, size_t end) {
 /* The number of templates that each search meets in its first stage. */
 static size_t first_reach(const side *searches, size_t top) {
     bool open = are_open(searches, searches->first, searches->first + searches->count);
-    return IRB_MAX(open ? 2 * top : IRB_TILE_HEIGHT, LEAST_STAGE_PAIRS / searches->count);
+    return IRB_MAX(open ? 2 * top : IRB_TILE_HEIGHT,
+                   LEAST_STAGE_PAIRS / IRB_MAX(searches->count, 1));
 }
 
 /* The size of the next stage: as many templates as the searches have met so far, so that each gains

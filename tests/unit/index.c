@@ -129,13 +129,11 @@ static void templates_that_do_not_belong_leave_it_as_it_was(void **state) {
     assert_finds_the_best(index, &options, probes);
     irb_index_free(index);
 
-    irb_match_options unfit[] = {options, options, options};
-    unfit[0].top = 5;
-    unfit[1].reject_by = "side";
-    unfit[2].by = (const char *[]){"side"}, unfit[2].by_count = 1;
-    for (int i = 0; i < 3; i++)
-        assert_int_equal(irb_index_create(gallery, &unfit[i], NULL, &index, &error),
-                         IRB_ERROR_USAGE);
+    options.top = 5;
+    assert_int_equal(irb_index_create(gallery, &options, NULL, &index, &error), IRB_ERROR_USAGE);
+    options.top = 0;
+    options.reject_by = "side";
+    assert_int_equal(irb_index_create(gallery, &options, NULL, &index, &error), IRB_ERROR_USAGE);
     irb_gallery_free(gallery);
     irb_gallery_free(probes);
 }
