@@ -76,9 +76,10 @@ def write_folder(folder: Path, sample: dict[str, bytes], files: int) -> None:
             (subfolder / f"{index:06}{ending}").write_bytes(contents)
 
 
-def cpu_seconds(command: list[str | Path]) -> float:
+def cpu_seconds(command: list[str | Path], out: Path) -> float:
+    out.unlink(missing_ok=True)  # replacing a file costs a check that it is no input
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, check=True, capture_output=True)
+    subprocess.run([*command, "--out", out], check=True, capture_output=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
@@ -89,7 +90,7 @@ def compare(
     outputs = [scratch / "first.npz", scratch / "second.npz"]
     times = [
         [
-            cpu_seconds([program, "import", *arguments, "--out", out])
+            cpu_seconds([program, "import", *arguments], out)
             for program, out in zip(programs, outputs)
         ]
         for _ in range(rounds)
