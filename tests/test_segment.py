@@ -50,6 +50,30 @@ def test_hard_eyes_are_right_or_refused(irb, bench):
     assert (bench.errors(found.circles, truth.circles)[found.ok] > 10).any(axis=1).sum() <= 1
 
 
+def flat_eye(pupil, iris, sclera, dilation):
+    """Plain discs of the given greys between two lids, with the true circles."""
+    down, across = np.indices((300, 400)) - np.array([150, 200])[:, None, None]
+    distance = np.hypot(across, down)
+    grey = np.select([distance < 100 * dilation, distance < 100], [pupil, iris], sclera)
+    grey[abs(down) > 85 - across**2 / 320] = 120
+    image = Image.fromarray(grey.astype(np.uint8)).filter(ImageFilter.GaussianBlur(1))
+    return np.asarray(image), np.array([[200, 150, 100 * dilation, 200, 150, 100]])
+
+
+@pytest.mark.parametrize(
+    "eye",
+    [
+        pytest.param((38, 48, 190, 0.6), id="iris nearly as dark as the pupil"),
+        pytest.param((20, 130, 255, 0.6), id="white sclera before darker lids"),
+    ],
+)
+def test_eyes_unlike_the_renders_are_found(irb, bench, eye):
+    image, circles = flat_eye(*eye)
+    found = irb.segment([image])
+    assert found.status[0] == "ok"
+    assert (bench.errors(found.circles, circles) < [1.5, 2]).all()
+
+
 def test_two_eyes_and_a_tiny_one_are_refused(irb):
     first, second = render(irb, 2).images
     tiny = np.asarray(Image.fromarray(first).reduce(4))
@@ -101,7 +125,9 @@ def test_real_eyes_are_told_apart(irb, bench):
     first, second = (irb.segment([np.asarray(frame) for frame in f.values()]) for f in frames)
     refused = {name for name, ok in zip(frames[0], first.ok) if not ok}
     assert refused == {"0024", "0032", "0136", "0144", "0208", "0216"}  # shut, or nearly
-    assert second.ok.sum() >= 41
+    assert second.ok.sum() >= 42
+    at_border = list(frames[1]).index("0688")  # its limbus touches the left of the frame
+    assert second.circles[at_border, 5] > 114
     assert np.ptp(first.circles[first.ok, 5]) < 8
     assert np.median(bench.distances(first)) < 0.22
     assert np.median(bench.distances(second)) < 0.33

@@ -7,20 +7,25 @@
 
 typedef struct irb_pupil {
     irb_contour contour;
-    float support; /* the share of all directions in which its edge was seen */
-    float scatter; /* see irb_edges_scatter() */
-    float black;   /* the log grey of its darkest parts, */
-    float grey;    /* and of its outer part on the whole */
-    float rise;    /* from its black to what is around it */
+    irb_edge usual; /* the median greys on either side of its edge */
+    float support;  /* the share of all directions in which its edge was seen */
+    float scatter;  /* see irb_edges_scatter() */
+    float black;    /* the log grey of its darkest parts, */
+    float grey;     /* and of its outer part on the whole */
+    float rise;     /* from its black to what is around it */
 } irb_pupil;
 
 /* Fits a pupil to a dark disc. False if there is nothing like one. */
 bool irb_pupil_fit(const irb_pyramid *pyramid, const irb_contour *disc, irb_pupil *pupil);
 
+/* Fits its contour again, more exactly, to the part that shows between the lids. */
+void irb_pupil_refit(const irb_pyramid *pyramid, const irb_lids *lids, irb_pupil *pupil);
+
 typedef struct irb_limbus {
     irb_contour contour;
     float strength;  /* of the edge on both sides together, from 0 to 1 */
     float beyond;    /* that of any edge well outside it, as there would be around a collarette */
+    float outer;     /* the strength of any larger circle, as a share of its own */
     float support;   /* the share of all directions in which its edge was seen, */
     float dissent;   /* and in which an edge was seen elsewhere */
     float weak_side; /* the support within the worse of the two sides */

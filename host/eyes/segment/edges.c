@@ -40,6 +40,13 @@ static float steepest(const float *values, int count, float pedestal) {
     return where;
 }
 
+/* Repeats a ray's last grey a little way off the frame, so that an edge at the border is seen. */
+static void extend_past_frame(float *greys, int count) {
+    int end = count;
+    while (end > 0 && isnan(greys[end - 1])) end--;
+    for (int i = end; i > 0 && i < count && i <= end + TAPS; i++) greys[i] = greys[i - 1];
+}
+
 /* Edges much fainter than most are probably something else. */
 static void weigh(irb_edges *edges) {
     float rises[IRB_MAX_RAYS];
@@ -65,6 +72,7 @@ void irb_edges_find(const irb_pyramid *pyramid, const irb_contour *near,
         for (int i = -half; i <= half; i++)
             greys[ray][half + i] = irb_sample(search->level, middle.x + i * stride * way.x,
                                               middle.y + i * stride * way.y);
+        extend_past_frame(greys[ray], count);
     }
     for (int ray = 0; ray < rays; ray++) {
         float grey[MAX_SAMPLES] = {0};

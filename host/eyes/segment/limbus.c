@@ -9,10 +9,12 @@ enum {
     SIDE_RAYS = 22, /* on each side, from 26 degrees above the level to 53 below */
     RAYS_ABOVE = 7,
     RADII = 88,
-    SLACK = 16,  /* empty samples at both ends of a ray, for shifts to reach into */
-    NEAR = 2,    /* samples each way that show an edge, */
-    FAR = 7,     /* and that show that it is a lasting step */
-    MOVES_X = 8, /* of the centre, each way */
+    SLACK = 16,    /* empty samples at both ends of a ray, for shifts to reach into */
+    NEAR = 2,      /* samples each way that show an edge, */
+    FAR = 7,       /* and that show that it is a lasting step */
+    APART = 7,     /* samples between two circles that count as different: 15% */
+    FARTHEST = 42, /* from a collarette to the limbus: 2.3 times as far out */
+    MOVES_X = 8,   /* of the centre, each way */
     MOVES_Y = 5,
 };
 static const float first_radius = 1.12f; /* in pupil radii */
@@ -42,15 +44,15 @@ static float rise_at(const float *sums, int count, int at, int reach) {
     return (sums[last + 1] - sums[at + 1]) / (last - at) - (sums[at] - sums[first]) / (at - first);
 }
 
-/* Glare is a stretch of white with something much darker beyond it, which white sclera seldom has.
- * It hides the limbus, and its own edge must not vote. */
-static void abstain_in_glare(const irb_pyramid *pyramid, const float *sums, int count, float *row) {
+/* A stretch of white with something much darker beyond it is usually glare, but may be sclera
+ * before a lid. So its edge votes only as a faint one would. */
+static void doubt_glare(const irb_pyramid *pyramid, const float *sums, int count, float *row) {
     float white = irb_log_white(pyramid), darkest = INFINITY;
     for (int i = count - 1; i >= 0; i--) {
         float grey = sums[i + 1] - sums[i];
         darkest = IRB_MIN(darkest, grey);
         if (grey < white || grey < darkest + 0.5f) continue;
-        for (int near = i - FAR; near <= i + FAR; near++) row[near] = 0;
+        for (int near = i - FAR; near <= i + FAR; near++) row[near] = IRB_MIN(row[near], 0.4f);
     }
 }
 
@@ -78,7 +80,7 @@ static void cast_votes(const irb_pyramid *pyramid, const irb_contour *shape, vot
                 float rise = near + 0.5f * IRB_MIN(far, 2 * IRB_MAX(near, 0));
                 all->ray[side][ray][SLACK + i] = rise / (fabsf(rise) + 0.12f);
             }
-            abstain_in_glare(pyramid, sums, count, all->ray[side][ray] + SLACK);
+            doubt_glare(pyramid, sums, count, all->ray[side][ray] + SLACK);
         }
 }
 
@@ -108,7 +110,8 @@ static void try_centre(const votes *all, float dx, float dy, best_circles *best)
             const float *row = all->ray[side][ray] + (int)(SLACK + 0.5f + log_radius / growth);
             for (int i = 0; i < RADII; i++) sums[side][i] += row[i];
         }
-    float likely = (1 - 6 * (dx * dx + dy * dy)) / SIDE_RAYS;
+    /* A centre is likelier near the pupil's, above all in height, of which the sides say little. */
+    float likely = (1 - 6 * dx * dx - 12 * dy * dy) / SIDE_RAYS;
     for (int i = 0; i < RADII; i++) {
         float weak = IRB_MIN(sums[0][i], sums[1][i]), strong = IRB_MAX(sums[0][i], sums[1][i]);
         float strength = likely * (0.6f * weak + 0.4f * strong);
@@ -122,19 +125,27 @@ static void try_centre(const votes *all, float dx, float dy, best_circles *best)
 
 /* The strongest edge well outside a circle, on either side. */
 static float edge_beyond(const best_circles *best, int radius) {
-    enum { FIRST = 9, LAST = 42 }; /* samples: 1.2 and 2.3 times as far out */
+    enum { NEAREST = 9 }; /* samples: 1.2 times as far out */
     float strongest = 0;
     for (int side = 0; side < 2; side++) {
         int at = radius + level_sample(side, best->by_radius[radius].dx);
-        for (int i = at + FIRST; i <= at + LAST && i < SLACK + RADII; i++)
+        for (int i = at + NEAREST; i <= at + FARTHEST && i < SLACK + RADII; i++)
             strongest = IRB_MAX(strongest, best->by_side[side][i]);
     }
     return strongest;
 }
 
+/* The same for a circle that both sides agree on. */
+static float circle_beyond(const best_circles *best, int radius) {
+    float strongest = 0;
+    for (int i = radius + APART; i <= radius + FARTHEST && i < RADII; i++)
+        strongest = IRB_MAX(strongest, best->by_radius[i].strength);
+    return strongest;
+}
+
 /* Lists the strongest peaks over the radius, each at its best centre. Returns how many. */
 static int search(const irb_pyramid *pyramid, const irb_contour *shape, irb_limbus *limbuses) {
-    enum { SMALLEST = 8, APART = 7 }; /* in samples: a dilation of 0.76, and 15% */
+    enum { SMALLEST = 8 }; /* in samples: a dilation of 0.76 */
     votes all = {0};
     cast_votes(pyramid, shape, &all);
     best_circles tried = {0};
@@ -158,7 +169,8 @@ static int search(const irb_pyramid *pyramid, const irb_contour *shape, irb_limb
         limbuses[count] = (irb_limbus){
             {shape->x + r * found.dx, shape->y + r * found.dy, r, shape->oval_cos, shape->oval_sin},
             .strength = found.strength,
-            .beyond = edge_beyond(&tried, winner)};
+            .beyond = edge_beyond(&tried, winner),
+            .outer = circle_beyond(&tried, winner) / (found.strength + 0.1f)};
     }
     return count;
 }
@@ -195,7 +207,7 @@ static void keep_clear(const irb_pyramid *pyramid, const irb_contour *contour, c
             float inside = (edge->inner + pyramid->pedestal) / iris;
             float outside = (edge->outer + pyramid->pedestal) / sclera;
             if ((irb_ray(ray, IRB_MAX_RAYS).x < 0) == side &&
-                (inside < 0.85f || inside > 1.35f || outside > 1.25f))
+                (inside < 0.78f || inside > 1.35f || outside > 1.25f))
                 edge->weight = 0;
         }
     }
@@ -222,16 +234,16 @@ static void fit(const irb_pyramid *pyramid, const irb_contour *pupil, const irb_
     irb_edge_search near = {.level = &pyramid->plain[irb_pyramid_level(pyramid, contour->r, 32)],
                             .rays = IRB_MAX_RAYS,
                             .reach = 0.1f,
-                            .softness = 0.05f,
+                            .softness = 0.04f,
                             .pedestal = 20 * pyramid->pedestal,
                             .blend = true};
     irb_edges edges;
     irb_edges_find(pyramid, contour, &near, &edges);
     keep_clear(pyramid, contour, lids, &edges);
-    irb_prior prior = {expected_shape(pupil), .centre_pull = 0.0015f, .oval_pull = 0.02f};
+    irb_prior prior = {expected_shape(pupil), .centre_pull = 0.001f, .oval_pull = 0.027f};
     float tolerance = 0.035f * contour->r;
     if (lids) irb_contour_consensus(contour, &edges, &prior, tolerance);
-    irb_contour_refine(contour, &edges, &prior, 1.6f * tolerance);
+    irb_contour_refine(contour, &edges, &prior, 2 * tolerance);
     count_support(&edges, tolerance, limbus);
 }
 

@@ -1,8 +1,10 @@
-/* The pupil, first roughly and without glints, then to a fraction of a pixel. */
+/* The pupil: roughly and without glints, then to a fraction of a pixel, and last without the lids.
+ */
 #include "eyes/segment/boundaries.h"
 #include "eyes/segment/numbers.h"
 
 static const float least_rough_support = 0.35f;
+static const float whole_support = 0.9f; /* from here, nothing hides the edge */
 
 /* The median inner and outer greys of the edges on a contour, and in `weight` their share
  * of the rays. */
@@ -20,12 +22,26 @@ static irb_edge usual_edge(const irb_edges *edges, const irb_contour *contour, f
                       .weight = weight / edges->count};
 }
 
-/* An edge of the pupil starts from the pupil's black, and ends in iris rather than in a glint. */
-static void drop_strangers(irb_edges *edges, irb_edge usual) {
+/* How far an edge may be from a fitted pupil, in pixels. */
+static float fine_tolerance(const irb_contour *contour) {
+    return 0.5f + 0.025f * contour->r;
+}
+
+/* An edge of the pupil starts from the pupil's black, give or take `leeway` of the usual step,
+ * and ends in iris rather than in a glint. */
+static void drop_strangers(irb_edges *edges, irb_edge usual, float leeway) {
     float step = usual.outer - usual.inner;
     for (irb_edge *edge = edges->ray; edge < edges->ray + edges->count; edge++)
-        if (edge->inner > usual.inner + 0.6f * step || edge->outer > usual.outer + 1.5f * step)
+        if (edge->inner > usual.inner + leeway * step || edge->outer > usual.outer + 1.5f * step)
             edge->weight = 0;
+}
+
+/* An upper lid's shadow and lashes reach below its margin. */
+static void drop_hidden(irb_edges *edges, const irb_contour *contour, const irb_lids *lids) {
+    for (int ray = 0; ray < edges->count; ray++) {
+        irb_point at = irb_contour_point(contour, irb_ray(ray, edges->count), 1.1f);
+        if (!irb_lids_leave_open(lids, at.x, at.y - 0.12f * contour->r)) edges->ray[ray].weight = 0;
+    }
 }
 
 /* A quantile of the log grey from `first` to `last` times the contour. The top quarter of the turn
@@ -61,7 +77,7 @@ static bool greys_fit(const irb_pyramid *pyramid, float outer, irb_pupil *pupil)
     pupil->rise = band_grey(pyramid, contour, 1.2f, 1.8f, 0.25f) - pupil->black;
     pupil->grey = band_grey(pyramid, contour, 0.55f, 0.9f, 0.35f);
     /* An iris may be brightest around its pupil too, but lamps leave a scalloped edge. */
-    bool among_lamps = lamps - past_lamps > (pupil->support < 0.9f ? 0.3f : 0.6f);
+    bool among_lamps = lamps - past_lamps > (pupil->support < whole_support ? 0.3f : 0.6f);
     return pupil->rise > 0 && rim - middle < 0.55f * pupil->rise && !among_lamps;
 }
 
@@ -82,8 +98,9 @@ static irb_edge fit_roughly(const irb_pyramid *pyramid, irb_contour *contour,
     return usual_edge(&edges, contour, tolerance);
 }
 
+/* `lids` is NULL until they are known. */
 static irb_edge fit_finely(const irb_pyramid *pyramid, irb_pupil *pupil, const irb_prior *prior,
-                           irb_edge before) {
+                           const irb_lids *lids, irb_edge before) {
     irb_contour *contour = &pupil->contour;
     /* The iris's rim is dark, so halfway from black to iris would be too far out. */
     irb_edge_search search = {.level = &pyramid->plain[irb_pyramid_level(pyramid, contour->r, 40)],
@@ -93,8 +110,9 @@ static irb_edge fit_finely(const irb_pyramid *pyramid, irb_pupil *pupil, const i
                               .pedestal = 0.9f * (before.outer - before.inner) - before.inner};
     irb_edges edges;
     irb_edges_find(pyramid, contour, &search, &edges);
-    float tolerance = 0.5f + 0.025f * contour->r;
-    drop_strangers(&edges, usual_edge(&edges, contour, 2 * tolerance));
+    float tolerance = fine_tolerance(contour);
+    if (lids) drop_hidden(&edges, contour, lids);
+    drop_strangers(&edges, usual_edge(&edges, contour, 2 * tolerance), 0.6f);
     irb_contour_consensus(contour, &edges, prior, tolerance);
     irb_contour_refine(contour, &edges, prior, 2.2f * tolerance);
     pupil->scatter = irb_edges_scatter(&edges, contour);
@@ -106,10 +124,70 @@ bool irb_pupil_fit(const irb_pyramid *pyramid, const irb_contour *disc, irb_pupi
     irb_prior round = {.contour = *disc, .oval_pull = 0.01f};
     irb_edge usual = fit_roughly(pyramid, &pupil->contour, &round);
     if (usual.weight < least_rough_support) return false;
-    usual = fit_finely(pyramid, pupil, &round, usual);
+    usual = fit_finely(pyramid, pupil, &round, NULL, usual);
     /* More of an oval pupil's edge may have come within reach. */
-    if (usual.weight > least_rough_support && usual.weight < 0.9f)
-        usual = fit_finely(pyramid, pupil, &round, usual);
+    if (usual.weight > least_rough_support && usual.weight < whole_support)
+        usual = fit_finely(pyramid, pupil, &round, NULL, usual);
     pupil->support = usual.weight;
+    pupil->usual = usual;
     return pupil->support > 0 && greys_fit(pyramid, usual.outer, pupil);
+}
+
+/* Where a ray leaves the pupil's black. The iris begins with a ruff, which in a dark iris is nearly
+ * as black. The steepest point wanders over that long ramp, but a level of grey does not. */
+static irb_edge leave_black(const irb_level *level, const irb_contour *contour, irb_point way) {
+    enum { HALF = 8, COUNT = 2 * HALF + 1 };
+    float step = (0.07f + 2 / contour->r) / HALF, grey[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        irb_point at = irb_contour_point(contour, way, 1 + (i - HALF) * step);
+        grey[i] = irb_sample(level, at.x, at.y);
+        if (isnan(grey[i])) return (irb_edge){0};
+    }
+    /* Glints have halos, so the black is the darkest stretch of the inner half. */
+    irb_edge edge = {.inner = INFINITY,
+                     .outer = (grey[COUNT - 3] + grey[COUNT - 2] + grey[COUNT - 1]) / 3};
+    for (int i = 1; i < HALF; i++)
+        edge.inner = IRB_MIN(edge.inner, (grey[i - 1] + grey[i] + grey[i + 1]) / 3);
+    if (edge.outer <= edge.inner) return edge;
+
+    /* Most of the way to the ruff's grey, but clear of the noise in the black. */
+    float ruff = 0.7f * edge.outer;
+    float crossing =
+        edge.inner + IRB_MAX(0.65f * (ruff - edge.inner), 0.17f * (edge.outer - edge.inner));
+    for (int i = COUNT - 3; i >= 0; i--) {
+        if (grey[i] >= crossing || grey[i + 1] < crossing) continue;
+        float where = i + (crossing - grey[i]) / (grey[i + 1] - grey[i]);
+        edge.at = irb_contour_point(contour, way, 1 + (where - HALF) * step);
+        edge.weight = 1;
+        break;
+    }
+    return edge;
+}
+
+static void fit_exactly(const irb_pyramid *pyramid, irb_contour *contour, const irb_prior *prior,
+                        const irb_lids *lids) {
+    const irb_level *level = &pyramid->plain[irb_pyramid_level(pyramid, contour->r, 40)];
+    irb_edges edges = {.count = IRB_MAX_RAYS};
+    for (int ray = 0; ray < edges.count; ray++)
+        edges.ray[ray] = leave_black(level, contour, irb_ray(ray, edges.count));
+    drop_hidden(&edges, contour, lids);
+    irb_edge usual = usual_edge(&edges, contour, 2 * fine_tolerance(contour));
+    if (usual.weight < 0.25f) return;
+
+    drop_strangers(&edges, usual, 0.3f);
+    /* The variance of a crossing falls with the square of its step. */
+    for (irb_edge *edge = edges.ray; edge < edges.ray + edges.count; edge++) {
+        float step = irb_clamp((edge->outer - edge->inner) / (usual.outer - usual.inner), 0, 1);
+        edge->weight *= step * step;
+    }
+    irb_contour_refine(contour, &edges, prior, 2.2f * fine_tolerance(contour));
+}
+
+void irb_pupil_refit(const irb_pyramid *pyramid, const irb_lids *lids, irb_pupil *pupil) {
+    irb_prior round = {{pupil->contour.x, pupil->contour.y, .r = pupil->contour.r},
+                       .oval_pull = 0.012f};
+    irb_pupil open = *pupil;
+    if (pupil->support < whole_support) fit_finely(pyramid, &open, &round, lids, pupil->usual);
+    for (int turn = 0; turn < 2; turn++) fit_exactly(pyramid, &open.contour, &round, lids);
+    pupil->contour = open.contour;
 }

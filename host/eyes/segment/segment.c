@@ -9,6 +9,7 @@
 
 static const double least_iris_radius = 35; /* pixels */
 static const double least_pupil_support = 0.5, least_pupil_rise = 0.12;
+static const double clear_pupil_support = 0.8; /* too round to be a patch of something else */
 static const double least_dilation = 0.17, least_limbus_support = 0.1;
 static const double least_merit = 2.45; /* a confidence of 0.92 */
 static const double least_usable = 0.25;
@@ -56,22 +57,23 @@ static float log_scatter(float scatter) {
 }
 
 /* Roughly the log odds that both contours are right to a tenth of the iris's radius. The weights
- * are those of a logistic regression on hard renders and on degraded frames of two real eyes,
- * rounded. */
+ * began as a logistic regression on hard renders and on degraded frames of two real eyes, and were
+ * rounded and adjusted on the same. */
 static float merit_of(const irb_pupil *pupil, const irb_limbus *limbus) {
     double dilation = pupil->contour.r / limbus->contour.r;
     double offset = apart(&pupil->contour, &limbus->contour) / limbus->contour.r;
     if (dilation < least_dilation || limbus->support < least_limbus_support) return -INFINITY;
     double of_pupil = pupil->support - 1.2 * log_scatter(pupil->scatter) -
                       5.5 * irb_contour_ovality(&pupil->contour);
-    double of_limbus = 3.6 * limbus->strength - 1.2 * log_scatter(limbus->scatter) -
-                       20 * limbus->dissent - 6 * limbus->beyond;
+    double of_limbus = 3.6 * limbus->strength + 3 * limbus->support -
+                       1.2 * log_scatter(limbus->scatter) - 20 * limbus->dissent -
+                       6 * limbus->beyond - 2 * limbus->outer;
     double of_sides = 1.6 * limbus->weak_side + 4 * fmin(limbus->weak_side, 0.4);
     /* A narrow ring is often the part of the iris within its collarette, a tiny pupil a part of the
      * real one, and a lopsided pair half collarette and half limbus. */
-    double of_shape =
-        -10 * fmax(dilation - 0.45, 0) - 16 * fmax(0.27 - dilation, 0) - 21 * fmax(offset - 0.1, 0);
-    return 0.6 + of_pupil + of_limbus + of_sides + of_shape;
+    double of_shape = -10 * fmax(dilation - 0.45, 0) - 16 * fmax(0.27 - dilation, 0) -
+                      6 * fmax(offset - 0.06, 0) - 21 * fmax(offset - 0.1, 0);
+    return 0.5 + of_pupil + of_limbus + of_sides + of_shape;
 }
 
 static void choose_limbus(candidate *eye) {
@@ -90,17 +92,38 @@ static bool displaces(const irb_pupil *a, const irb_pupil *b) {
     double offset = apart(&a->contour, &b->contour), r = a->contour.r;
     if (offset + fabs(b->contour.r - r) < 0.25 * r)
         return a->support > b->support || (a->support == b->support && a < b);
-    return offset + b->contour.r < 1.1 * r && a->grey < b->black + 0.15f &&
-           a->support > 0.7f * b->support;
+    return b->support < clear_pupil_support && offset + b->contour.r < 1.1 * r &&
+           a->grey < b->black + 0.15f && a->support > 0.7f * b->support;
+}
+
+static bool fit_pupil(const irb_pyramid *pyramid, const irb_contour *disc, irb_pupil *pupil) {
+    return irb_pupil_fit(pyramid, disc, pupil) && pupil->support >= least_pupil_support &&
+           pupil->rise >= least_pupil_rise;
+}
+
+/* Whether a clear pupil is well inside the disc. */
+static bool holds_pupil(const irb_contour *disc, const irb_pupil *pupils, int count) {
+    for (int i = 0; i < count; i++)
+        if (apart(disc, &pupils[i].contour) + pupils[i].contour.r < 0.8 * disc->r &&
+            pupils[i].support > clear_pupil_support)
+            return true;
+    return false;
 }
 
 static int list_pupils(const irb_pyramid *pyramid, irb_pupil *pupils) {
-    irb_disc discs[IRB_MAX_DISCS];
+    irb_disc discs[IRB_MAX_DISCS], *best = discs;
     int disc_count = irb_discs_find(pyramid, discs), count = 0;
-    for (int i = 0; i < disc_count; i++)
-        count += irb_pupil_fit(pyramid, &discs[i].contour, &pupils[count]) &&
-                 pupils[count].support >= least_pupil_support &&
-                 pupils[count].rise >= least_pupil_rise;
+    for (irb_disc *disc = discs; disc < discs + disc_count; disc++) {
+        count += fit_pupil(pyramid, &disc->contour, &pupils[count]);
+        if (disc->votes > best->votes) best = disc;
+    }
+    /* The best disc may be a dark iris, whose edge outvotes that of its pupil many times over. */
+    if (disc_count == 0 || best->contour.r < least_iris_radius) return count;
+    for (double dilation = 0.22; dilation < 0.7 && count < IRB_MAX_DISCS; dilation *= 1.4) {
+        if (holds_pupil(&best->contour, pupils, count)) break;
+        irb_contour inner = {best->contour.x, best->contour.y, .r = dilation * best->contour.r};
+        count += fit_pupil(pyramid, &inner, &pupils[count]);
+    }
     return count;
 }
 
@@ -151,6 +174,8 @@ static irb_eye_status find_contours(const irb_pyramid *pyramid, irb_eye *eye) {
 
     g_autofree irb_patch *patch = irb_patch_make(pyramid, &eye->pupil, &best->iris);
     irb_lids lids = irb_lids_find(patch);
+    irb_pupil_refit(pyramid, &lids, &best->pupil);
+    eye->pupil = best->pupil.contour;
     for (int i = 0; i < best->limbus_count; i++)
         irb_limbus_refit(pyramid, &eye->pupil, &lids, &best->limbuses[i]);
     choose_limbus(best);
