@@ -23,6 +23,12 @@ typedef struct sample {
     size_t bits_between_flips;
 } sample;
 
+/* The linker puts this in place of the call that ends each load, so that one HDF5 reader serves all
+ * the damaged files, as it would in a folder. Starting thousands would take minutes. */
+void __wrap_irb_hdf5_stop_readers(void);
+void __wrap_irb_hdf5_stop_readers(void) {
+}
+
 static bool same_gallery(const irb_gallery *a, const irb_gallery *b) {
     if (a->count != b->count || !irb_shape_equal(a->shape, b->shape) || a->shifts != b->shifts)
         return false;

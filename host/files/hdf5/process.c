@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
-#include <signal.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -18,7 +17,7 @@
 struct irb_hdf5_reader {
     pid_t process, parent;
     int socket;
-    bool failed;
+    bool broken; /* an exchange did not reach its end */
 };
 
 static GQueue waiting = G_QUEUE_INIT;
@@ -62,7 +61,7 @@ static bool is_ours(const irb_hdf5_reader *reader) {
 
 static void stop(irb_hdf5_reader *reader) {
     if (is_ours(reader)) {
-        if (waitpid(reader->process, NULL, WNOHANG) == 0) kill(reader->process, SIGKILL);
+        shutdown(reader->socket, SHUT_RDWR); /* it ends at that, whoever else has the socket */
         TEMP_FAILURE_RETRY(waitpid(reader->process, NULL, 0));
         close(reader->socket);
     }
@@ -75,9 +74,11 @@ static bool receive(const irb_hdf5_reader *reader, void *bytes, size_t size) {
     return true;
 }
 
-static irb_status exchange(irb_hdf5_reader *reader, const irb_hdf5_request *request,
-                           GBytes **answer, irb_error *error) {
+irb_status irb_hdf5_reader_ask(irb_hdf5_reader *reader, const irb_hdf5_request *request,
+                               GBytes **answer, irb_error *error) {
     static const char died[] = "the HDF5 library crashed or stalled on it";
+    if (reader->broken) return IRB_HDF5_DAMAGED(error, died);
+    reader->broken = true;
     irb_hdf5_reply reply;
     ssize_t sent = TEMP_FAILURE_RETRY(send(reader->socket, request, sizeof *request, MSG_NOSIGNAL));
     if (sent != sizeof *request || !receive(reader, &reply, sizeof reply) ||
@@ -86,6 +87,7 @@ static irb_status exchange(irb_hdf5_reader *reader, const irb_hdf5_request *requ
     g_autofree char *bytes = g_try_malloc(reply.size + 1);
     if (!bytes) return IRB_OUT_OF_MEMORY(error);
     if (!receive(reader, bytes, reply.size)) return IRB_HDF5_DAMAGED(error, died);
+    reader->broken = false;
     if (reply.status != IRB_OK)
         return IRB_FAIL(error, reply.status == IRB_ERROR_MEMORY ? reply.status : IRB_ERROR_INPUT,
                         "%.*s", (int)reply.size, bytes);
@@ -93,18 +95,11 @@ static irb_status exchange(irb_hdf5_reader *reader, const irb_hdf5_request *requ
     return IRB_OK;
 }
 
-irb_status irb_hdf5_reader_ask(irb_hdf5_reader *reader, const irb_hdf5_request *request,
-                               GBytes **answer, irb_error *error) {
-    irb_status status = exchange(reader, request, answer, error);
-    reader->failed |= status != IRB_OK;
-    return status;
-}
-
 /* Whether it is alive and has no file open. */
 static bool make_ready(irb_hdf5_reader *reader) {
     g_autoptr(GBytes) nothing = NULL;
     const irb_hdf5_request request = {.verb = IRB_HDF5_CLOSE};
-    return !reader->failed && irb_hdf5_reader_ask(reader, &request, &nothing, NULL) == IRB_OK;
+    return irb_hdf5_reader_ask(reader, &request, &nothing, NULL) == IRB_OK;
 }
 
 static irb_status start(irb_hdf5_reader **reader, irb_error *error) {

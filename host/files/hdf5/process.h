@@ -9,7 +9,7 @@ typedef struct irb_hdf5_reader irb_hdf5_reader;
 /* One that is waiting, or else a new one. */
 irb_status irb_hdf5_reader_take(irb_hdf5_reader **reader, irb_error *error);
 
-/* Lets it wait for another file. One that has failed is ended: its memory may be corrupt. */
+/* Lets it wait for another file. One that has crashed or stalled is ended. */
 void irb_hdf5_reader_release(irb_hdf5_reader *reader);
 
 /* `answer` is the caller's to g_bytes_unref(). */

@@ -1,9 +1,11 @@
 /* irisbatch-hdf5: answers the requests of ../protocol.h, on the socket that is its input. */
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "files/hdf5/reader/reader.h"
@@ -79,6 +81,29 @@ static irb_status serve(state *s, const irb_hdf5_request *request, GByteArray *a
                         : read_numbers(data, set, request->offset, answer, error);
 }
 
+/* Serves until the caller has gone, which is false, or until it closes a file that was refused. */
+static bool serve_files(FILE *replies) {
+    state s = {H5I_INVALID_HID, g_array_new(FALSE, FALSE, sizeof(dataset))};
+    bool refused = false;
+    for (irb_hdf5_request request; fread(&request, sizeof request, 1, stdin) == 1;) {
+        if (refused && request.verb == IRB_HDF5_CLOSE) {
+            fwrite(&(irb_hdf5_reply){IRB_OK, 0}, sizeof(irb_hdf5_reply), 1, replies);
+            return fflush(replies) == 0;
+        }
+        begin_step(0);
+        irb_error error;
+        g_autoptr(GByteArray) answer = g_byte_array_new();
+        irb_status status = serve(&s, &request, answer, &error);
+        refused |= status != IRB_OK;
+        irb_hdf5_reply reply = {status, status == IRB_OK ? answer->len : strlen(error.message)};
+        fwrite(&reply, sizeof reply, 1, replies);
+        if (reply.size)
+            fwrite(status == IRB_OK ? (char *)answer->data : error.message, reply.size, 1, replies);
+        fflush(replies);
+    }
+    return false;
+}
+
 int main(void) {
     FILE *replies = isatty(STDIN_FILENO) ? NULL : fdopen(STDIN_FILENO, "wb");
     if (!replies) {
@@ -90,19 +115,16 @@ int main(void) {
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     signal(SIGPROF, SIG_DFL);
+    signal(SIGCHLD, SIG_DFL);
     H5PLset_loading_state(0); /* a file may not load code */
 
-    state s = {H5I_INVALID_HID, g_array_new(FALSE, FALSE, sizeof(dataset))};
-    for (irb_hdf5_request request; fread(&request, sizeof request, 1, stdin) == 1;) {
-        begin_step(0);
-        irb_error error;
-        g_autoptr(GByteArray) answer = g_byte_array_new();
-        irb_status status = serve(&s, &request, answer, &error);
-        irb_hdf5_reply reply = {status, status == IRB_OK ? answer->len : strlen(error.message)};
-        fwrite(&reply, sizeof reply, 1, replies);
-        if (reply.size)
-            fwrite(status == IRB_OK ? (char *)answer->data : error.message, reply.size, 1, replies);
-        fflush(replies);
+    /* A refused file may have corrupted HDF5's memory, so a fresh copy of this process serves the
+     * next. That is far quicker than loading the libraries again. Both end with _exit(), as HDF5's
+     * own clean-up can crash after a damaged file. */
+    for (;;) {
+        pid_t server = fork();
+        if (server == 0) _exit(serve_files(replies) ? EXIT_SUCCESS : EXIT_FAILURE);
+        int ending;
+        if (server < 0 || waitpid(server, &ending, 0) != server || ending != 0) _exit(0);
     }
-    _exit(0); /* HDF5's own clean-up can crash after a damaged file */
 }
