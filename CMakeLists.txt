@@ -21,6 +21,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME main)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # for libraries outside the system's folders
+# Otherwise the built programs' search path ends in an empty entry, which means the current folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 include(GNUInstallDirs)
 
 include_directories(include host kernels)

@@ -103,3 +103,10 @@ def test_completion(prefix, typed, offered):
         _irisbatch bin/irisbatch "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"
         echo "${{COMPREPLY[@]}}" """
     assert sorted(shell(script, prefix).split()) == offered
+
+
+def test_nothing_built_seeks_libraries_in_the_current_folder():
+    for name in ("irisbatch", "irisbatch-hdf5", "libirisbatch.so"):
+        dynamic = subprocess.check_output(["readelf", "--dynamic", BUILD / name], text=True)
+        for path in re.findall(r"Library r\w*path: \[(.*)\]", dynamic):
+            assert all(folder.startswith(("/", "$ORIGIN")) for folder in path.split(":")), name
