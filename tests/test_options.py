@@ -95,7 +95,7 @@ def catches_signals(process):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_burst_of_signals_still_saves_the_checkpoint(irisbatch, tmp_path, number):
     irisbatch("synth", "--eyes", 2000, "--samples", 4, "--out", "long.npz")
-    command = [irisbatch.program, "match", "long.npz", "--kernel", "portable-direct"]
+    command = [irisbatch.program, "match", "long.npz", "--kernel", "portable"]
     command += ["--checkpoint", "saved.npz", "--checkpoint-every", "0.01"]
     running = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True)
     while not (tmp_path / "saved.npz").exists():
