@@ -73,8 +73,10 @@ def measure_rates(arguments: argparse.Namespace) -> None:
         truth = irisbatch.synth_images(scene=scene, size=size, **options)
         named: Any = {"labels": truth.labels, "names": truth.names}
         found: Any = irisbatch.encode(truth.images, **named)
-        true = irisbatch.encode(truth.images, masks=truth.masks, circles=truth.circles, **named)
-        galleries = found, true[np.isin(truth.names, found.names)], true
+        true: Any = irisbatch.encode(
+            truth.images, masks=truth.masks, circles=truth.circles, **named
+        )
+        galleries = found, true[np.isin(true.names, found.names)], true
         rates = (irisbatch.match(gallery).to_dict()["eer"]["rate"] for gallery in galleries)
         print(f"{scene:9} {size[0]}x{size[1]}", *(f"{rate:14.2%}" for rate in rates), flush=True)
 
