@@ -6,7 +6,7 @@ real     frames of real eyes (a folder for each under --real), as they are and d
 speed    `irisbatch encode` on one thread, over the time that Pillow takes to decode the PNGs
 
 It needs the irisbatch package, NumPy and Pillow. The segmenter was tuned on the renderer's seeds below
-1,000 and on the two eyes in ../shared/eyes, so the default seed is far from those.
+800,000 and on the two eyes in ../shared/eyes, so the default seed is above those.
 """
 
 from __future__ import annotations
@@ -202,7 +202,7 @@ def main() -> None:
     )
     parser.add_argument("parts", nargs="*", default=list(PARTS))
     parser.add_argument("--count", type=int, default=1000, help="images of each scene and size")
-    parser.add_argument("--seed", type=int, default=700_000)
+    parser.add_argument("--seed", type=int, default=900_000)
     parser.add_argument("--real", type=Path, default=ROOT.parent / "shared" / "eyes")
     parser.add_argument("--program", type=Path, default=ROOT / "build" / "irisbatch")
     arguments = parser.parse_args()

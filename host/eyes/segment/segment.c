@@ -11,7 +11,7 @@ static const double least_iris_radius = 35; /* pixels */
 static const double least_pupil_support = 0.5, least_pupil_rise = 0.12;
 static const double clear_pupil_support = 0.8; /* too round to be a patch of something else */
 static const double least_dilation = 0.17, least_limbus_support = 0.1;
-static const double least_merit = 2.45; /* a confidence of 0.92 */
+static const double least_merit = 2.75; /* a confidence of 0.94 */
 static const double least_usable = 0.25;
 static const double most_ovality = 0.11; /* axes of 4 to 5, as at 37 degrees to the side */
 
