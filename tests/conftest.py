@@ -23,6 +23,14 @@ def pytest_runtest_makereport():
 pytest_make_collect_report = pytest_runtest_makereport  # for a module that skips itself
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Python cannot load a library that was built with the address sanitizer."""
+    for item in items:
+        if "irb" in item.fixturenames:
+            item.add_marker("unsanitized")
+
+
 class Irisbatch:
     """Runs the program in the test's own folder and checks its exit status."""
 
