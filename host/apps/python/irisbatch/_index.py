@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,7 +14,7 @@ from . import _header as c
 from ._c import Handle, library
 from ._errors import UsageError
 from ._gallery import Gallery, pointer_of
-from ._job import Job
+from ._job import Job, new_worker
 from ._keywords import spell_out
 from ._request import Request, Scoring
 
@@ -51,6 +52,8 @@ class Index:
     def __init__(self, gallery: Gallery, **options: Unpack[Indexing]) -> None:
         request = Request(gallery, None, **options)
         self._pointer, self._turn = Handle(library.irb_index_free), threading.Lock()
+        # A new thread would start OpenMP's threads anew, which can take as long as a search.
+        self._worker, self._process = new_worker(), os.getpid()
         self._progress = request.job.progress
         arguments = gallery._pointer, request.options, request.job.options, self._pointer
         request.job.call(library.irb_index_create, *arguments)
@@ -92,4 +95,7 @@ class Index:
             with self._turn:
                 return function(self._pointer, *arguments, error)
 
+        if self._process != os.getpid():  # a forked child has none of its parent's threads
+            self._worker, self._process = new_worker(), os.getpid()
+        job.worker = self._worker
         job.call(in_turn)

@@ -10,6 +10,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import nullcontext
 from typing import Any, TypedDict, TypeVar
 
 from . import _header as c
@@ -63,6 +64,10 @@ def someone_is_watching() -> bool:
     return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
 
 
+def new_worker() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(1, "irisbatch")
+
+
 class Job:
     """Makes each call on a thread of its own, while the caller's thread waits and looks on.
 
@@ -92,6 +97,7 @@ class Job:
             device=string(device), kernel=string(kernel), threads=threads, memory=memory
         )
         self.kept: list[object] = []  # what the library knows by its address alone
+        self.worker: ThreadPoolExecutor | None = None  # a lasting thread to use instead
         self.line = ProgressLine()
         self.progress = someone_is_watching() if progress is None else progress
 
@@ -111,7 +117,7 @@ class Job:
         return ctypes.string_at(made).decode(errors="replace")
 
     def run(self, function: Callable[..., T], *arguments: Any) -> T:
-        with ThreadPoolExecutor(1, "irisbatch") as worker:
+        with nullcontext(self.worker) if self.worker else new_worker() as worker:
             try:
                 future = worker.submit(self.work, function, *arguments)
                 while not wait([future], POLL_SECONDS).done:
