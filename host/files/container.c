@@ -27,7 +27,8 @@ void irb_container_clear(irb_container *container) {
 irb_member *irb_container_add(irb_container *container, const char *name, irb_npy_type type,
                               GBytes *items) {
     irb_member *member = g_new(irb_member, 1);
-    *member = (irb_member){.name = g_strdup(name), .type = type, .items = items, .index = container->members->len};
+    *member = (irb_member){
+        .name = g_strdup(name), .type = type, .items = items, .index = container->members->len};
     g_ptr_array_add(container->members, member);
     g_hash_table_insert(container->by_name, member->name, member);
     return member;

@@ -1,5 +1,6 @@
-/* Tells a misreading by the bits themselves. Iris codes are half ones, in runs along the angles, and
- * eyelids mask the outer rings more than the inner. Random bits show no sign either way, and pass. */
+/* Tells a misreading by the bits themselves. Iris codes are half ones, in runs along the angles,
+ * and eyelids mask the outer rings more than the inner. Random bits show no sign either way, and
+ * pass. */
 #ifndef IRB_IMPORT_BIT_CHECKS_H
 #define IRB_IMPORT_BIT_CHECKS_H
 

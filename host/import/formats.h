@@ -16,9 +16,9 @@ typedef struct irb_clues {
 
 typedef struct irb_format {
     const char *name;
-    const char *assumed; /* what the files do not say, for the note; may be NULL */
+    const char *assumed;  /* what the files do not say, for the note; may be NULL */
     const char *matchers; /* how to get the tool's own scores, for a note; may be NULL */
-    int shifts;          /* the tool's usual */
+    int shifts;           /* the tool's usual */
     irb_shape usual;
     const char *order; /* of the axes, in a flat row */
 

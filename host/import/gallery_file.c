@@ -36,8 +36,8 @@ static irb_status create_gallery(irb_npz *npz, const irb_layout *codes, uint64_t
     IRB_TRY(irb_npz_integers(npz, "angles", &angles, 1, error));
     if (angles < 1 || angles > INT32_MAX || irb_divide_up(angles, 8) != codes->angles.size)
         return IRB_FAIL(error, IRB_ERROR_INPUT,
-                        "angles is %" PRId64 ", which does not fit packed rows of %zu bytes", angles,
-                        codes->angles.size);
+                        "angles is %" PRId64 ", which does not fit packed rows of %zu bytes",
+                        angles, codes->angles.size);
     irb_shape shape = irb_layout_shape(codes);
     shape.angles = angles;
     return irb_gallery_create_within(shape, codes->templates.size, memory, gallery, error);
@@ -65,7 +65,8 @@ irb_status irb_gallery_file_read(const irb_container *file, const irb_load_optio
     IRB_TRY(irb_blame("codes", lay_out(&codes.type, &layout, error), error));
     IRB_TRY(create_gallery(npz, &layout, options->memory, gallery, error));
     irb_gallery *made = *gallery;
-    IRB_TRY(irb_blame("codes", irb_layout_read(&layout, &codes, made, made->codes, 0, observer, error), error));
+    IRB_TRY(irb_blame(
+        "codes", irb_layout_read(&layout, &codes, made, made->codes, 0, observer, error), error));
 
     if (irb_npz_has(npz, "masks")) {
         IRB_TRY(irb_npz_array(npz, "masks", &masks, error));
@@ -96,7 +97,8 @@ static void add_provenance(GArray *entries, const irb_gallery *whole) {
     static const char *const whole_rotation = "whole";
     static const int64_t yes = 1;
     if (whole->origin) add_entry(entries, text_entry("origin", &whole->origin));
-    if (whole->rotation == IRB_ROTATE_WHOLE) add_entry(entries, text_entry("rotation", &whole_rotation));
+    if (whole->rotation == IRB_ROTATE_WHOLE)
+        add_entry(entries, text_entry("rotation", &whole_rotation));
     if (whole->trusted) add_entry(entries, irb_npz_integer_entry("trusted", &yes));
 }
 
@@ -143,11 +145,13 @@ irb_status irb_gallery_save(const irb_gallery *gallery, const char *path, irb_er
         if (!gallery->text[column]) continue;
         char *key = g_strconcat(IRB_COLUMN_PREFIX, gallery->column_names[column], NULL);
         g_ptr_array_add(keys, key);
-        add_entry(extras, (irb_npz_entry){key, IRB_NPY_TYPE('U', 0, gallery->count),
+        add_entry(extras, (irb_npz_entry){key,
+                                          IRB_NPY_TYPE('U', 0, gallery->count),
                                           {.texts = (const char *const *)gallery->text[column]}});
     }
     if (gallery->failure_count)
-        add_entry(extras, (irb_npz_entry){"failures", IRB_NPY_TYPE('U', 0, gallery->failure_count, 2),
+        add_entry(extras, (irb_npz_entry){"failures",
+                                          IRB_NPY_TYPE('U', 0, gallery->failure_count, 2),
                                           {.text = failure_text, .context = (void *)gallery}});
 
     irb_packed_gallery packed = {.shape = gallery->shape,

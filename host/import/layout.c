@@ -25,10 +25,11 @@ static irb_status parse_axes(const char *text, irb_layout_hints *hints, irb_erro
     }
     if (strchr(order, '?') || occurrences(order, 'r') != 1 || occurrences(order, 'a') != 1 ||
         occurrences(order, 'p') > 2 || occurrences(order, 't') > 1)
-        return IRB_FAIL(error, IRB_ERROR_USAGE,
-                        "--axes '%s' must list rings and angles, and may list planes and templates, "
-                        "in the array's order, as in rings,angles,planes",
-                        text);
+        return IRB_FAIL(
+            error, IRB_ERROR_USAGE,
+            "--axes '%s' must list rings and angles, and may list planes and templates, "
+            "in the array's order, as in rings,angles,planes",
+            text);
     for (int i = 0, length = 0; order[i]; i++)
         if (order[i] == 't')
             hints->template_axis = i;
@@ -55,7 +56,8 @@ static irb_status parse_shape(const char *text, irb_shape *shape, irb_error *err
 
 irb_status irb_layout_hints_parse(const irb_load_options *options, irb_layout_hints *hints,
                                   irb_error *error) {
-    *hints = (irb_layout_hints){.template_axis = IRB_NO_AXIS, .scales = IRB_MAX(options->scales, 1)};
+    *hints =
+        (irb_layout_hints){.template_axis = IRB_NO_AXIS, .scales = IRB_MAX(options->scales, 1)};
     if (options->scales < 0 || options->scales > IRB_MAX_BITS)
         return IRB_FAIL(error, IRB_ERROR_USAGE, "--scales must be from 1 to %d", IRB_MAX_BITS);
     if (options->axes) IRB_TRY(parse_axes(options->axes, hints, error));

@@ -61,7 +61,8 @@ static bool steps_by(irb_axis axis, size_t stride) {
     return axis.size == 1 || axis.stride == stride;
 }
 
-static bool is_as_stored(const irb_layout *layout, size_t template_items, const irb_gallery *gallery) {
+static bool is_as_stored(const irb_layout *layout, size_t template_items,
+                         const irb_gallery *gallery) {
     return layout->packed && template_items == gallery->template_bytes &&
            steps_by(layout->templates, template_items) && layout->filters.size == 1 &&
            steps_by(layout->planes, gallery->row_bytes * layout->rings.size) &&
@@ -85,8 +86,8 @@ irb_status irb_layout_read(const irb_layout *layout, irb_array *array, irb_galle
         uint8_t *target = irb_gallery_rows(gallery, rows, first + done, batch);
         IRB_TRY(read_items(layout, array, direct ? target : batch_items, batch * each, error));
         for (size_t i = 0; i < batch && !direct; i++)
-            pack_template(layout, batch_items + layout->offset + i * layout->templates.stride, items,
-                          gallery->row_bytes, target + i * gallery->template_bytes);
+            pack_template(layout, batch_items + layout->offset + i * layout->templates.stride,
+                          items, gallery->row_bytes, target + i * gallery->template_bytes);
         for (size_t i = 0; layout->inverted && i < batch * gallery->template_bytes; i++)
             target[i] = ~target[i];
         irb_bit_rows_trim(gallery->shape, batch, target);

@@ -99,7 +99,8 @@ static void tell(const audit *files) {
                                (char *)g_tree_node_key(node));
     if (node) g_string_append(kinds, " and others");
     irb_note(&files->reader->options->observer, "%s: passed over %zu file%s (%s), such as %s",
-             files->folder->root, files->count, files->count == 1 ? "" : "s", kinds->str, files->example);
+             files->folder->root, files->count, files->count == 1 ? "" : "s", kinds->str,
+             files->example);
 }
 
 static int compare_kinds(const void *a, const void *b, void *context) {
@@ -119,24 +120,33 @@ irb_status irb_account_for_leftovers(const irb_folder *folder, const irb_sources
     g_autoptr(GHashTable) misses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GTree) kinds = g_tree_new_full(compare_kinds, NULL, g_free, g_free);
     g_autofree char *root = g_build_filename(folder->root, "/", NULL);
-    for (const irb_source *source = sources->items; source < sources->items + sources->count; source++) {
+    for (const irb_source *source = sources->items; source < sources->items + sources->count;
+         source++) {
         if (!source->stem) continue;
         add_used(used, root, source->code);
         add_used(used, root, source->mask);
         g_hash_table_add(stems, source->stem);
     }
 
-    audit files = {.folder = folder, .reader = reader, .has_masks = has_masks, .stems = stems, .misses = misses, .kinds = kinds};
+    audit files = {.folder = folder,
+                   .reader = reader,
+                   .has_masks = has_masks,
+                   .stems = stems,
+                   .misses = misses,
+                   .kinds = kinds};
     g_autofree char *masks = irb_path_within(folder->root, reader->options->masks);
     for (size_t i = 0; i < folder->count; i++) {
         const char *file = folder->files[i];
-        if (g_hash_table_contains(used, file) || (masks && *masks && g_str_has_prefix(file, masks))) continue;
+        if (g_hash_table_contains(used, file) || (masks && *masks && g_str_has_prefix(file, masks)))
+            continue;
         bool is_link = g_hash_table_contains(folder->links, file);
-        if (!is_link || !g_hash_table_contains(sources->repeats, file)) IRB_TRY(check_file(&files, file, error));
+        if (!is_link || !g_hash_table_contains(sources->repeats, file))
+            IRB_TRY(check_file(&files, file, error));
         g_autofree char *extension = g_ascii_strdown(irb_path_extension(file), -1);
         count_file(&files, file, is_link ? "linked" : *extension ? extension : "without extension");
     }
-    for (guint i = 0; i < folder->repeats->len; i++) count_file(&files, folder->repeats->pdata[i], "linked");
+    for (guint i = 0; i < folder->repeats->len; i++)
+        count_file(&files, folder->repeats->pdata[i], "linked");
     if (files.count) tell(&files);
     return IRB_OK;
 }

@@ -12,7 +12,11 @@ enum {
 
 /* A group is the files of one kind of container whose names end in one way. */
 static const char *const code_suffixes[] = {"_code", "_tmpl", "_template", ""};
-enum { SUFFIXES = IRB_LENGTH(code_suffixes), BARE = SUFFIXES - 1, GROUPS = IRB_CONTAINER_KINDS * SUFFIXES };
+enum {
+    SUFFIXES = IRB_LENGTH(code_suffixes),
+    BARE = SUFFIXES - 1,
+    GROUPS = IRB_CONTAINER_KINDS * SUFFIXES
+};
 
 /* How sure it is that a group holds the templates. People keep arrays beside those of any tool. */
 typedef enum evidence { NONE, BITS_ONLY, NAMED_AS_CODES, FROM_A_TOOL } evidence;
@@ -63,7 +67,8 @@ bool irb_is_named_as_mask(const char *file, const irb_load_options *options) {
     const char *suffix = options->mask_suffix;
     if (suffix) {
         const char *rival = options->code_suffix ? options->code_suffix : "";
-        return irb_path_ends(file, suffix) && (strlen(suffix) > strlen(rival) || (*rival && !irb_path_ends(file, rival)));
+        return irb_path_ends(file, suffix) &&
+               (strlen(suffix) > strlen(rival) || (*rival && !irb_path_ends(file, rival)));
     }
     for (int i = 0; irb_format_at(i); i++)
         if (irb_path_ends(file, irb_format_at(i)->mask_suffix)) return true;
@@ -108,7 +113,8 @@ static bool is_told(const irb_load_options *options) {
 static evidence weigh(const survey *files, const group *own, const irb_trial *trial) {
     const irb_load_options *options = files->options;
     bool is_bare = (own - files->groups) % SUFFIXES == BARE;
-    if (options->code_suffix && is_bare && !trial->yield.has_masks && !trial->yield.failures) return NONE;
+    if (options->code_suffix && is_bare && !trial->yield.has_masks && !trial->yield.failures)
+        return NONE;
     if (!trial->yield.templates) return FROM_A_TOOL;
     const irb_format *looks_like = trial->yield.looks_like;
     if (looks_like != &irb_plain && looks_like == trial->format) return FROM_A_TOOL;
@@ -120,10 +126,12 @@ static evidence weigh(const survey *files, const group *own, const irb_trial *tr
 }
 
 /* Damage counts for more than a file about something else, and a code's suffix for more still. */
-static void keep_complaint(survey *files, const group *own, const irb_trial *trial, const irb_error *cause) {
+static void keep_complaint(survey *files, const group *own, const irb_trial *trial,
+                           const irb_error *cause) {
     irb_container_kind kind = kind_of(files, own);
     bool is_likely = kind != IRB_CONTAINER_TEXT && kind != IRB_CONTAINER_IMAGE;
-    int weight = 1 + !trial->yield.has_no_template + 2 * is_likely + 4 * (*suffix_of(files, own) != '\0');
+    int weight =
+        1 + !trial->yield.has_no_template + 2 * is_likely + 4 * (*suffix_of(files, own) != '\0');
     if (weight <= files->complaint_weight) return;
     files->complaint = *cause;
     files->complaint_weight = weight;
@@ -138,7 +146,8 @@ static void try_group(survey *files, group *own, size_t patience) {
         irb_error cause;
         if (irb_try_file(path, files->options, NULL, &trial, &cause) != IRB_OK) {
             keep_complaint(files, own, &trial, &cause);
-            bool is_blank = trial.yield.has_no_template && kind_of(files, own) != IRB_CONTAINER_IMAGE;
+            bool is_blank =
+                trial.yield.has_no_template && kind_of(files, own) != IRB_CONTAINER_IMAGE;
             ++*(is_blank ? &blanks : &failures);
             continue;
         }
@@ -161,9 +170,11 @@ static irb_status choose(survey *files, size_t patience, const group **best, irb
         if (own->files) try_group(files, own, patience);
         if (!own->found) continue;
         const irb_format *format = own->trial.format, *other = *best ? (*best)->trial.format : NULL;
-        if (format && other && format != other && own->found == FROM_A_TOOL && (*best)->found == FROM_A_TOOL)
-            return IRB_FAIL(error, IRB_ERROR_INPUT, "%s is %s, but %s is %s; choose one with --format",
-                            (*best)->example, other->name, own->example, format->name);
+        if (format && other && format != other && own->found == FROM_A_TOOL &&
+            (*best)->found == FROM_A_TOOL)
+            return IRB_FAIL(error, IRB_ERROR_INPUT,
+                            "%s is %s, but %s is %s; choose one with --format", (*best)->example,
+                            other->name, own->example, format->name);
         if (is_better(own, *best)) *best = own;
     }
     return IRB_OK;
@@ -176,7 +187,8 @@ static irb_status nothing_found(const survey *files, irb_error *error) {
         return irb_blame(path, irb_container_read(path, NULL, NULL, error), error);
     }
     if (files->complaint_weight)
-        return IRB_FAIL(error, IRB_ERROR_INPUT, "found no templates in %s: %s", root, files->complaint.message);
+        return IRB_FAIL(error, IRB_ERROR_INPUT, "found no templates in %s: %s", root,
+                        files->complaint.message);
     return IRB_FAIL(error, IRB_ERROR_INPUT,
                     "%s: found no templates; --format names their tool, and --code-suffix says how "
                     "codes are named",

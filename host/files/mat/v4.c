@@ -14,7 +14,8 @@ static const struct {
 } item_types[] = {{'f', 8}, {'f', 4}, {'i', 4}, {'i', 2}, {'u', 2}, {'u', 1}};
 
 /* Adds the matrix at *at, and moves past it. */
-static irb_status add_matrix(irb_container *file, const char **at, const char *end, irb_error *error) {
+static irb_status add_matrix(irb_container *file, const char **at, const char *end,
+                             irb_error *error) {
     uint32_t header[HEADER_WORDS];
     if ((size_t)(end - *at) < sizeof header) return irb_mat_damaged("cut short", error);
     memcpy(header, *at, sizeof header);
@@ -31,7 +32,8 @@ static irb_status add_matrix(irb_container *file, const char **at, const char *e
     type.fortran_order = header[ROWS] > 1 && header[COLUMNS] > 1;
     type.swapped = big_endian != (G_BYTE_ORDER == G_BIG_ENDIAN);
     const char *name = *at + sizeof header;
-    double bytes = (double)header[ROWS] * header[COLUMNS] * type.item_bytes * (1 + header[IS_COMPLEX]);
+    double bytes =
+        (double)header[ROWS] * header[COLUMNS] * type.item_bytes * (1 + header[IS_COMPLEX]);
     if (header[NAME_BYTES] + bytes > end - name || name[header[NAME_BYTES] - 1])
         return irb_mat_damaged("cut short", error);
     const char *items = name + header[NAME_BYTES];

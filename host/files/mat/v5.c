@@ -30,7 +30,8 @@ typedef union library {
 static irb_status load_matio(library *matio, irb_error *error) {
     void *loaded = dlopen(IRB_MATIO_SONAME, RTLD_LAZY | RTLD_NODELETE);
     size_t found = 0, count = IRB_LENGTH(symbols);
-    while (loaded && found < count && (matio->symbols[found] = dlsym(loaded, symbols[found]))) found++;
+    while (loaded && found < count && (matio->symbols[found] = dlsym(loaded, symbols[found])))
+        found++;
     irb_status status = IRB_OK;
     if (found < count)
         status = IRB_FAIL(error, IRB_ERROR_INPUT,
@@ -79,7 +80,8 @@ static gunichar character_at(const matvar_t *matrix, const gunichar *decoded, si
 /* Each row is a string, padded with spaces. */
 static irb_status open_text(const matvar_t *matrix, irb_array *array, irb_error *error) {
     size_t rows = matrix->dims[0], count = items_in(matrix);
-    glong stored = matrix->data_size == 1 || matrix->data_size == 2 ? matrix->nbytes / matrix->data_size : 0;
+    glong stored =
+        matrix->data_size == 1 || matrix->data_size == 2 ? matrix->nbytes / matrix->data_size : 0;
     g_autofree gunichar *decoded = NULL;
     if (matrix->data_type == MAT_T_UTF8)
         decoded = g_utf8_to_ucs4(matrix->data, matrix->nbytes, NULL, &stored, NULL);
@@ -98,7 +100,8 @@ static irb_status open_numbers(const matvar_t *matrix, irb_array *array, irb_err
     static const char kinds[] = "ffiuiuiuiu", sizes[] = {8, 4, 1, 1, 2, 2, 4, 4, 8, 8};
     int class = matrix->class_type - MAT_C_DOUBLE, long_axes = 0;
     irb_npy_type type = {.kind = kinds[class], .item_bytes = sizes[class], .rank = matrix->rank};
-    for (int axis = 0; axis < type.rank; axis++) long_axes += (type.shape[axis] = matrix->dims[axis]) > 1;
+    for (int axis = 0; axis < type.rank; axis++)
+        long_axes += (type.shape[axis] = matrix->dims[axis]) > 1;
     type.fortran_order = long_axes > 1;
     if (matrix->nbytes != irb_npy_count(&type) * type.item_bytes)
         return irb_mat_damaged("its values cannot be read", error);
@@ -107,7 +110,8 @@ static irb_status open_numbers(const matvar_t *matrix, irb_array *array, irb_err
     return IRB_OK;
 }
 
-static irb_status fetch(void *source, const irb_member *member, irb_array *array, irb_error *error) {
+static irb_status fetch(void *source, const irb_member *member, irb_array *array,
+                        irb_error *error) {
     mat_file *mat = source;
     variable *own = &g_array_index(mat->variables, variable, member->index);
     const matvar_t *matrix = member->handle;
@@ -134,7 +138,8 @@ static void add_matrix(irb_container *container, const char *name, matvar_t *mat
     }
 }
 
-/* Returns the items that it claims. Names are MATLAB's: "codes{2}", and "eyes{2}/code" for a field. */
+/* Returns the items that it claims. Names are MATLAB's: "codes{2}", and "eyes{2}/code" for a field.
+ */
 static double add_members(irb_container *container, const char *name, matvar_t *matrix, int depth) {
     const library *matio = &((const mat_file *)container->source)->matio;
     if (!matrix) {
@@ -167,7 +172,8 @@ static void ignore_log(int level, char *message) {
 
 irb_status irb_mat_v5_read(const char *path, uint64_t inflated, irb_container_visitor *visit,
                            void *context, irb_error *error) {
-    g_auto(mat_file) mat = {.inflated = inflated, .variables = g_array_new(FALSE, FALSE, sizeof(variable))};
+    g_auto(mat_file)
+        mat = {.inflated = inflated, .variables = g_array_new(FALSE, FALSE, sizeof(variable))};
     IRB_TRY(load_matio(&mat.matio, error));
     /* Later releases of matio take a const char *. */
     mat.matio.Mat_LogInitFunc("irisbatch", (void *)ignore_log);
@@ -177,7 +183,8 @@ irb_status irb_mat_v5_read(const char *path, uint64_t inflated, irb_container_vi
     container.source = &mat;
     container.fetch = fetch;
     for (matvar_t *root; mat.file && (root = mat.matio.Mat_VarReadNextInfo(mat.file));) {
-        variable own = {.root = root, .items = root->name ? add_members(&container, root->name, root, 0) : 0};
+        variable own = {.root = root,
+                        .items = root->name ? add_members(&container, root->name, root, 0) : 0};
         g_array_append_val(mat.variables, own);
     }
     if (!mat.variables->len) return irb_mat_damaged("no variable can be read", error);

@@ -72,7 +72,7 @@ class Job:
     """Makes each call on a thread of its own, while the caller's thread waits and looks on.
 
     So signal handlers run in ordinary Python code, where their exceptions are not lost. And
-    OpenMP's threads end with the one that started them, which leaves the process safe to fork.
+    OpenMP's threads belong to that thread and not to the caller's, which is thus safe to fork.
     """
 
     def __init__(
