@@ -19,8 +19,9 @@ static struct {
     cl_ulong buffer_limit, memory;
     cl_uint capability;      /* poses as NVIDIA's, 86 for 8.6, with the stand-in for tensor cores */
     const char *slow_kernel; /* each launch of it takes 10 ms more */
-    /* So does each launch of any thread but the caller's, which alone reports progress. */
+    /* Holds up the reads of every thread but the caller's, which alone reports progress. */
     _Atomic bool favours_caller;
+    bool hides_platform; /* so that the library takes none of its care over PoCL */
     bool poses_as_gpu, refuses_ptx, inverts_reads;
     size_t flips_a_bit_of_reads_from, flips_a_bit_of_reads_below; /* sizes in bytes */
     _Atomic int calls, launches, reads, waits, compilations, live_objects;
@@ -75,6 +76,13 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info question, size_t size
     if (question == CL_DEVICE_GLOBAL_MEM_SIZE && shim.memory) *(cl_ulong *)answer = shim.memory;
     if (question == CL_DEVICE_TYPE && shim.poses_as_gpu)
         *(cl_device_type *)answer = CL_DEVICE_TYPE_GPU;
+    return code;
+}
+
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info question, size_t size,
+                         void *answer, size_t *length) {
+    cl_int code = REAL(clGetPlatformInfo)(platform, question, size, answer, length);
+    if (question == CL_PLATFORM_NAME && answer && shim.hides_platform) *(char *)answer = '?';
     return code;
 }
 
@@ -134,7 +142,6 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     cl_int code = FORWARD(clEnqueueNDRangeKernel, queue, kernel, dimensions, offset, items, group,
                           count, after, done);
     shim.launches++;
-    if (shim.favours_caller && omp_get_thread_num() > 0) usleep(10000);
     shim.live_objects += done && code == CL_SUCCESS;
     return code;
 }
@@ -145,6 +152,8 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
     cl_int code =
         FORWARD(clEnqueueReadBuffer, queue, buffer, blocking, offset, size, to, count, after, done);
     shim.reads++;
+    for (int ms = 0; shim.favours_caller && omp_get_thread_num() > 0 && ms < 200; ms++)
+        usleep(1000);
     if (shim.flips_a_bit_of_reads_from && size >= shim.flips_a_bit_of_reads_from &&
         (!shim.flips_a_bit_of_reads_below || size < shim.flips_a_bit_of_reads_below))
         *(unsigned char *)to ^= 1;

@@ -218,7 +218,9 @@ static void the_host_waits_only_to_read_a_tile(void **state) {
     irb_tile tile = whole(query, IRB_GRID / 8);
     tile.a_cutoffs = tile.b_cutoffs = cutoffs;
     irb_matcher *matcher;
+    shim.hides_platform = true;
     assert_ok(open_device(query, &matcher));
+    shim.hides_platform = false;
     for (int turn = 0; turn < 2; turn++) { /* the first uploads the templates */
         g_autoptr(result) given = result_new();
         shim.launches = shim.reads = shim.waits = 0;

@@ -1,10 +1,17 @@
 #include "backends/opencl/queue.h"
 
+#include <pthread.h>
+#include <string.h>
+
 #include "base/util.h"
 
 irb_status irb_cl_queue_open(const irb_cl *cl, irb_cl_queue *queue, irb_error *error) {
     cl_int code;
     *queue = (irb_cl_queue){.handle = clCreateCommandQueue(cl->context, cl->device, 0, &code)};
+    /* PoCL 3.1 miscounts its references, and aborts, if a kernel starts on a larger grid while it
+     * is still running on a smaller one. Each launch takes all the cores there, so turns cost
+     * little. */
+    queue->launches_alone = strstr(cl->about.platform, "Portable Computing Language") != NULL;
     return irb_cl_check(code, "clCreateCommandQueue", error);
 }
 
@@ -36,6 +43,14 @@ irb_status irb_cl_zero(irb_cl_queue *queue, cl_mem buffer, size_t bytes, irb_err
                        bytes, 0, NULL, NULL);
 }
 
+static irb_status start(irb_cl_queue *queue, cl_kernel kernel, size_t items, size_t group_size,
+                        irb_error *error) {
+    IRB_TRY(IRB_CL_CALL(error, clEnqueueNDRangeKernel, queue->handle, kernel, 1, NULL, &items,
+                        &group_size, 0, NULL, &queue->launches[queue->launch_count]));
+    queue->launch_count++;
+    return IRB_CL_CALL(error, clFlush, queue->handle);
+}
+
 irb_status irb_cl_launch(irb_cl_queue *queue, cl_kernel kernel, const irb_cl_argument *arguments,
                          size_t argument_count, size_t groups, size_t group_size,
                          irb_error *error) {
@@ -43,11 +58,14 @@ irb_status irb_cl_launch(irb_cl_queue *queue, cl_kernel kernel, const irb_cl_arg
     for (cl_uint i = 0; i < argument_count; i++)
         IRB_TRY(
             IRB_CL_CALL(error, clSetKernelArg, kernel, i, arguments[i].size, arguments[i].value));
-    size_t items = groups * group_size;
-    IRB_TRY(IRB_CL_CALL(error, clEnqueueNDRangeKernel, queue->handle, kernel, 1, NULL, &items,
-                        &group_size, 0, NULL, &queue->launches[queue->launch_count]));
-    queue->launch_count++;
-    return IRB_CL_CALL(error, clFlush, queue->handle);
+    if (!queue->launches_alone) return start(queue, kernel, groups * group_size, group_size, error);
+
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&turn);
+    irb_status status = start(queue, kernel, groups * group_size, group_size, error);
+    clFinish(queue->handle); /* how it ended is learnt from its event, at the next wait */
+    pthread_mutex_unlock(&turn);
+    return status;
 }
 
 irb_status irb_cl_wait(irb_cl_queue *queue, irb_error *error) {

@@ -11,6 +11,7 @@ typedef struct irb_cl_queue {
     cl_command_queue handle;
     cl_event launches[IRB_CL_MOST_LAUNCHES]; /* only its event tells of a kernel that died */
     cl_uint launch_count;
+    bool launches_alone; /* no two kernels of the process may run at once */
 } irb_cl_queue;
 
 /* Closing is safe after a failure, and on zeros. */
