@@ -32,13 +32,13 @@ static void copy_trimmed(char to[TEXT_BYTES], const char *start, const char *end
 }
 
 irb_status irb_gallery_need_column(const irb_gallery *gallery, const char *owner, const char *name,
-                                   int *found, irb_error *error) {
-    if ((*found = irb_gallery_find_column(gallery, name)) >= 0) return IRB_OK;
+                                   int *column, irb_error *error) {
+    if ((*column = irb_gallery_find_column(gallery, name)) >= 0) return IRB_OK;
     char known[512] = "";
-    for (int column = 0; column < gallery->columns; column++)
-        if (gallery->text[column])
+    for (int i = 0; i < gallery->columns; i++)
+        if (gallery->text[i])
             snprintf(known + strlen(known), sizeof known - strlen(known), "%s%s",
-                     *known ? ", " : "", irb_gallery_column_name(gallery, column));
+                     *known ? ", " : "", irb_gallery_column_name(gallery, i));
     return IRB_FAIL(error, IRB_ERROR_USAGE, "%s has no column '%s'; it has %s", owner, name,
                     *known ? known : "none, and --labels gives it a table's");
 }
