@@ -76,7 +76,7 @@ check_wheel() {
 
     local package=(wheel/lib/*/site-packages/irisbatch) borrowed
     borrowed=$(ldd "${package[0]}"/{libirisbatch.so,bin/irisbatch} | grep '=>' |
-        grep -v 'irisbatch\.libs\|lib\(c\|m\|z\|stdc++\|gcc_s\)\.so' || true)
+        grep -v 'irisbatch\.libs\|lib\(c\|m\|mvec\|z\|stdc++\|gcc_s\)\.so' || true)
     [[ -z $borrowed ]] || fail "the wheel does not carry:"$'\n'"$borrowed"
     check_licences "${package[0]%/*}"
 

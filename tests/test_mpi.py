@@ -36,7 +36,10 @@ def start(tmp_path):
     jobs = []
 
     def start_job(*ranks, env=None):
-        words = [word for rank in ranks for word in (":", "-n", 1, PROGRAM, *rank)][1:]
+        # Debian 13's mpirun crashes on its own colon syntax, so each rank picks its command.
+        commands = [shlex.join(map(str, (PROGRAM, *rank))) for rank in ranks]
+        cases = " ".join(f"{i}) exec {command};;" for i, command in enumerate(commands))
+        words = ["-n", len(ranks), "sh", "-c", f"case $OMPI_COMM_WORLD_RANK in {cases} esac"]
         # Open MPI does not free all that it allocates.
         leaks = {"LSAN_OPTIONS": "detect_leaks=0"}
         jobs.append(
