@@ -154,6 +154,24 @@ def test_zip64_and_streamed_archives(irisbatch, tmp_path, monkeypatch):
         assert holds(imported(irisbatch, "g.npz"), CODES, MASKS)
 
 
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+@pytest.mark.parametrize("threads", ["1", "2"])
+def test_large_codes_and_masks_are_read_and_checked(irisbatch, tmp_path, save, threads):
+    """From a megabyte of masks on, they have a thread of their own."""
+    codes, masks = np.random.default_rng(1).integers(0, 256, (2, 5000, 2, 8, 16), np.uint8)
+    save(tmp_path / "g.npz", **packed(codes=codes, masks=masks, angles=128))
+    env = {"OMP_NUM_THREADS": threads}
+    irisbatch("import", "g.npz", "--out", "copy.npz", env=env)
+    with np.load(tmp_path / "copy.npz") as copy:
+        assert np.array_equal(copy["codes"], codes) and np.array_equal(copy["masks"], masks)
+
+    for name in ("masks", "codes"):
+        damaged = bytearray((tmp_path / "g.npz").read_bytes())
+        damaged[damaged.index(f"{name}.npy".encode()) + 1_000_000] ^= 1
+        (tmp_path / "g.npz").write_bytes(damaged)
+        assert f"{name}: it is damaged" in irisbatch.error("info", "g.npz", env=env)
+
+
 def test_the_first_format_version_still_opens(irisbatch):
     gallery = imported(irisbatch, SAMPLES / "gallery-v1.npz")
     position = np.arange(4 * 2 * 3 * 21).reshape(4, 2, 3, 21)

@@ -10,6 +10,9 @@
 typedef struct irb_npz irb_npz;
 
 irb_status irb_npz_open(const char *path, irb_npz **npz, irb_error *error);
+
+/* Opens the same file again, for another thread to read. */
+irb_status irb_npz_open_again(const irb_npz *npz, irb_npz **second, irb_error *error);
 void irb_npz_close(irb_npz *npz);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_npz, irb_npz_close)
 

@@ -9,7 +9,8 @@ enum { DEFLATE_BEST_RATIO = 1032 };
 
 struct irb_npz {
     zip_t *zip;
-    uint64_t file_bytes;
+    char *path;
+    struct stat file; /* as it was before it was opened */
 };
 
 static irb_status open_failed(int code, irb_error *error) {
@@ -30,12 +31,23 @@ irb_status irb_npz_open(const char *path, irb_npz **npz, irb_error *error) {
     zip_t *zip = zip_open(path, ZIP_RDONLY | ZIP_CHECKCONS, &code);
     if (!zip) return open_failed(code, error);
     *npz = g_new(irb_npz, 1);
-    **npz = (irb_npz){zip, file.st_size};
+    **npz = (irb_npz){zip, g_strdup(path), file};
     return IRB_OK;
 }
 
+irb_status irb_npz_open_again(const irb_npz *npz, irb_npz **second, irb_error *error) {
+    IRB_TRY(irb_npz_open(npz->path, second, error));
+    struct stat now;
+    if (stat(npz->path, &now) == 0 && now.st_ino == npz->file.st_ino &&
+        memcmp(&now.st_mtim, &npz->file.st_mtim, sizeof now.st_mtim) == 0)
+        return IRB_OK;
+    return IRB_FAIL(error, IRB_ERROR_INPUT, "it was replaced while it was being read");
+}
+
 void irb_npz_close(irb_npz *npz) {
-    if (npz) zip_discard(npz->zip);
+    if (!npz) return;
+    zip_discard(npz->zip);
+    g_free(npz->path);
     g_free(npz);
 }
 
@@ -81,7 +93,7 @@ irb_status irb_npz_array_unnamed(irb_npz *npz, const char *name, irb_array *arra
         !(array->source = zip_fopen_index(npz->zip, index, 0)))
         return IRB_FAIL(error, IRB_ERROR_INPUT, "%s", zip_strerror(npz->zip));
     uint64_t ratio = member.comp_method == ZIP_CM_STORE ? 1 : DEFLATE_BEST_RATIO;
-    if (member.comp_size > npz->file_bytes || member.size / ratio > member.comp_size)
+    if (member.comp_size > (uint64_t)npz->file.st_size || member.size / ratio > member.comp_size)
         return IRB_FAIL(error, IRB_ERROR_INPUT,
                         "it promises %" PRIu64
                         " bytes, more than the file can hold; it is damaged or cut short",

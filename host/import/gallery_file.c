@@ -1,7 +1,9 @@
 #include "import/gallery_file.h"
 
 #include <inttypes.h>
+#include <omp.h>
 
+#include "base/parallel.h"
 #include "base/util.h"
 #include "files/folder.h"
 #include "import/keys.h"
@@ -9,6 +11,7 @@
 #include "import/output_kind.h"
 
 enum { FORMAT_VERSION = 1 };
+enum { WORTH_A_THREAD = 1 << 20 }; /* bytes of masks */
 
 const char *const irb_field_keys[IRB_FIELDS] = {
     [IRB_NAME] = "names", [IRB_LABEL] = "labels", [IRB_SIDE] = "sides", [IRB_SESSION] = "sessions"};
@@ -41,39 +44,67 @@ static irb_status create_gallery(irb_npz *npz, const irb_layout *codes, uint64_t
     return irb_gallery_create_within(shape, codes->templates.size, memory, gallery, error);
 }
 
-static irb_status read_masks(irb_array *masks, const irb_npy_type *codes, irb_gallery *gallery,
-                             const irb_observer *observer, irb_error *error) {
-    irb_layout layout;
-    IRB_TRY(lay_out(&masks->type, &layout, error));
-    if (irb_npy_same_shape(&masks->type, codes))
-        return irb_layout_read(&layout, masks, gallery, gallery->masks, 0, observer, error);
-    g_autofree char *own = irb_npy_shape_text(&masks->type), *wanted = irb_npy_shape_text(codes);
+/* The codes and the masks, which a thread each can read and checksum. */
+typedef struct {
+    irb_gallery *gallery;
+    irb_array *arrays[2];
+    irb_layout layouts[2];
+    const irb_observer *observer;
+    _Atomic bool stopped;
+} bit_arrays;
+
+static bool show_progress(void *context, uint64_t done, uint64_t total) {
+    bit_arrays *bits = context;
+    if (omp_get_thread_num() == 0 && irb_progress(bits->observer, done, total, NULL) != IRB_OK)
+        bits->stopped = true;
+    return !bits->stopped;
+}
+
+static irb_status read_bits(void *context, size_t array, int thread, irb_error *error) {
+    (void)thread;
+    bit_arrays *bits = context;
+    irb_status status =
+        irb_layout_read(&bits->layouts[array], bits->arrays[array], bits->gallery,
+                        array ? bits->gallery->masks : bits->gallery->codes, 0,
+                        &(irb_observer){.progress = show_progress, .context = bits}, error);
+    return irb_blame(array ? "masks" : "codes", status, error);
+}
+
+static irb_status lay_out_masks(const irb_npy_type *masks, const irb_npy_type *codes,
+                                irb_layout *layout, irb_error *error) {
+    IRB_TRY(lay_out(masks, layout, error));
+    if (irb_npy_same_shape(masks, codes)) return IRB_OK;
+    g_autofree char *own = irb_npy_shape_text(masks), *wanted = irb_npy_shape_text(codes);
     return IRB_FAIL(error, IRB_ERROR_INPUT, "its shape is %s, but the codes' is %s", own, wanted);
 }
 
 irb_status irb_gallery_file_read(const irb_container *file, const irb_load_options *options,
                                  irb_gallery **gallery, irb_error *error) {
     irb_npz *npz = file->source;
-    const irb_observer *observer = &options->observer;
     const irb_entry entry = {.codes = irb_container_find(file, "codes")};
     IRB_TRY(irb_npz_check_version(npz, FORMAT_VERSION, error));
+    g_autoptr(irb_npz) second = NULL;
     g_auto(irb_array) codes = {0}, masks = {0};
-    irb_layout layout;
+    bit_arrays bits = {.arrays = {&codes, &masks}, .observer = &options->observer};
     IRB_TRY(irb_npz_array(npz, "codes", &codes, error));
-    IRB_TRY(irb_blame("codes", lay_out(&codes.type, &layout, error), error));
-    IRB_TRY(create_gallery(npz, &layout, options->memory, gallery, error));
-    irb_gallery *made = *gallery;
-    IRB_TRY(irb_blame(
-        "codes", irb_layout_read(&layout, &codes, made, made->codes, 0, observer, error), error));
+    IRB_TRY(irb_blame("codes", lay_out(&codes.type, &bits.layouts[0], error), error));
+    IRB_TRY(create_gallery(npz, &bits.layouts[0], options->memory, gallery, error));
+    irb_gallery *made = bits.gallery = *gallery;
 
-    if (irb_npz_has(npz, "masks")) {
-        IRB_TRY(irb_npz_array(npz, "masks", &masks, error));
-        IRB_TRY(irb_blame("masks", read_masks(&masks, &codes.type, made, observer, error), error));
+    bool masked = irb_npz_has(npz, "masks");
+    bool apart = masked && codes.count >= WORTH_A_THREAD &&
+                 irb_thread_count(&(irb_run_options){.threads = options->threads}) > 1;
+    if (apart) IRB_TRY(irb_npz_open_again(npz, &second, error));
+    if (masked) {
+        IRB_TRY(irb_npz_array(apart ? second : npz, "masks", &masks, error));
+        IRB_TRY(irb_blame("masks", lay_out_masks(&masks.type, &codes.type, &bits.layouts[1], error),
+                          error));
     } else {
         if (!options->trust_input)
             IRB_TRY(irb_entry_check_no_stray_masks(file, &entry, codes.count, error));
         for (size_t i = 0; i < made->count; i++) irb_gallery_unmask(made, i);
     }
+    IRB_TRY(irb_parallel_for(1 + masked, 1 + apart, read_bits, &bits, NULL, error));
     return irb_gallery_read_details(made, file, entry.codes, options, error);
 }
 

@@ -135,9 +135,25 @@ static void ordinary_files_follow_the_umask_or_the_old_file(void **state) {
     assert_int_equal(mode_after_saving(), 0600);
 }
 
+static void a_replaced_file_is_not_opened_again(void **state) {
+    (void)state;
+    irb_npz_entry entry = {"numbers", IRB_NPY_TYPE('u', 8, COUNT), {.data = numbers}};
+    g_autoptr(irb_npz) first = NULL, second = NULL, third = NULL;
+    irb_error error;
+    assert_int_equal(irb_npz_save(path, IRB_PRIVATE, &entry, 1, NULL), IRB_OK);
+    assert_int_equal(irb_npz_open(path, &first, NULL), IRB_OK);
+    assert_int_equal(irb_npz_open_again(first, &second, NULL), IRB_OK);
+    assert_true(irb_npz_has(second, "numbers"));
+
+    assert_int_equal(irb_npz_save(path, IRB_PRIVATE, &entry, 1, NULL), IRB_OK);
+    assert_int_equal(irb_npz_open_again(first, &third, &error), IRB_ERROR_INPUT);
+    assert_non_null(strstr(error.message, "replaced"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(every_source_round_trips, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_replaced_file_is_not_opened_again, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_failing_source_writes_nothing, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_killed_writer_leaves_nothing, set_up, tear_down),
         cmocka_unit_test_setup_teardown(ordinary_files_follow_the_umask_or_the_old_file, set_up,
