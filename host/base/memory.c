@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/util.h"
@@ -80,6 +81,15 @@ uint64_t irb_memory_limit(const char *root) {
 
 int irb_cpu_limit(const char *root) {
     return (int)within_cgroups(INT_MAX, root, "cpu", read_cores);
+}
+
+void *irb_alloc_dense(size_t count, size_t size) {
+    enum { HUGE_PAGE_BYTES = 1 << 21 };
+    char *bytes = calloc(count, size);
+    size_t lead = -(uintptr_t)bytes % HUGE_PAGE_BYTES;
+    if (bytes && count * size >= lead + HUGE_PAGE_BYTES)
+        madvise(bytes + lead, count * size - lead, MADV_HUGEPAGE);
+    return bytes;
 }
 
 uint64_t irb_memory_cap(const irb_run_options *run) {

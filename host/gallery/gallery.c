@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -26,23 +25,14 @@ irb_status irb_gallery_check_size(irb_shape shape, size_t count, irb_error *erro
     return IRB_OK;
 }
 
-/* Faulting in small pages would take a third of the time to load a large gallery. */
-static uint8_t *allocate_rows(size_t size) {
-    enum { HUGE_PAGE_BYTES = 1 << 21 };
-    uint8_t *bytes = calloc(size, 1);
-    size_t lead = -(uintptr_t)bytes % HUGE_PAGE_BYTES;
-    if (bytes && size >= lead + HUGE_PAGE_BYTES) madvise(bytes + lead, size - lead, MADV_HUGEPAGE);
-    return bytes;
-}
-
 static irb_status hold_on_heap(irb_gallery *gallery, uint64_t limit, irb_error *error) {
     size_t bytes = 2 * gallery->count * gallery->template_bytes;
     if (bytes > limit)
         return IRB_FAIL(error, IRB_ERROR_MEMORY,
                         "%zu templates need %.1f GB, and this machine has %.1f GB", gallery->count,
                         bytes / 1e9, limit / 1e9);
-    gallery->codes = allocate_rows(bytes / 2);
-    gallery->masks = allocate_rows(bytes / 2);
+    gallery->codes = irb_alloc_dense(bytes / 2, 1);
+    gallery->masks = irb_alloc_dense(bytes / 2, 1);
     return gallery->codes && gallery->masks ? IRB_OK : IRB_OUT_OF_MEMORY(error);
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/mix.h"
 #include "base/util.h"
 
@@ -64,6 +65,26 @@ static void fold_label(const char *label, char *folded) {
         folded[length - 2] = '\0';
 }
 
+/* The same for any two digits, any two capitals and any two small letters. */
+static char kind_of(char letter) {
+    if (is_digit(letter)) return '0';
+    return letter >= 'A' && letter <= 'Z' ? 'A' : letter >= 'a' && letter <= 'z' ? 'a' : letter;
+}
+
+/* Whether all labels follow one pattern, as S1001L and S2045R do. No two of those fold alike. */
+static bool have_one_pattern(const irb_label_list *lists, int list_count) {
+    const char *first = NULL;
+    for (const irb_label_list *list = lists; list < lists + list_count; list++)
+        for (size_t i = 0; list->labels && i < list->count; i++) {
+            const char *label = list->labels[i];
+            if (!first) first = label;
+            for (size_t at = 0; label && (label[at] || first[at]); at++)
+                if (label[at] != first[at] && kind_of(label[at]) != kind_of(first[at]))
+                    return false;
+        }
+    return true;
+}
+
 typedef struct spelling {
     const char *label;
     uint32_t hash; /* of its folded form */
@@ -106,14 +127,16 @@ static irb_status refuse(const irb_label_list *lists, const spelling *first, con
 /* An irb_numbering of the forms would be shorter, but takes several times as long on a million. */
 irb_status irb_labels_check_spelling(const irb_label_list *lists, int list_count,
                                      irb_error *error) {
+    if (have_one_pattern(lists, list_count)) return IRB_OK;
     size_t count = 0, room = 1;
     for (const irb_label_list *list = lists; list < lists + list_count; list++)
         for (size_t i = 0; list->labels && i < list->count; i++, count++)
             if (list->labels[i]) room = IRB_MAX(room, strlen(list->labels[i]) + 1);
 
     size_t last_slot = irb_hash_capacity(count) - 1;
-    uint32_t *slots = calloc(last_slot + 1, sizeof *slots); /* 1 + each form's first spelling */
-    spelling *all = calloc(count + 1, sizeof *all);
+    uint32_t *slots =
+        irb_alloc_dense(last_slot + 1, sizeof *slots); /* 1 + each form's first spelling */
+    spelling *all = irb_alloc_dense(count + 1, sizeof *all);
     char *folded = malloc(2 * room);
     irb_status status = slots && all && folded ? IRB_OK : IRB_OUT_OF_MEMORY(error);
     count = status == IRB_OK ? list_spellings(lists, list_count, folded, all) : 0;

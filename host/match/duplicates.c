@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/mix.h"
 #include "base/util.h"
 
@@ -36,15 +37,17 @@ static uint64_t word_at(const uint8_t *bytes, size_t at, size_t size) {
 }
 
 static uint64_t hash_and_count(bits t, int32_t *valid_bits) {
-    uint64_t hash = 0;
+    uint64_t hash = 0, key = 0;
     int32_t valid = 0;
     for (size_t at = 0; at < t.bytes; at += sizeof hash) {
-        uint64_t mask = word_at(t.mask, at, t.bytes);
-        hash += irb_mix(word_at(t.code, at, t.bytes) & mask, mask) * (at + 1); /* no long chain */
+        uint64_t mask = word_at(t.mask, at, t.bytes), code = word_at(t.code, at, t.bytes) & mask;
+        key += 0x9e3779b97f4a7c15u; /* so that a word's place counts */
+        unsigned __int128 product = (unsigned __int128)(code ^ key) * (mask + key);
+        hash += (uint64_t)product ^ (uint64_t)(product >> 64);
         valid += mask == UINT64_MAX ? 64 : __builtin_popcountll(mask);
     }
     *valid_bits = valid;
-    return hash;
+    return irb_mix(hash, 0);
 }
 
 static bool identical(bits x, bits y) {
@@ -83,8 +86,8 @@ static void link_duplicates(const irb_query *query, const uint64_t *hashes, slot
 bool irb_duplicates_find(const irb_query *query, int threads, irb_entry *entries, size_t count) {
     enum { BATCH = 1024 };
     size_t capacity = irb_hash_capacity(count);
-    slot *slots = calloc(capacity, sizeof *slots);
-    uint64_t *hashes = calloc(count + 1, sizeof *hashes);
+    slot *slots = irb_alloc_dense(capacity, sizeof *slots);
+    uint64_t *hashes = irb_alloc_dense(count + 1, sizeof *hashes);
     bool allocated = slots && hashes;
     if (allocated) {
 #pragma omp parallel for num_threads(threads) schedule(dynamic, BATCH) if (count > BATCH)

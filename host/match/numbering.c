@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/mix.h"
 
 /* The text's slot, or the empty one where it belongs. */
@@ -16,7 +17,7 @@ static struct irb_numbered *slot_of(const irb_numbering *table, const char *text
 static bool grow(irb_numbering *table) {
     irb_numbering grown = {.capacity = irb_hash_capacity(2 * table->count + 8),
                            .count = table->count};
-    if (!(grown.slots = calloc(grown.capacity, sizeof *grown.slots))) return false;
+    if (!(grown.slots = irb_alloc_dense(grown.capacity, sizeof *grown.slots))) return false;
     for (size_t i = 0; i < table->capacity; i++) {
         struct irb_numbered old = table->slots[i];
         if (old.text) *slot_of(&grown, old.text, old.hash) = old;
