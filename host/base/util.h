@@ -2,6 +2,7 @@
 #ifndef IRB_BASE_UTIL_H
 #define IRB_BASE_UTIL_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,6 +30,24 @@ static inline int irb_compare_doubles(const void *left, const void *right) {
     double x = *(const double *)left, y = *(const double *)right;
     return (x > y) - (x < y);
 }
+
+/* The first item from `at` on that is not zero, or `count`. Items have `size` bytes. */
+static inline size_t irb_skip_zeros(const void *items, size_t size, size_t at, size_t count) {
+    static const char zeros[512];
+    const size_t block = sizeof zeros / size;
+    while (at < count && memcmp((const char *)items + at * size, zeros, size) == 0) {
+        bool starts_block = at % block == 0 && at + block <= count;
+        bool empty = starts_block && !memcmp((const char *)items + at * size, zeros, sizeof zeros);
+        at += empty ? block : 1;
+    }
+    return at;
+}
+
+/* A loop over the places of the counts that are not zero. Most of a histogram is empty, and reading
+ * it bin by bin would take longer than a small match. */
+#define IRB_FOR_NONZERO(i, counts, length)                                                     \
+    for (size_t i = 0; ((i) = irb_skip_zeros(counts, sizeof *(counts), i, length)) < (length); \
+         (i)++)
 
 /* Uninitialised whole cache lines: aligned for any vector, and shared with no other thread. */
 static inline void *irb_alloc_lines(size_t count, size_t size) {

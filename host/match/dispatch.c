@@ -32,9 +32,9 @@ static irb_status open_matcher(const void *query, const irb_placement *where,
 
 static int threads_for(const irb_query *query, const irb_run_options *run) {
     irb_tiles tiles = irb_query_tiles(query);
-    uint64_t wanted = irb_thread_count(run);
-    if (!query->resident) wanted = IRB_MIN(wanted, irb_tiles_count(&tiles));
+    uint64_t wanted = query->resident ? UINT64_MAX : irb_tiles_count(&tiles);
     if (wanted <= 1) return 1;
+    wanted = IRB_MIN(wanted, (uint64_t)irb_thread_count(run));
     uint64_t each = SCRATCH_BYTES + irb_bin_count(query) * sizeof(uint32_t);
     uint64_t room = IRB_MAX(1, irb_memory_cap(run) / IRB_THREADS_SHARE / each);
     if (room < wanted)
@@ -228,7 +228,8 @@ static irb_status run(void *context, const irb_worker *worker, irb_range piece, 
         !irb_tiles_share_segments(&pass->tiles, &d.own->last, &fixed))
         drain(shared, d.own);
     d.own->last = fixed;
-    if (!fixed.uncounted) d.own->binned += irb_tile_pairs(&fixed);
+    if (!fixed.uncounted && fixed.cutoff[0] < IRB_CUTOFF_ALL)
+        d.own->binned += irb_tile_pairs(&fixed);
     set_cutoffs(&d);
     irb_matcher *matcher = (irb_matcher *)worker->processor;
     if (d.on_cpu) return matcher->score(matcher, worker->number, &d.tile, &sink, error);

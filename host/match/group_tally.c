@@ -9,8 +9,7 @@ void irb_tally_add_value_bins(irb_tally *tally, const irb_columns *columns, size
         if (x[c] == IRB_NO_VALUE || y[c] == IRB_NO_VALUE) continue;
         uint64_t *counts =
             tally->by_value + irb_value_bins_at(columns, c, x[c], y[c], IRB_IMPOSTOR);
-        for (int step = 0; step <= IRB_GRID; step++)
-            if (bins[step]) counts[step] += bins[step];
+        IRB_FOR_NONZERO (step, bins, IRB_GRID + 1) counts[step] += bins[step];
     }
 }
 

@@ -1,5 +1,6 @@
 #include "match/tally.h"
 
+#include "base/memory.h"
 #include "base/mix.h"
 #include "base/util.h"
 #include "match/group_tally.h"
@@ -28,7 +29,7 @@ irb_tally *irb_tally_create(const irb_manifest *manifest) {
     bool keeps = manifest->settings.keep_matches;
     tally->match_step = keeps ? irb_threshold_step(manifest->thresholds[0]) : -1;
 
-    if ((tally->counts = zeros(tally->length, sizeof(uint64_t))) &&
+    if ((tally->counts = irb_alloc_dense(tally->length, sizeof(uint64_t))) &&
         (tally->by_bundle = zeros(tally->bundle_length, sizeof(uint64_t))) &&
         (tally->mates = zeros(tally->entries, sizeof(uint64_t))) &&
         (tally->blame = zeros(tally->entries, sizeof(uint64_t))) &&
@@ -78,8 +79,7 @@ void irb_tally_free(irb_tally *tally) {
 }
 
 static void add_counts(uint64_t *counts, const uint64_t *more, size_t length) {
-    for (size_t i = 0; i < length; i++)
-        if (more[i]) counts[i] += more[i]; /* most pages of a tally are never touched */
+    IRB_FOR_NONZERO (i, more, length) counts[i] += more[i]; /* most pages are never written */
 }
 
 static void merge_top(irb_ranked *list, const irb_ranked *other, size_t length) {
@@ -105,8 +105,7 @@ void irb_tally_merge(irb_tally *tally, const irb_tally *other) {
 
 void irb_tally_drain_bins(irb_tally *tally, uint32_t *bins) {
     uint64_t *counts = tally->counts + irb_tally_bins_at(tally, IRB_IMPOSTOR, 0);
-    for (size_t i = 0; i < (size_t)(tally->comparators + 1) * IRB_BINS; i++) {
-        if (!bins[i]) continue;
+    IRB_FOR_NONZERO (i, bins, (size_t)(tally->comparators + 1) * IRB_BINS) {
         counts[i] += bins[i];
         bins[i] = 0;
     }

@@ -10,8 +10,7 @@
 static char *digest_of(const irb_match_result *result) {
     const irb_tally *tally = irb_result_of(result)->tally;
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    for (size_t i = 0; i < tally->length; i++) {
-        if (!tally->counts[i]) continue;
+    IRB_FOR_NONZERO (i, tally->counts, tally->length) {
         uint64_t entry[] = {GUINT64_TO_LE(i), GUINT64_TO_LE(tally->counts[i])};
         g_checksum_update(sum, (const guchar *)entry, sizeof entry);
     }
@@ -50,18 +49,18 @@ static void put_matches(irb_document *doc, const irb_match_result *result) {
 }
 
 static void put_distributions(irb_document *doc, const irb_match_result *result,
-                              const irb_model *model, bool plotted) {
+                              const irb_model *model) {
     if (irb_result_pairs(result) == irb_result_failed(result)) return;
     irb_doc_section(doc, "Distributions");
     irb_doc_moments(doc, result->evaluations, result->comparator_count, result->labelled);
     irb_doc_moments_row(doc, "Unshifted HD", &result->unshifted_genuine,
                         &result->unshifted_impostor, NAN);
-    if (plotted) irb_score_plots(doc, result);
+    if (doc->for_page) irb_score_plots(doc, result);
     if (!isnan(result->degrees_of_freedom))
         irb_doc_text(
             doc, "Unshifted impostors have %s degrees of freedom, in a template of %s bits.",
             DECIMAL(result->degrees_of_freedom, 0), COUNT(irb_shape_bits(result->settings.shape)));
-    if (!plotted) return;
+    if (!doc->for_page) return;
     irb_binomial fit = {.impostors = irb_histogram_of(&result->unshifted_impostor),
                         .freedom = result->degrees_of_freedom};
     if (fit.freedom > 0) irb_binomial_plots(doc, &fit, 1);
@@ -98,6 +97,7 @@ static void put_settings(irb_document *doc, const irb_match_result *result) {
     irb_doc_section(doc, "Settings");
     doc->formats = IRB_FORMAT_TEXT;
     put_main_settings(doc, result);
+    if (!doc->for_page) return;
     doc->formats = IRB_FORMAT_HTML;
     const irb_setting *setting;
     for (int i = 0; (setting = irb_setting_at(i)); i++) {
@@ -121,8 +121,9 @@ static void put_settings(irb_document *doc, const irb_match_result *result) {
 }
 
 irb_document *irb_match_document(const irb_match_result *result, const irb_model *model,
-                                 bool plotted) {
+                                 bool for_page) {
     irb_document *doc = irb_doc_new("Iris matching report", irb_match_advice(result), &result->run);
+    doc->for_page = for_page;
     put_headlines(doc, result);
     if (result->labelled)
         irb_doc_rates(doc, result->evaluations, result->comparator_count);
@@ -131,7 +132,7 @@ irb_document *irb_match_document(const irb_match_result *result, const irb_model
     irb_doc_groups(doc, result);
     irb_doc_clusters(doc, result);
     irb_doc_identification(doc, result);
-    put_distributions(doc, result, model, plotted);
+    put_distributions(doc, result, model);
     irb_doc_audit(doc, result);
     put_settings(doc, result);
     return doc;

@@ -76,7 +76,7 @@ void irb_shift_plots(irb_document *doc, const irb_match_result *result, const ir
 /* Adds "det" and "roc". */
 void irb_error_plots(irb_document *doc, const irb_evaluation *systems, int count);
 
-/* The first of those alone, under any name; NULL if no system has a curve. */
+/* The first of those alone, under any name; NULL if it is left out. */
 irb_plot *irb_det_plot(irb_document *doc, const char *name, const irb_evaluation *systems,
                        int count);
 

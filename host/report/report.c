@@ -22,8 +22,8 @@ static json_t *part_json(const irb_part_info *info) {
                      (json_int_t)info->all_pairs, "run", irb_json_run(&info->run));
 }
 
-static irb_document *document_of(const irb_subject *s, bool plotted) {
-    if (s->match) return irb_match_document(s->match, s->model, plotted);
+static irb_document *document_of(const irb_subject *s, bool for_page) {
+    if (s->match) return irb_match_document(s->match, s->model, for_page);
     if (s->comparison) return irb_comparison_document(s->comparison);
     if (s->reconstruction) return irb_reconstruction_document(s->reconstruction);
     if (s->coupling) return irb_coupling_document(s->coupling);

@@ -17,10 +17,9 @@
 /* For the caller to g_strfreev(). The studies repeat it. */
 GStrv irb_match_advice(const irb_match_result *result);
 
-/* `model` may be NULL. The plots of distributions take as long as a small match, so they are left
- * out unless `plotted`. */
+/* `model` may be NULL. `for_page` is as in irb_document. */
 irb_document *irb_match_document(const irb_match_result *result, const irb_model *model,
-                                 bool plotted);
+                                 bool for_page);
 irb_document *irb_comparison_document(const irb_comparison *comparison);
 irb_document *irb_reconstruction_document(const irb_ising_result *result);
 irb_document *irb_coupling_document(const irb_coupling_study *study);

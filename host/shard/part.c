@@ -120,10 +120,9 @@ static int list_tally(const irb_tally *tally, column *columns) {
 static uint64_t *sparse_entry(column c, irb_npz_entry *entry) {
     const uint64_t *counts = c.data;
     size_t used = 0;
-    for (size_t i = 0; i < c.count; i++) used += counts[i] != 0;
+    IRB_FOR_NONZERO (i, counts, c.count) used++;
     uint64_t *rows = calloc(used + 1, 2 * sizeof *rows), *next = rows;
-    for (size_t i = 0; rows && i < c.count; i++)
-        if (counts[i]) *next++ = i, *next++ = counts[i];
+    IRB_FOR_NONZERO (i, counts, rows ? c.count : 0) *next++ = i, *next++ = counts[i];
     *entry = (irb_npz_entry){c.name, IRB_NPY_TYPE('u', sizeof *rows, used, 2), {.data = rows}};
     return rows;
 }

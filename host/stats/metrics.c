@@ -31,10 +31,9 @@ irb_distribution irb_distribution_of(const uint64_t *bins) {
     uint64_t scored = 0;
     product steps = 0;
     int first = IRB_GRID + 1, last = 0;
-    for (int step = 0; step <= IRB_GRID; step++) {
-        if (!bins[step]) continue;
-        if (!scored) first = step;
-        last = step;
+    IRB_FOR_NONZERO (step, bins, IRB_GRID + 1) {
+        if (!scored) first = (int)step;
+        last = (int)step;
         scored += bins[step];
         steps += (product)bins[step] * step;
     }

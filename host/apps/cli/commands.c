@@ -34,9 +34,10 @@ static void print_overview(FILE *stream) {
 }
 
 static char *quote_command_line(char **argv) {
+    static const char needs_no_quotes[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_./:=,+-";
     GString *line = g_string_new("irisbatch");
     for (char **word = argv + 1; *word; word++) {
-        bool plain = g_regex_match_simple("^[\\w./:=,+-]+$", *word, G_REGEX_RAW, 0);
+        bool plain = **word && !(*word)[strspn(*word, needs_no_quotes)];
         g_autofree char *quoted = plain ? g_strdup(*word) : g_shell_quote(*word);
         g_autofree char *text = g_utf8_make_valid(quoted, -1);
         g_string_append_printf(line, " %s", text);

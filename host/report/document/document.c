@@ -20,7 +20,8 @@ irb_document *irb_doc_new(const char *title, GStrv advice, const irb_run_info *r
                           .footer =
                               g_strdup_printf("irisbatch %s took %s s on %s (%s).", irb_version(),
                                               DECIMAL(run->seconds, 3), run->device, run->kernel),
-                          .formats = IRB_EVERYWHERE};
+                          .formats = IRB_EVERYWHERE,
+                          .for_page = true};
     return doc;
 }
 

@@ -48,7 +48,8 @@ typedef struct irb_document {
     GStrv advice;
     GPtrArray *blocks, *plots;
     char *footer;
-    int formats; /* given to the blocks that are added next; each section resets it */
+    int formats;   /* given to the blocks that are added next; each section resets it */
+    bool for_page; /* if false, what only the page shows may be left out, to save its time */
 } irb_document;
 
 void irb_document_free(irb_document *document);

@@ -72,7 +72,7 @@ irb_plot *irb_det_plot(irb_document *doc, const char *name, const irb_evaluation
                        int count) {
     bool any = false;
     for (int s = 0; s < count; s++) any |= has_curve(&systems[s]);
-    if (!any) return NULL;
+    if (!any || !doc->for_page) return NULL;
     irb_plot *det = irb_doc_plot(doc, name, "Detection error trade-off",
                                  "Both scales are probit, on which normal scores give a straight "
                                  "line. A rate of zero lies outside the frame.");
