@@ -250,17 +250,32 @@ def options(bench: Bench) -> Iterator[str]:
 
 
 def small_jobs(bench: Bench) -> Iterator[str]:
-    def least_seconds(*arguments: object) -> float:
-        return min(bench.run("match", *arguments).seconds for _ in range(bench.options.rounds))
+    """These are short, so each has many rounds, in which the two programs take turns to go first."""
 
-    yield f"10 templates: {1e3 * least_seconds(bench.synth('ising', 5, 2)):.0f} ms"
-    yield f"948 templates: {1e3 * least_seconds(bench.synth('ising', 158, 6)):.0f} ms"
-    runs = [
-        bench.run("match", bench.synth("ising", 1_000_000, 1), bench.synth("ising", 1, 1))
-        for _ in range(3)
-    ]
-    run = min(runs, key=lambda run: run.seconds)
-    yield f"1 probe, 1,000,000 templates: {run.seconds:.2f} s, of which {run.result['run']['seconds']:.2f} s after reading"
+    def seconds(program: Path, *arguments: object) -> float:
+        start = time.perf_counter()
+        output_of(program, "match", *arguments, "--quiet", "--threads", bench.threads)
+        return time.perf_counter() - start
+
+    million = bench.synth("ising", 1_000_000, 1)
+    with np.load(million) as stored:
+        ragged = {**stored, "labels": [f"person{i // 2}{'LR'[i % 2]}" for i in range(1_000_000)]}
+    np.savez(bench.folder / "ragged.npz", **ragged)
+    probe = bench.synth("ising", 1, 1)
+    jobs = {
+        "10 templates": (100, [bench.synth("ising", 5, 2)]),
+        "948 templates": (20, [bench.synth("ising", 158, 6)]),
+        "1 probe, 1,000,000 templates": (2, [million, probe]),
+        "the same, with labels of any length": (2, [bench.folder / "ragged.npz", probe]),
+    }
+    programs = [bench.options.irisbatch, *filter(None, [bench.options.beside])]
+    for title, (turns, galleries) in jobs.items():
+        times = np.zeros((turns * bench.options.rounds, len(programs)))
+        for turn, row in enumerate(times):
+            for which in np.roll(range(len(programs)), turn):
+                row[which] = seconds(programs[which], *galleries)
+        ratio = f" = {np.median(times[:, 1] / times[:, 0]):.2f}x beside" if programs[1:] else ""
+        yield f"{title:<40} {1e3 * np.median(times[:, 0]):7.1f} ms{ratio}"
 
 
 def reconstruct(bench: Bench) -> Iterator[str]:
