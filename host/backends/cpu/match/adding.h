@@ -1,11 +1,11 @@
 /* The run method's hot loop: adding the slices that a list of terms names to bit-sliced counters.
  *
- * Two slices make a digit. A group of eight digits goes through a tree of adders, which settles
+ * Two slices make a digit. A bunch of eight digits goes through a tree of adders, which settles
  * three places of a counter and leaves one carry. Eight such carries go through a like tree into
  * the next three places, so ever higher places are touched ever more seldom:
  *
- *   places 0 to 2     once a group, in registers
- *   places 3 to 5     once a chunk, which is eight groups
+ *   places 0 to 2     once a bunch, in registers
+ *   places 3 to 5     once a chunk, which is eight bunches
  *   places 6 and up   once in eight chunks
  *
  * Several counters, the `ways`, are fed in turn, so that they share each term's address. */
@@ -17,8 +17,8 @@
 
 enum {
     TREE_PLACES = 3,
-    TREE_DIGITS = GROUP_DIGITS,
-    CHUNK_GROUPS = TREE_DIGITS,
+    TREE_DIGITS = BUNCH_DIGITS,
+    CHUNK_BUNCHES = TREE_DIGITS,
     LEAST_DEPTH = 2 * TREE_PLACES,
 };
 
@@ -29,7 +29,7 @@ enum { MOST_WAYS = 8 };
 enum { MOST_WAYS = 2 };
 #endif
 
-_Static_assert(GROUP_DIGITS == 1 << TREE_PLACES, "a group is a full binary tree");
+_Static_assert(BUNCH_DIGITS == 1 << TREE_PLACES, "a bunch is a full binary tree");
 
 /* In all that follows, `alternate`, `ways` and `half` are constants. */
 
@@ -57,13 +57,13 @@ INLINE void finish_half(int half, digit first, digit second, irb_bits *places, d
         carry->loss = add_second_half(&places[2], both);
 }
 
-/* Adds half a group to every way. A whole one has more terms than x86 has registers. */
-INLINE void add_half_group(bool alternate, int ways, int half, const uint16_t *group,
+/* Adds half a bunch to every way. A whole one has more terms than x86 has registers. */
+INLINE void add_half_bunch(bool alternate, int ways, int half, const uint16_t *bunch,
                            const irb_bits *slices, irb_bits (*places)[TREE_PLACES],
                            difference *carries) {
-    size_t terms[GROUP_TERMS / 2];
+    size_t terms[BUNCH_TERMS / 2];
     UNROLL
-    for (int i = 0; i < GROUP_TERMS / 2; i++) terms[i] = group[half * GROUP_TERMS / 2 + i];
+    for (int i = 0; i < BUNCH_TERMS / 2; i++) terms[i] = bunch[half * BUNCH_TERMS / 2 + i];
     UNROLL
     for (int way = 0; way < ways; way++) {
         digit first = add_four(alternate, way, slices, terms, &places[way][0]);
@@ -119,30 +119,30 @@ INLINE void ripple(difference carry, counter_bank bank, size_t counter, int firs
     }
 }
 
-/* Adds up to eight groups to the lowest six places of `ways` counters. */
+/* Adds up to eight bunches to the lowest six places of `ways` counters. */
 INLINE void add_chunk(bool alternate, int ways, term_list chunk, bool backwards,
                       const irb_bits *slices, irb_bits *place, size_t stride,
                       difference *chunk_carries) {
     irb_bits places[MOST_WAYS][TREE_PLACES];
     difference carries[TREE_DIGITS * MOST_WAYS], *carry = carries;
-    const uint16_t *group = chunk.terms + (backwards ? chunk.groups - 1 : 0) * GROUP_TERMS;
-    const ptrdiff_t onward = backwards ? -GROUP_TERMS : GROUP_TERMS;
+    const uint16_t *bunch = chunk.terms + (backwards ? chunk.bunches - 1 : 0) * BUNCH_TERMS;
+    const ptrdiff_t onward = backwards ? -BUNCH_TERMS : BUNCH_TERMS;
     UNROLL
     for (int way = 0; way < ways; way++) copy_places(places[way], 1, place + way, stride);
 #pragma GCC unroll 1
     do {
-        add_half_group(alternate, ways, 0, group, slices, places, carry);
-        add_half_group(alternate, ways, 1, group, slices, places, carry);
-        carry += ways, group += onward;
-    } while (carry < carries + chunk.groups * ways);
+        add_half_bunch(alternate, ways, 0, bunch, slices, places, carry);
+        add_half_bunch(alternate, ways, 1, bunch, slices, places, carry);
+        carry += ways, bunch += onward;
+    } while (carry < carries + chunk.bunches * ways);
     HIDE(place); /* so that its addresses do not hold registers through the loop */
     UNROLL
     for (int way = 0; way < ways; way++) copy_places(place + way, stride, places[way], 1);
 
-    pad_carries(carries, chunk.groups, ways);
+    pad_carries(carries, chunk.bunches, ways);
 #pragma GCC unroll 1
     for (int way = 0; way < ways; way++) {
-        chunk_carries[way] = add_carries(carries + way, ways, chunk.groups,
+        chunk_carries[way] = add_carries(carries + way, ways, chunk.bunches,
                                          place + TREE_PLACES * stride + way, stride);
     }
 }
@@ -175,9 +175,9 @@ typedef struct {
  * first-level cache. Every other pass runs backwards, to start with the slices just used. */
 INLINE void add_list(bool alternate, int most_ways, int least_ways, adder with, term_list list,
                      counter_bank bank) {
-    for (int group = 0, chunks = 0; group < list.groups; group += CHUNK_GROUPS) {
-        term_list chunk = {list.terms + group * GROUP_TERMS,
-                           IRB_MIN(list.groups - group, CHUNK_GROUPS)};
+    for (int bunch = 0, chunks = 0; bunch < list.bunches; bunch += CHUNK_BUNCHES) {
+        term_list chunk = {list.terms + bunch * BUNCH_TERMS,
+                           IRB_MIN(list.bunches - bunch, CHUNK_BUNCHES)};
         difference *carries = with.carries + chunks++ * bank.count;
         size_t way = 0;
         UNROLL
@@ -186,7 +186,7 @@ INLINE void add_list(bool alternate, int most_ways, int least_ways, adder with, 
             for (; way + ways <= bank.count; way += ways)
                 add_chunk(alternate, ways, chunk, way / most_ways % 2, with.slices + way,
                           bank.places + way, bank.count, carries + way);
-        if (chunks == TREE_DIGITS || group + CHUNK_GROUPS >= list.groups) {
+        if (chunks == TREE_DIGITS || bunch + CHUNK_BUNCHES >= list.bunches) {
             add_chunk_carries(with.carries, chunks, bank);
             chunks = 0;
         }

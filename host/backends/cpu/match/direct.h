@@ -24,10 +24,10 @@ typedef struct {
     size_t words;      /* 32-bit words in a code or mask, as it is counted */
     size_t turn_words; /* the same with the slack that turning needs */
     int turns_held;    /* all 2K + 1, unless that would take too much memory */
-    size_t panel_groups;
+    size_t panel_squads;
 
-    irb_bits *panel;    /* [panel_groups][words][code, mask], and room for gathering to overrun */
-    lane_group *groups; /* [panel_groups] */
+    irb_bits *panel;    /* [panel_squads][words][code, mask], and room for gathering to overrun */
+    lane_squad *squads; /* [panel_squads] */
     uint8_t *unrolled_code, *unrolled_mask;
     uint32_t *turned;       /* [turns_held][code, mask][turn_words] */
     size_t turned_member;   /* whose turns those are, if all are held */
@@ -37,13 +37,13 @@ typedef struct {
     size_t sector_words[IRB_MOST_SECTORS];
     /* NULL unless there are halves. The other two hold words that are yet to be sorted. */
     irb_sector_word *order; /* [words] */
-    irb_bits *unsorted_group;
+    irb_bits *unsorted_squad;
     uint32_t *unsorted_turn;
 } direct_scratch;
 
 /* Also raises s->words from the packed number to the sorted one. */
 static void plan_sorting(const irb_query *query, direct_scratch *s, irb_arena *arena) {
-    s->unsorted_group = irb_arena_take(arena, (s->words + LANES) * 2, VECTOR_BYTES);
+    s->unsorted_squad = irb_arena_take(arena, (s->words + LANES) * 2, VECTOR_BYTES);
     s->unsorted_turn = irb_arena_take(arena, s->words + IRB_ROTATE_SLACK / 4, sizeof(uint32_t));
     s->order = irb_arena_take(arena, IRB_MOST_SECTORS * s->words, sizeof *s->order);
     s->words = 0;
@@ -60,9 +60,9 @@ static direct_scratch direct_scratch_in(const irb_query *query, irb_arena *arena
     if (query->rules.halves) plan_sorting(query, &s, arena);
     s.turn_words = s.words + IRB_ROTATE_SLACK / 4;
     s.turns_held = (int)IRB_MIN(shifts, IRB_MAX(1, TURNED_BYTES / (8 * s.turn_words)));
-    s.panel_groups = IRB_MAX(1, PANEL_BYTES / (2 * s.words * VECTOR_BYTES + sizeof(lane_group)));
-    s.panel = irb_arena_take(arena, (s.panel_groups * s.words + LANES) * 2, VECTOR_BYTES);
-    s.groups = irb_arena_take(arena, s.panel_groups, sizeof(lane_group));
+    s.panel_squads = IRB_MAX(1, PANEL_BYTES / (2 * s.words * VECTOR_BYTES + sizeof(lane_squad)));
+    s.panel = irb_arena_take(arena, (s.panel_squads * s.words + LANES) * 2, VECTOR_BYTES);
+    s.squads = irb_arena_take(arena, s.panel_squads, sizeof(lane_squad));
     s.unrolled_code = irb_arena_take(arena, irb_unrolled_bytes(query), 1);
     s.unrolled_mask = irb_arena_take(arena, irb_unrolled_bytes(query), 1);
     s.turned = irb_arena_take(arena, s.turns_held * 2 * s.turn_words, sizeof *s.turned);
@@ -76,28 +76,28 @@ static size_t direct_scratch_bytes(const irb_query *query) {
     return arena.used;
 }
 
-static void sort_group(const direct_scratch *s, irb_bits *group) {
+static void sort_squad(const direct_scratch *s, irb_bits *squad) {
     for (size_t i = 0; i < s->words; i++) {
-        const irb_bits *word = s->unsorted_group + 2 * s->order[i].index;
-        group[2 * i] = word[0];
-        group[2 * i + 1] = word[1] & s->order[i].bits;
+        const irb_bits *word = s->unsorted_squad + 2 * s->order[i].index;
+        squad[2 * i] = word[0];
+        squad[2 * i + 1] = word[1] & s->order[i].bits;
     }
 }
 
-static void fill_panel(const irb_cpu_task *task, direct_scratch *s, size_t first, size_t groups) {
+static void fill_panel(const irb_cpu_task *task, direct_scratch *s, size_t first, size_t squads) {
     const irb_set *b = &task->query->b;
-    describe_groups(task, first, task->tile->b_end, groups, s->groups);
+    describe_squads(task, first, task->tile->b_end, squads, s->squads);
     size_t bytes = b->gallery->template_bytes;
-    for (size_t g = 0; g < groups; g++) {
+    for (size_t i = 0; i < squads; i++) {
         const uint8_t *codes[LANES], *masks[LANES];
-        locate_templates(b, first + g * LANES, task->tile->b_end, LANES, codes, masks);
-        irb_bits *group = s->panel + g * s->words * 2;
-        irb_bits *words = s->order ? s->unsorted_group : group;
+        locate_templates(b, first + i * LANES, task->tile->b_end, LANES, codes, masks);
+        irb_bits *squad = s->panel + i * s->words * 2;
+        irb_bits *words = s->order ? s->unsorted_squad : squad;
         for (size_t offset = 0; offset < bytes; offset += VECTOR_BYTES, words += 2 * LANES) {
             gather_words(codes, offset, bytes, words, 2);
             gather_words(masks, offset, bytes, words + 1, 2);
         }
-        if (s->order) sort_group(s, group);
+        if (s->order) sort_squad(s, squad);
         s->next[0] = codes[LANES - 1] + bytes, s->next[1] = masks[LANES - 1] + bytes;
     }
 }
@@ -135,7 +135,7 @@ INLINE void prefetch(const uint8_t *base, size_t offset) {
 
 /* Counts words [begin, end). `turns` is a constant. What turning left in the probe's spare bits
  * meets zeros in B's masks. */
-INLINE void count_turns(const direct_scratch *s, const irb_bits *group, const uint32_t *turned,
+INLINE void count_turns(const direct_scratch *s, const irb_bits *squad, const uint32_t *turned,
                         size_t begin, size_t end, int turns, const uint8_t *next,
                         irb_lanes *counts) {
     for (int i = 0; i < 2 * turns; i++) counts[i] = lanes_all(0);
@@ -146,7 +146,7 @@ INLINE void count_turns(const direct_scratch *s, const irb_bits *group, const ui
             HIDE(code_at); /* or every turn gets two pointers, each to be moved on */
             HIDE(mask_at);
             prefetch(next, word * VECTOR_BYTES);
-            irb_bits code = group[2 * word], mask = group[2 * word + 1];
+            irb_bits code = squad[2 * word], mask = squad[2 * word + 1];
             UNROLL
             for (int turn = 0; turn < turns; turn++) {
                 const uint32_t *probe = turned + turn * 2 * s->turn_words;
@@ -163,18 +163,18 @@ INLINE void count_turns(const direct_scratch *s, const irb_bits *group, const ui
     }
 }
 
-static void count_held_turns(const direct_scratch *s, const irb_bits *group, int sector, int turns,
+static void count_held_turns(const direct_scratch *s, const irb_bits *squad, int sector, int turns,
                              irb_lanes *counts) {
     size_t begin = sector ? s->sector_words[0] : 0, end = begin + s->sector_words[sector];
     int turn = 0, pass = 0; /* the passes take turns to fetch the next codes and the next masks */
     UNROLL
     for (int at_once = TURNS_AT_ONCE; at_once; at_once /= 2)
         for (; turn + at_once <= turns; turn += at_once)
-            count_turns(s, group, s->turned + turn * 2 * s->turn_words, begin, end, at_once,
+            count_turns(s, squad, s->turned + turn * 2 * s->turn_words, begin, end, at_once,
                         s->next[pass++ % 2], counts + 2 * turn);
 }
 
-static void match_panel(irb_cpu_task *task, direct_scratch *s, size_t a, size_t groups) {
+static void match_panel(irb_cpu_task *task, direct_scratch *s, size_t a, size_t squads) {
     const irb_query *query = task->query;
     int limit = query->rules.shifts, shifts = 2 * limit + 1;
     bool all_held = s->turns_held == shifts;
@@ -185,37 +185,37 @@ static void match_panel(irb_cpu_task *task, direct_scratch *s, size_t a, size_t 
         s->turned_member = a;
     }
 
-    for (size_t g = 0; g < groups; g++) {
-        if (task->tile->triangle && (size_t)s->groups[g].member[LANES - 1] <= a) continue;
+    for (size_t i = 0; i < squads; i++) {
+        if (task->tile->triangle && (size_t)s->squads[i].member[LANES - 1] <= a) continue;
         for (int done = 0; done < shifts; done += s->turns_held) {
             int turns = IRB_MIN(s->turns_held, shifts - done);
             if (!all_held) turn_probe(query, s, done - limit, turns);
             for (int sector = 0; sector < irb_sector_count(query); sector++)
-                count_held_turns(s, s->panel + g * s->words * 2, sector, turns,
+                count_held_turns(s, s->panel + i * s->words * 2, sector, turns,
                                  s->counts + 2 * (sector * shifts + done));
         }
-        use_counts(task, a, &s->groups[g], s->counts);
+        use_counts(task, a, &s->squads[i], s->counts);
     }
 }
 
 static void direct_run(irb_cpu_task *task) {
     const irb_tile *tile = task->tile;
     direct_scratch s = direct_scratch_in(task->query, &(irb_arena){.memory = task->scratch});
-    /* A lone probe uses each group once, at best straight from the first-level cache. */
-    if (tile->a_end - tile->a_begin == 1) s.panel_groups = 1;
-    for (size_t first = tile->b_begin; first < tile->b_end; first += s.panel_groups * LANES) {
-        size_t groups = IRB_MIN(s.panel_groups, irb_divide_up(tile->b_end - first, LANES));
-        fill_panel(task, &s, first, groups);
-        for (size_t a = tile->a_begin; a < tile->a_end; a++) match_panel(task, &s, a, groups);
+    /* A lone probe uses each squad once, at best straight from the first-level cache. */
+    if (tile->a_end - tile->a_begin == 1) s.panel_squads = 1;
+    for (size_t first = tile->b_begin; first < tile->b_end; first += s.panel_squads * LANES) {
+        size_t squads = IRB_MIN(s.panel_squads, irb_divide_up(tile->b_end - first, LANES));
+        fill_panel(task, &s, first, squads);
+        for (size_t a = tile->a_begin; a < tile->a_end; a++) match_panel(task, &s, a, squads);
     }
 }
 
 static double direct_cycles(const irb_workload *work) {
-    const double per_vector = VECTOR_BYTES == 64 ? 1.8 : 5.5; /* one shift of one word of a group */
-    double words = work->bits / 32, groups = irb_divide_up((size_t)work->width, LANES);
+    const double per_vector = VECTOR_BYTES == 64 ? 1.8 : 5.5; /* one shift of one word of a squad */
+    double words = work->bits / 32, squads = irb_divide_up((size_t)work->width, LANES);
     double turning = work->shifts * words * 2, interleaving = words * 8;
     double counting = work->shifts * words * per_vector, scoring = 200 + 8 * work->shifts;
-    return work->height * (turning + groups * (counting + scoring)) + groups * interleaving;
+    return work->height * (turning + squads * (counting + scoring)) + squads * interleaving;
 }
 
 #endif

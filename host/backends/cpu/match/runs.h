@@ -22,7 +22,7 @@ typedef struct {
     counter_bank running; /* a party's patterns so far, for one count */
     irb_bits *gaps;       /* the places of a bank, for one probe in one band */
     irb_bits *numbers;    /* one probe's counters, transposed */
-    irb_lanes *totals;    /* [sector][BLOCK_GROUPS]: the valid bits of each template of B */
+    irb_lanes *totals;    /* [sector][BLOCK_SQUADS]: the valid bits of each template of B */
     irb_lanes *counts;    /* [sector][2K + 1][differing, valid] */
 } runs_scratch;
 
@@ -37,7 +37,7 @@ static runs_scratch runs_scratch_in(const irb_query *query, int mask_copies, irb
                                s.strips->first_depth};
     s.gaps = irb_arena_take(arena, (steps + 2) * depth_for(IRB_BAND_POSITIONS), VECTOR_BYTES);
     s.numbers = irb_arena_take(arena, s.sectors * s.strips->probe_vectors, VECTOR_BYTES);
-    s.totals = irb_arena_take(arena, (size_t)s.sectors * BLOCK_GROUPS, VECTOR_BYTES);
+    s.totals = irb_arena_take(arena, (size_t)s.sectors * BLOCK_SQUADS, VECTOR_BYTES);
     s.counts = irb_arena_take(arena, s.sectors * (steps + 1) * COUNTS, VECTOR_BYTES);
     return s;
 }
@@ -59,7 +59,7 @@ static void count_first_shift(const runs_scratch *s, const listed_party *party, 
         const term_list *lists = party->terms[band][count].first;
         int last = 0; /* the pattern of the last list that had terms */
         for (int i = 1; i <= PATTERNS; i++) {
-            if (i < PATTERNS && !lists[i].groups) continue;
+            if (i < PATTERNS && !lists[i].bunches) continue;
             int pattern = i < PATTERNS ? pattern_at(i) : 0;
             for (int changed = pattern ^ last; changed; changed &= changed - 1) {
                 int member = __builtin_ctz(changed);
@@ -81,13 +81,13 @@ static void count_steps(const runs_scratch *s, const listed_party *party, int me
     for (int count = 0; count < COUNTS; count++) {
         if (band == first_band[count])
             bank_clear(probe->steps[count]);
-        else if (terms[count].edges[member].groups)
+        else if (terms[count].edges[member].bunches)
             bank_prefetch(probe->steps[count]); /* other probes have evicted it from the cache */
         add_edges(s->with, terms[count].edges[member], probe->steps[count]);
     }
     term_list gaps = terms[VALID].gaps[member];
-    if (!gaps.groups) return;
-    counter_bank hidden = {s->gaps, s->strips->steps + 2, depth_for(gaps.groups * GROUP_DIGITS)};
+    if (!gaps.bunches) return;
+    counter_bank hidden = {s->gaps, s->strips->steps + 2, depth_for(gaps.bunches * BUNCH_DIGITS)};
     bank_clear(hidden);
     add_gaps(s->with, gaps, hidden);
     /* At each step, `valid` regains what the gaps hid, and loses what they come to hide. */
@@ -96,10 +96,10 @@ static void count_steps(const runs_scratch *s, const listed_party *party, int me
 
 static void read_totals(const runs_scratch *s, int sector) {
     const probe_counters *masked = s->strips[sector].parties->probes;
-    irb_lanes *totals = s->totals + sector * BLOCK_GROUPS;
+    irb_lanes *totals = s->totals + sector * BLOCK_SQUADS;
     counter_numbers first = bank_transpose(masked->first, &(irb_bits *){s->numbers});
-    for (int group = 0; group < BLOCK_GROUPS; group++)
-        totals[group] = read_group(first, VALID, group) + masked->first_digits[VALID];
+    for (int squad = 0; squad < BLOCK_SQUADS; squad++)
+        totals[squad] = read_squad(first, VALID, squad) + masked->first_digits[VALID];
 }
 
 /* The counts refer to numbers at *room, which is moved past them. */
@@ -108,11 +108,11 @@ static void read_probe(const probe_counters *probe, const irb_lanes *totals, irb
     counter_numbers first = bank_transpose(probe->first, room);
     counts->steps_differing = bank_transpose(probe->steps[DIFFERING], room);
     counts->steps_valid = bank_transpose(probe->steps[VALID], room);
-    for (int group = 0; group < BLOCK_GROUPS; group++) {
-        counts->first_differing[group] =
-            read_group(first, DIFFERING, group) + probe->first_digits[DIFFERING];
-        counts->first_valid[group] =
-            totals[group] - read_group(first, VALID, group) - probe->first_digits[VALID];
+    for (int squad = 0; squad < BLOCK_SQUADS; squad++) {
+        counts->first_differing[squad] =
+            read_squad(first, DIFFERING, squad) + probe->first_digits[DIFFERING];
+        counts->first_valid[squad] =
+            totals[squad] - read_squad(first, VALID, squad) - probe->first_digits[VALID];
     }
 }
 
@@ -122,7 +122,7 @@ static void score_probe(irb_cpu_task *task, const runs_scratch *s, size_t probe,
     block_counts counts[IRB_MOST_SECTORS];
     for (int i = 0; i < s->sectors; i++) {
         read_probe(&s->strips[i].parties[1 + probe / PARTY].probes[probe % PARTY],
-                   s->totals + i * BLOCK_GROUPS, &room, &counts[i]);
+                   s->totals + i * BLOCK_SQUADS, &room, &counts[i]);
         counts[i].mask_copies = s->strips[i].bands.mask_copies;
     }
     score_block(task, a, s->block, counts, s->counts);

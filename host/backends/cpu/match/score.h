@@ -8,27 +8,28 @@
 #include "backends/cpu/match/kernel.h"
 #include "rules/comparators.h"
 
-/* LANES consecutive members of B. Lanes past the last have a side that matches none. */
+/* A squad is LANES consecutive members of B, one in each lane. Any lanes left over repeat the last
+ * member, with a side of -1, which is compared with nothing. */
 typedef struct {
     irb_lanes member, eye, side, session, cutoff;
-} lane_group;
+} lane_squad;
 
 static int cutoff_of(const _Atomic int *cutoffs, size_t member) {
     return cutoffs ? atomic_load_explicit(&cutoffs[member], memory_order_relaxed) : 0;
 }
 
-static void describe_groups(const irb_cpu_task *task, size_t first, size_t end, size_t count,
-                            lane_group *groups) {
+static void describe_squads(const irb_cpu_task *task, size_t first, size_t end, size_t count,
+                            lane_squad *squads) {
     const irb_tile *tile = task->tile;
     for (size_t i = 0; i < count * LANES; i++) {
-        lane_group *group = &groups[i / LANES];
+        lane_squad *squad = &squads[i / LANES];
         size_t member = IRB_MIN(first + i, end - 1), lane = i % LANES;
         irb_tags tags = task->query->b.tags[member];
-        group->member[lane] = (int)member;
-        group->eye[lane] = tags.eye;
-        group->side[lane] = first + i < end ? tags.side : -1;
-        group->session[lane] = tags.session;
-        group->cutoff[lane] = cutoff_of(tile->b_cutoffs, member);
+        squad->member[lane] = (int)member;
+        squad->eye[lane] = tags.eye;
+        squad->side[lane] = first + i < end ? tags.side : -1;
+        squad->session[lane] = tags.session;
+        squad->cutoff[lane] = cutoff_of(tile->b_cutoffs, member);
     }
 }
 
@@ -41,12 +42,12 @@ static void locate_templates(const irb_set *set, size_t first, size_t end, size_
     }
 }
 
-static void store_counts(const irb_cpu_task *task, size_t a, const lane_group *group,
+static void store_counts(const irb_cpu_task *task, size_t a, const lane_squad *squad,
                          const irb_lanes *counts) {
     const irb_tile *tile = task->tile;
     size_t shifts = 2 * task->query->rules.shifts + 1;
-    for (int lane = 0; lane < LANES && group->side[lane] >= 0; lane++) {
-        size_t pair = (a - tile->a_begin) * (tile->b_end - tile->b_begin) + group->member[lane] -
+    for (int lane = 0; lane < LANES && squad->side[lane] >= 0; lane++) {
+        size_t pair = (a - tile->a_begin) * (tile->b_end - tile->b_begin) + squad->member[lane] -
                       tile->b_begin;
         for (size_t s = 0; s < shifts; s++) {
             task->differing[pair * shifts + s] = counts[2 * s][lane];
@@ -59,14 +60,14 @@ typedef struct {
     irb_lanes shift, differing, valid, unshifted_step, score[IRB_COMPARATORS];
 } scored_lanes;
 
-static void return_pairs(irb_cpu_task *task, size_t a, const lane_group *group,
+static void return_pairs(irb_cpu_task *task, size_t a, const lane_squad *squad,
                          const scored_lanes *scored, unsigned lanes) {
     if (task->returned_count + LANES > IRB_RETURNED_BATCH) irb_task_flush(task);
     for (; lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
         irb_scored_pair *pair = &task->returned[task->returned_count++];
         *pair = (irb_scored_pair){.a = (int)a,
-                                  .b = group->member[lane],
+                                  .b = squad->member[lane],
                                   .shift = scored->shift[lane],
                                   .differing = scored->differing[lane],
                                   .valid = scored->valid[lane],
@@ -106,31 +107,31 @@ INLINE lane_probe describe_probe(const irb_cpu_task *task, size_t a) {
                         .cutoff = lanes_all(IRB_MAX(tile->cutoff[0], own_cutoff))};
 }
 
-INLINE irb_truth lanes_compared(const lane_probe *probe, const lane_group *group) {
-    return tags_compared(probe->tags, group->side, group->session) &
-           lanes_less(probe->last_skipped, group->member);
+INLINE irb_truth lanes_compared(const lane_probe *probe, const lane_squad *squad) {
+    return tags_compared(probe->tags, squad->side, squad->session) &
+           lanes_less(probe->last_skipped, squad->member);
 }
 
 /* The pairs that are returned for any reason but a later comparator's score. */
-INLINE irb_truth lanes_returned(const lane_probe *probe, const lane_group *group,
+INLINE irb_truth lanes_returned(const lane_probe *probe, const lane_squad *squad,
                                 const irb_profile *profile, irb_lanes first_score) {
-    return tags_genuine(probe->tags, group->eye) | profile_failed(profile) |
-           lanes_less(grid_step(first_score), lanes_max(probe->cutoff, group->cutoff));
+    return tags_genuine(probe->tags, squad->eye) | profile_failed(profile) |
+           lanes_less(grid_step(first_score), lanes_max(probe->cutoff, squad->cutoff));
 }
 
 INLINE irb_lanes bin_of(irb_truth counted, int histogram, irb_lanes step) {
     return lanes_pick(counted, step + histogram * IRB_BINS, lanes_all(SPARE_BIN));
 }
 
-/* Scores member `a` of A against a group. `counts` is [2K + 1][differing, valid], followed by the
+/* Scores member `a` of A against a squad. `counts` is [2K + 1][differing, valid], followed by the
  * same for the high half if the rules need that. */
-OUT_OF_LINE void score_group(irb_cpu_task *task, size_t a, const lane_group *group,
+OUT_OF_LINE void score_squad(irb_cpu_task *task, size_t a, const lane_squad *squad,
                              const irb_lanes *counts) {
     const irb_rules rules = task->query->rules; /* a copy, which no store can alias */
     const lane_probe probe = describe_probe(task, a);
     irb_lanes bins[IRB_COMPARATORS + 1], *bin = bins;
 
-    irb_truth compared = lanes_compared(&probe, group);
+    irb_truth compared = lanes_compared(&probe, squad);
     if (!truth_bits(compared)) return;
 
     const irb_lanes *high = counts + (rules.halves ? 2 * (2 * rules.shifts + 1) : 0);
@@ -151,27 +152,27 @@ OUT_OF_LINE void score_group(irb_cpu_task *task, size_t a, const lane_group *gro
     irb_truth returned = {0};
     for (int c = 0; c < rules.comparator_count; c++) {
         irb_lanes score = scored.score[c] = profile_score(&profile, rules.comparator[c]);
-        returned |= c == 0 ? lanes_returned(&probe, group, &profile, score)
+        returned |= c == 0 ? lanes_returned(&probe, squad, &profile, score)
                            : lanes_less(grid_step(score), lanes_all(task->tile->cutoff[c]));
     }
     for (int c = 0; c < rules.comparator_count; c++)
         *bin++ = bin_of(compared & ~returned, c, grid_step(scored.score[c]));
     *bin++ = bin_of(compared & ~returned, rules.comparator_count, scored.unshifted_step);
     unsigned lanes = truth_bits(compared & returned);
-    if (lanes) return_pairs(task, a, group, &scored, lanes);
+    if (lanes) return_pairs(task, a, squad, &scored, lanes);
     count_bins(task, bins, bin - bins);
 }
 
 /* Scores the counts, or stores them if that is the task. They are [sector][2K + 1][differing,
  * valid], and the first sector's become those of the whole. */
-static void use_counts(irb_cpu_task *task, size_t a, const lane_group *group, irb_lanes *counts) {
+static void use_counts(irb_cpu_task *task, size_t a, const lane_squad *squad, irb_lanes *counts) {
     const irb_rules *rules = &task->query->rules;
     for (int i = 0, high = 2 * (2 * rules->shifts + 1); rules->halves && i < high; i++)
         counts[i] += counts[high + i];
     if (task->sink)
-        score_group(task, a, group, counts);
+        score_squad(task, a, squad, counts);
     else
-        store_counts(task, a, group, counts);
+        store_counts(task, a, squad, counts);
 }
 
 #endif

@@ -7,11 +7,11 @@
 #include "backends/cpu/match/score.h"
 #include "backends/cpu/match/transpose.h"
 
-enum { BLOCK_GROUPS = VECTOR_BITS / LANES };
+enum { BLOCK_SQUADS = VECTOR_BITS / LANES };
 
 /* A span is VECTOR_BYTES of every template's packed code or mask, gathered word by word. Spare
  * vectors keep the words' addresses from falling into the same few cache sets. */
-typedef irb_bits span_words[LANES][BLOCK_GROUPS + 1];
+typedef irb_bits span_words[LANES][BLOCK_SQUADS + 1];
 
 /* The codes or the masks of a block. It keeps the last span and word that were asked for, since the
  * next row often starts in them. */
@@ -24,15 +24,15 @@ typedef struct {
 
 typedef struct {
     irb_bits slices[IRB_BAND_POSITIONS + 1]; /* the last is read for a counter that is not used */
-    lane_group groups[BLOCK_GROUPS];
-    int group_count; /* those that hold a template */
+    lane_squad squads[BLOCK_SQUADS];
+    int squad_count; /* those that hold a template */
     slicer codes, masks;
 } sliced_block;
 
 static void open_block(const irb_cpu_task *task, const irb_bands *bands, size_t first, size_t end,
                        sliced_block *block) {
-    block->group_count = (int)irb_divide_up(end - first, LANES);
-    describe_groups(task, first, end, BLOCK_GROUPS, block->groups);
+    block->squad_count = (int)irb_divide_up(end - first, LANES);
+    describe_squads(task, first, end, BLOCK_SQUADS, block->squads);
     locate_templates(&task->query->b, first, end, VECTOR_BITS, block->codes.templates,
                      block->masks.templates);
     block->codes.span = block->codes.word = block->masks.span = block->masks.word = SIZE_MAX;
@@ -41,8 +41,8 @@ static void open_block(const irb_cpu_task *task, const irb_bands *bands, size_t 
 
 OUT_OF_LINE void gather_span(const uint8_t *const *templates, size_t span, size_t length,
                              span_words words) {
-    for (int group = 0; group < BLOCK_GROUPS; group++) {
-        gather_words(templates + group * LANES, span * VECTOR_BYTES, length, &words[0][group],
+    for (int squad = 0; squad < BLOCK_SQUADS; squad++) {
+        gather_words(templates + squad * LANES, span * VECTOR_BYTES, length, &words[0][squad],
                      IRB_LENGTH(words[0]));
     }
 }

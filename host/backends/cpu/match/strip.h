@@ -52,9 +52,9 @@ static probe_strip strip_in(const irb_query *query, int sector, int mask_copies,
     probe_strip s = {.bands = irb_bands_of(query, sector, mask_copies),
                      .steps = 2 * query->rules.shifts};
     size_t parties = 1 + MOST_PARTIES, terms = most_terms(query, &s.bands);
-    /* A probe is in half of the patterns, and each pattern's list is padded to a whole group. There
+    /* A probe is in half of the patterns, and each pattern's list is padded to a whole bunch. There
      * are at least nine places, which add_chunk_carries needs for a long list. */
-    size_t padding = (size_t)s.bands.count * PATTERNS / 2 * GROUP_DIGITS;
+    size_t padding = (size_t)s.bands.count * PATTERNS / 2 * BUNCH_DIGITS;
     s.first_depth = IRB_MAX(depth_for(listed_bits(query, &s.bands) / 2 + padding), 3 * TREE_PLACES);
     s.probe_vectors = ((size_t)COUNTS * (s.steps + 1)) * counter_width(depth_for(terms));
 
@@ -91,11 +91,11 @@ static probe_counters place_counters(const irb_query *query, const probe_strip *
     for (int band = 0; band < s->bands.count; band++)
         for (int count = 0; count < COUNTS; count++) {
             const party_terms *terms = &party->terms[band][count];
-            edges[count] += (size_t)terms->edges[member].groups * GROUP_DIGITS;
-            gaps += (size_t)terms->gaps[member].groups * GROUP_DIGITS;
+            edges[count] += (size_t)terms->edges[member].bunches * BUNCH_DIGITS;
+            gaps += (size_t)terms->gaps[member].bunches * BUNCH_DIGITS;
             for (int i = 0; i < PATTERNS; i++)
                 if (pattern_at(i) >> member & 1)
-                    probe.first_digits[count] += terms->first[i].groups * GROUP_DIGITS;
+                    probe.first_digits[count] += terms->first[i].bunches * BUNCH_DIGITS;
         }
     /* With one band a probe is scored before the next is counted, so all share their counters. */
     if (s->bands.count == 1 && !query->rules.halves) room->counters = s->counters;

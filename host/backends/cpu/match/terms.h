@@ -32,9 +32,10 @@
 enum {
     TERM_UNIT = 8, /* bytes; the most that x86 scales an index by */
     POSITION_UNITS = VECTOR_BYTES / TERM_UNIT,
-    GROUP_DIGITS = 8,
-    /* Lists come in whole groups, filled up with the blank term 0. */
-    GROUP_TERMS = 2 * GROUP_DIGITS,
+    BUNCH_DIGITS = 8,
+    /* A bunch is the terms that are added at one time. Lists come in whole bunches, filled up with
+     * term 0, whose slice is blank. */
+    BUNCH_TERMS = 2 * BUNCH_DIGITS,
     SPARE_TERMS = 16, /* how far past its end a list may be scribbled on */
 };
 _Static_assert(IRB_BAND_POSITIONS <= (UINT16_MAX + 1) / POSITION_UNITS, "terms are 16-bit");
@@ -45,7 +46,7 @@ enum { LEAST_GAPS = 96 }; /* in a band; fewer do not pay for their own counters 
 
 typedef struct {
     const uint16_t *terms;
-    int groups;
+    int bunches;
 } term_list;
 
 /* A party's terms for one count in one band. */
@@ -84,7 +85,7 @@ static size_t most_terms(const irb_query *query, const irb_bands *bands) {
     size_t bits = listed_bits(query, bands);
     /* Between two angles, at most two of the three layers have an edge. */
     size_t edges = 2 * (bits + bands->pieces_per_layer);
-    size_t padding = (size_t)bands->count * COUNTS * (2 * PARTY + PATTERNS) * GROUP_TERMS;
+    size_t padding = (size_t)bands->count * COUNTS * (2 * PARTY + PATTERNS) * BUNCH_TERMS;
     return IRB_LAYERS * bits + PARTY * edges + padding + SPARE_TERMS;
 }
 
@@ -173,9 +174,9 @@ INLINE uint16_t *emit(uint16_t *terms, int stride, uint64_t at, int origin) {
 
 /* Makes a list of the terms from *room to `end`, and moves *room past it. */
 static term_list close_list(uint16_t **room, uint16_t *end) {
-    term_list list = {*room, (int)irb_divide_up(end - *room, GROUP_TERMS)};
-    memset(end, 0, GROUP_TERMS * sizeof *end);
-    *room += list.groups * GROUP_TERMS;
+    term_list list = {*room, (int)irb_divide_up(end - *room, BUNCH_TERMS)};
+    memset(end, 0, BUNCH_TERMS * sizeof *end);
+    *room += list.bunches * BUNCH_TERMS;
     return list;
 }
 
