@@ -1,8 +1,9 @@
 /* The run method's hot loop: adding the slices that a list of terms names to bit-sliced counters.
  *
- * Two slices make a digit. A bunch of eight digits goes through a tree of adders, which settles
- * three places of a counter and leaves one carry. Eight such carries go through a like tree into
- * the next three places, so ever higher places are touched ever more seldom:
+ * Two slices make a signed digit: a - b or, where both are to be added, a + b - 1. A bunch's eight
+ * digits go through a tree of adders into the lowest three places of a counter, and leave one
+ * carry. Eight such carries go through a like tree into the next three places, so ever higher
+ * places are touched ever more seldom:
  *
  *   places 0 to 2     once a bunch, in registers
  *   places 3 to 5     once a chunk, which is eight bunches
@@ -22,7 +23,7 @@ enum {
     LEAST_DEPTH = 2 * TREE_PLACES,
 };
 
-/* Ternary adders need few registers beside each way's three places. */
+/* Each way keeps three places in registers. Ternary adders need few others, so more ways fit. */
 #ifdef bits_ternary
 enum { MOST_WAYS = 8 };
 #else
@@ -33,8 +34,8 @@ _Static_assert(BUNCH_DIGITS == 1 << TREE_PLACES, "a bunch is a full binary tree"
 
 /* In all that follows, `alternate`, `ways` and `half` are constants. */
 
-/* Hiding the term each time keeps the sum in the instruction that reads the slice. A compiler would
- * work it out once for all the ways, which Zen 5 runs more slowly. */
+/* Hiding the term each time leaves the instruction that reads the slice to work out its address. A
+ * compiler would do that once for all the ways, which Zen 5 runs more slowly. */
 INLINE irb_bits slice_at(const irb_bits *slices, size_t *term, int way) {
     HIDE(*term);
     return ((const irb_bits *)((const char *)slices + *term * TERM_UNIT))[way];
@@ -48,7 +49,7 @@ INLINE digit add_four(bool alternate, int way, const irb_bits *slices, size_t *t
                       alternate);
 }
 
-/* The other two levels, for one half of a tree. Each half gives one half of the carry. */
+/* The other two levels, for one half of a tree. Half 0 gives the carry's gain, and 1 its loss. */
 INLINE void finish_half(int half, digit first, digit second, irb_bits *places, difference *carry) {
     digit both = digits_add(&places[1], first, second);
     if (half == 0)
@@ -100,7 +101,7 @@ INLINE difference add_carries(const difference *carries, size_t stride, int coun
     return carry;
 }
 
-/* Fills `count` rows of carries up to four or eight with zeros. */
+/* Puts rows of zeros after `count` rows of carries, to make four rows or eight. */
 INLINE void pad_carries(difference *carries, int count, size_t width) {
     for (size_t i = count * width; i < irb_round_up(count, TREE_DIGITS / 2) * width; i++) {
         HIDE(i); /* a call of memset would spill the vector registers */
@@ -155,7 +156,7 @@ OUT_OF_LINE void add_chunk_carries(difference *carries, int chunks, counter_bank
             for (size_t i = 0; i < bank.count; i++) ripple(*carries++, bank, i, FIRST);
         return;
     }
-    /* More than two chunks' digits need nine places. */
+    /* A bank that is deep enough for more than two chunks has the nine places that this needs. */
     pad_carries(carries, chunks, bank.count);
     for (size_t i = 0; i < bank.count; i++) {
         irb_bits *place = bank.places + FIRST * bank.count + i;
@@ -198,11 +199,12 @@ OUT_OF_LINE void add_edges(adder with, term_list list, counter_bank bank) {
     add_list(true, MOST_WAYS, 2, with, list, bank);
 }
 
-/* These two add all the slices, less 1 for every two: at an even number of shifts, and at one. */
+/* Adds all the slices, for an even number of shifts. Each sum is too low by 1 for every digit. */
 OUT_OF_LINE void add_gaps(adder with, term_list list, counter_bank bank) {
     add_list(false, MOST_WAYS, 2, with, list, bank);
 }
 
+/* The same for one shift. */
 OUT_OF_LINE void add_pattern(adder with, term_list list, counter_bank bank) {
     add_list(false, 1, 1, with, list, (counter_bank){bank.places, 1, bank.depth});
 }

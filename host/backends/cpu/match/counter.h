@@ -16,8 +16,10 @@ typedef struct {
  *   digits_add(place, x, y)                    adds x + y
  *   slices_add(place, a, b, c, d, alternate)   adds a - b + c - d, or else a + b + c + d - 2
  *
- * A step can also be taken in two halves. The first leaves the place standing for its negative, and
- * returns the carry's gain. The second turns the place back, and returns the carry's loss. */
+ * A step can also be taken in two halves. Between them, a set bit of the place is worth -1:
+ *
+ *   add_first_half(place, x)     returns the carry's gain:    place + x = 2 gain - new place
+ *   add_second_half(place, y)    returns the carry's loss:   -place + y = new place - 2 loss */
 #ifdef bits_ternary
 
 typedef difference digit;
@@ -45,9 +47,10 @@ INLINE digit digits_add(irb_bits *place, digit x, digit y) {
     return (digit){gain, add_second_half(place, y)};
 }
 
-/* A half for two slices. It takes three operations, but only one has three inputs, and b is read
- * straight from memory: Zen 5 runs that faster than the two above. It leaves the carry in a, which
- * is `if_odd` where a and b differ and `if_even` elsewhere, in terms of SLICE_A and NEW_PLACE. */
+/* Half a step, for the digit of slices a and b. It takes three operations to add_first_half's two,
+ * but only one has three inputs, and b is read straight from memory, which Zen 5 runs faster. The
+ * carry replaces a. It is `if_odd` where a and b differ and `if_even` elsewhere, and those are
+ * written in terms of SLICE_A and NEW_PLACE. */
 enum { SLICE_A = TERNARY_A, NEW_PLACE = TERNARY_B };
 #define ADD_SLICES(place, a, b, if_odd, if_even)                          \
     do {                                                                  \
@@ -193,11 +196,11 @@ OUT_OF_LINE counter_numbers bank_transpose(counter_bank bank, irb_bits **room) {
     return read;
 }
 
-/* Where the transposed counter has the numbers that were at bit `bit` of every lane. Those of the
- * next bits, up to a multiple of eight, are in the next rows. */
+/* Where a transposed counter has one squad's numbers, which were at bit `bit` of every lane. The
+ * next squads, up to a multiple of eight, are at the same bits of the next rows. */
 typedef struct {
     int row;
-    int above, beside; /* the bits of a lane that are above the number, and not in it */
+    int above, beside; /* how many bits of a lane are above the number, and how many not in it */
 } counter_field;
 
 INLINE counter_field counter_field_at(int width, int bit) {

@@ -30,7 +30,7 @@ static void read_profile(const block_counts *from, int squad, int steps, irb_lan
     counts[0] = differing, counts[1] = valid * copies;
 }
 
-/* The search for the least fraction is one long chain, so several squads take turns at it. */
+/* Each step of find_least waits for the one before, so several squads take turns at it. */
 enum { SQUADS_AT_ONCE = VECTOR_REGISTERS / 8 };
 
 typedef struct {
@@ -74,8 +74,8 @@ static bool minhd_is_enough(const irb_cpu_task *task) {
 }
 
 /* The short way for MinHD. An ordinary pair is only counted, and that needs neither its best shift
- * nor its whole profile. Counts each squad that has no other pairs, and returns a bit for each of
- * the rest. */
+ * nor its whole profile. Counts each squad whose pairs are all ordinary, and returns a bit for each
+ * of the other squads. */
 OUT_OF_LINE uint32_t count_ordinary(const irb_cpu_task *task, size_t a, const sliced_block *block,
                                     const block_counts *from) {
     const irb_rules rules = {.shifts = task->query->rules.shifts,

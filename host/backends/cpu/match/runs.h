@@ -19,8 +19,8 @@ typedef struct {
     probe_strip strips[IRB_MOST_SECTORS];
     sliced_block *block;
     adder with;
-    counter_bank running; /* a party's patterns so far, for one count */
-    irb_bits *gaps;       /* the places of a bank, for one probe in one band */
+    counter_bank running; /* one counter: the sum of a party's patterns so far */
+    irb_bits *gaps;       /* room for the bank that sums one probe's gaps in one band */
     irb_bits *numbers;    /* one probe's counters, transposed */
     irb_lanes *totals;    /* [sector][BLOCK_SQUADS]: the valid bits of each template of B */
     irb_lanes *counts;    /* [sector][2K + 1][differing, valid] */
@@ -50,8 +50,9 @@ static size_t runs_scratch_bytes(const irb_query *query) {
     return IRB_MAX(apart.used, shared.used);
 }
 
-/* The patterns are added in turn to one running sum. A member's share of a stretch of patterns is
- * that sum after them less the sum before them, which is right even if the sum wraps around. */
+/* Adds a band to each member's sums at the first shift. The patterns' lists are added in turn to
+ * one running sum. A member subtracts that sum when it joins the pattern and adds it when it
+ * leaves, and so gains the lists in between. That is right even if the sum wraps around. */
 static void count_first_shift(const runs_scratch *s, const listed_party *party, int band) {
     for (int i = 0; band == 0 && i < party->members; i++) bank_clear(party->probes[i].first);
     bank_clear(s->running);
@@ -90,10 +91,12 @@ static void count_steps(const runs_scratch *s, const listed_party *party, int me
     counter_bank hidden = {s->gaps, s->strips->steps + 2, depth_for(gaps.bunches * BUNCH_DIGITS)};
     bank_clear(hidden);
     add_gaps(s->with, gaps, hidden);
-    /* At each step, `valid` regains what the gaps hid, and loses what they come to hide. */
+    /* `hidden` has B's valid bits under the gaps at each shift, and a spare counter to be even. A
+     * step gives `valid` back those of the shift that it leaves, and takes those of the next. */
     bank_add_falls(probe->steps[VALID], hidden);
 }
 
+/* B's valid bits are those under the masked bits of the strip's wholly masked probe. */
 static void read_totals(const runs_scratch *s, int sector) {
     const probe_counters *masked = s->strips[sector].parties->probes;
     irb_lanes *totals = s->totals + sector * BLOCK_SQUADS;
@@ -102,7 +105,7 @@ static void read_totals(const runs_scratch *s, int sector) {
         totals[squad] = read_squad(first, VALID, squad) + masked->first_digits[VALID];
 }
 
-/* The counts refer to numbers at *room, which is moved past them. */
+/* Transposes the probe's counters into *room, and moves that past them. `counts` points there. */
 static void read_probe(const probe_counters *probe, const irb_lanes *totals, irb_bits **room,
                        block_counts *counts) {
     counter_numbers first = bank_transpose(probe->first, room);

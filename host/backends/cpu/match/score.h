@@ -33,7 +33,7 @@ static void describe_squads(const irb_cpu_task *task, size_t first, size_t end, 
     }
 }
 
-/* Finds `count` members of a set from `first`, repeating the last one before `end`. */
+/* Finds `count` members of a set from `first`. Member end - 1 stands in for any past it. */
 static void locate_templates(const irb_set *set, size_t first, size_t end, size_t count,
                              const uint8_t **codes, const uint8_t **masks) {
     for (size_t i = 0; i < count; i++) {
@@ -80,7 +80,8 @@ static void return_pairs(irb_cpu_task *task, size_t a, const lane_squad *squad,
 /* Lanes that are not to be counted go to a bin that has no other use, which spares a branch. */
 enum { SPARE_BIN = IRB_NO_STEP };
 
-/* Apart from the scoring, so that many cache misses can be in flight at once. */
+/* Adds 1 to the bin that each lane names. It is kept apart from the scoring, so that many cache
+ * misses can be in flight at once. */
 static void count_bins(const irb_cpu_task *task, const irb_lanes *indices, size_t count) {
     if (task->tile->uncounted) return;
     uint32_t *bins = task->sink->bins, spare = bins[SPARE_BIN];

@@ -15,7 +15,8 @@ enum {
 };
 
 typedef struct {
-    /* The sums at the first shift, which is +K. Each is `first_digits` too low; see add_pattern. */
+    /* The sums at the first shift, which is +K. add_pattern leaves each too low by 1 for every
+     * digit that it added, and `first_digits` counts those. */
     counter_bank first;
     int first_digits[COUNTS];
     counter_bank steps[COUNTS]; /* what each of the 2K steps down changes */
@@ -39,7 +40,7 @@ typedef struct {
     uint16_t *terms;
     irb_bits *firsts, *counters;
     pattern_terms *sorted;
-    uint8_t *zeros;    /* a template of them */
+    uint8_t *zeros;    /* the wholly masked probe's code and mask */
     probe_word *words; /* [PARTY][most_words] */
 } probe_strip;
 
@@ -60,7 +61,7 @@ static probe_strip strip_in(const irb_query *query, int sector, int mask_copies,
 
     s.parties = irb_arena_take(arena, parties, sizeof *s.parties);
     s.party_lists = irb_arena_take(arena, parties * s.bands.count, sizeof *s.party_lists);
-    /* The masked probe and one party may go past either limit. */
+    /* There is room past TERM_BYTES and COUNTER_BYTES for the masked probe and one party. */
     s.terms = irb_arena_take(arena, TERM_BYTES / sizeof *s.terms + 2 * terms, sizeof *s.terms);
     s.counters = irb_arena_take(arena, COUNTER_BYTES / VECTOR_BYTES + (1 + PARTY) * s.probe_vectors,
                                 VECTOR_BYTES);

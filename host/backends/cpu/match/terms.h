@@ -1,4 +1,4 @@
-/* A probe as lists of terms, for the run method. A term is the address of a slice within its band.
+/* A probe as lists of terms, for the run method. A term is a slice's offset within its band.
  *
  * At any shift, both counts are sums of B's slices under runs of the probe:
  *
@@ -16,11 +16,13 @@
  * The edges are listed for the first step. Step i reads the slices i positions further on.
  *
  * A gap, one masked bit between valid ones, would cost `valid` two terms a step. Where there are
- * many, as when fragile bits are masked, they are summed at every shift for one term each instead.
+ * many, as when fragile bits are masked, they are left out of the edges. The slices under them are
+ * summed at every shift instead, which costs one term each.
  *
- * The first shift is summed in full, and a party of probes shares that. At each position, which of
- * them need the slice makes a pattern. The slices are listed by pattern, and each is added once.
- * For `valid` they are those under masked bits, which are fewer, to be taken from B's total. */
+ * The first shift is summed in full, and a party of four probes shares that work. A slice's pattern
+ * is the set of those probes that need it. The slices are listed by pattern, and each is added
+ * once. For `valid` the slices under masked bits are listed, as they are fewer, and their sum is
+ * taken from B's total. */
 #ifndef IRB_CPU_MATCH_TERMS_H
 #define IRB_CPU_MATCH_TERMS_H
 
@@ -51,7 +53,7 @@ typedef struct {
 
 /* A party's terms for one count in one band. */
 typedef struct {
-    term_list edges[PARTY]; /* gained and lost by turns */
+    term_list edges[PARTY]; /* a gained slice, then a lost one, and so on */
     term_list gaps[PARTY];
     term_list first[PATTERNS]; /* for the first shift: [i] has pattern_at(i) */
 } party_terms;
@@ -70,11 +72,11 @@ typedef struct {
 /* Up to 64 angles of the probe, the first in the lowest bit, as they meet one layer of B. */
 typedef struct {
     uint64_t runs, before; /* whether each angle is in a run, and whether the one before it is */
-    uint64_t summed;       /* the angles for the first shift */
+    uint64_t summed;       /* the angles whose slices are summed at the first shift */
     int origin;            /* the first angle's term */
 } probe_word;
 
-/* The bits of a probe that are listed for a sector. */
+/* How many of a probe's bits are listed for a sector, with any margins. */
 static size_t listed_bits(const irb_query *query, const irb_bands *bands) {
     size_t margins = query->rules.halves ? 2 * query->rules.shifts : 0;
     return (size_t)irb_shape_rows(query->shape) * bands->angles + bands->pieces_per_layer * margins;
@@ -89,7 +91,7 @@ static size_t most_terms(const irb_query *query, const irb_bands *bands) {
     return IRB_LAYERS * bits + PARTY * edges + padding + SPARE_TERMS;
 }
 
-/* A piece has one boundary more than it has angles, and so may need one more word. */
+/* Of one probe in one band. A run can end just past a piece's last angle, in one more word. */
 static size_t most_words(const irb_bands *bands) {
     return (size_t)bands->pieces_per_band * (bands->piece_positions / 64 + 1);
 }
@@ -227,7 +229,8 @@ INLINE void find_patterns(const uint64_t summed[PARTY], uint8_t patterns[64]) {
     }
 }
 
-/* A pattern mostly holds for several angles, so each stretch of it is stored as one vector. */
+/* Sorts the first shift's terms by pattern, and gives the end of each pattern's. A pattern mostly
+ * holds for several angles, so a stretch of up to 16 of them is stored as one vector. */
 OUT_OF_LINE void sort_by_pattern(const probe_word *words, size_t stride, size_t length, int members,
                                  pattern_terms sorted, uint16_t **ends) {
     typedef uint16_t stretch __attribute__((vector_size(SPARE_TERMS * sizeof(uint16_t))));
@@ -235,7 +238,7 @@ OUT_OF_LINE void sort_by_pattern(const probe_word *words, size_t stride, size_t 
         (stretch){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} * POSITION_UNITS;
     for (int pattern = 0; pattern < PATTERNS; pattern++) ends[pattern] = sorted[pattern];
     for (size_t w = 0; w < length; w++) {
-        uint64_t summed[PARTY], any = 0, changes = 0x0001000100010001; /* a vector holds 16 */
+        uint64_t summed[PARTY], any = 0, changes = 0x0001000100010001; /* one every 16 angles */
         for (int i = 0; i < PARTY; i++) {
             summed[i] = i < members ? words[i * stride + w].summed : 0;
             any |= summed[i];
