@@ -56,7 +56,7 @@ static irb_ising_batch *all_items(bench *b, const irb_gallery *gallery,
     irb_error error;
     size_t items = irb_ising_plan_items(&job->plan);
     bench_must(irb_ising_batch_create(job, items, &batch, &error), &error);
-    irb_status status = irb_ising_job_run(job, 0, items, batch, NULL, &error);
+    irb_status status = irb_ising_job_run(job, 0, batch, &error);
     irb_ising_job_free(job);
     if (bench_succeeded(b, path, status, &error)) return batch;
     irb_ising_batch_free(batch);

@@ -31,6 +31,12 @@ void irb_ising_batch_free(irb_ising_batch *batch) {
     free(batch);
 }
 
+void irb_ising_batch_aim(irb_ising_batch *batch, const irb_ising_plan *plan, uint64_t first) {
+    uint64_t items = irb_ising_plan_items(plan);
+    batch->first = IRB_MIN(first, items);
+    batch->count = IRB_MIN(batch->capacity, items - batch->first);
+}
+
 /* The bits set in `mask` at which a and b differ. */
 static uint64_t count_differing(const uint8_t *a, const uint8_t *b, const uint8_t *mask,
                                 size_t bytes) {

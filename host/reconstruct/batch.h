@@ -8,6 +8,9 @@
 irb_ising_batch *irb_ising_batch_new(const irb_ising_plan *plan, size_t capacity);
 void irb_ising_batch_free(irb_ising_batch *batch);
 
+/* Sets the batch's range: the items from `first`, as many as it holds or as the plan has left. */
+void irb_ising_batch_aim(irb_ising_batch *batch, const irb_ising_plan *plan, uint64_t first);
+
 /* The HD from packed `bits` to a template, over its valid bits; NaN if it has none. */
 double irb_ising_distance(const irb_gallery *gallery, size_t original, const uint8_t *bits);
 

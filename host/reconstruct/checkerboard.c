@@ -65,8 +65,7 @@ static irb_status repeat_piece(void *context, const irb_worker *worker, irb_rang
     irb_range range = reconstructions_in(s, piece);
     irb_ising_batch *batch = irb_ising_batch_new(s->work->plan, range.end - range.first);
     if (!batch) return IRB_OUT_OF_MEMORY(error);
-    batch->first = s->work->batch->first + range.first;
-    batch->count = batch->capacity;
+    irb_ising_batch_aim(batch, s->work->plan, s->work->batch->first + range.first);
     irb_ising_work again = {.plan = s->work->plan,
                             .batch = batch,
                             .observer = s->work->observer,

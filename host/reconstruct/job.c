@@ -1,6 +1,5 @@
 #include "reconstruct/job.h"
 
-#include <inttypes.h>
 #include <omp.h>
 #include <stdio.h>
 #include <string.h>
@@ -97,26 +96,20 @@ static irb_status reconstruct(irb_ising_job *job, irb_ising_work *work, irb_erro
     }
 }
 
-irb_status irb_ising_job_run(irb_ising_job *job, uint64_t first, size_t count,
-                             irb_ising_batch *batch, irb_ising_tally *tally, irb_error *error) {
-    uint64_t items = irb_ising_plan_items(&job->plan);
-    if (first > items || count > items - first || count > batch->capacity)
-        return IRB_FAIL(error, IRB_ERROR_USAGE,
-                        "cannot take %zu items from item %" PRIu64 ": the job has %" PRIu64
-                        " and the batch holds %zu",
-                        count, first, items, batch->capacity);
-    batch->first = first;
-    batch->count = count;
+irb_status irb_ising_job_run(irb_ising_job *job, uint64_t first, irb_ising_batch *batch,
+                             irb_error *error) {
+    irb_ising_batch_aim(batch, &job->plan, first);
+    if (batch->count == 0) return IRB_OK;
     irb_ising_work work = {.plan = &job->plan,
                            .batch = batch,
-                           .lattices = count * job->plan.settings.shape.planes,
+                           .lattices = batch->count * job->plan.settings.shape.planes,
                            .threads = job->threads,
                            .memory = job->memory,
                            .observer = &job->observer,
                            .done = job->items_before + first,
                            .total = job->items_in_all};
-    if (count > 0) IRB_TRY(reconstruct(job, &work, error));
-    if (tally) irb_ising_tally_batch(&job->plan, batch, work.threads, tally);
+    IRB_TRY(reconstruct(job, &work, error));
+    irb_ising_tally_batch(&job->plan, batch, job->threads, &job->tally);
     return IRB_OK;
 }
 
@@ -130,17 +123,16 @@ irb_status irb_ising_job_pass(irb_ising_job *job, const irb_ising_options *optio
     job->items_in_all = IRB_MAX(job->items_in_all, job->items_before + items);
     irb_status status = IRB_OK;
     for (uint64_t first = 0; first < items && status == IRB_OK; first += batch->capacity) {
-        size_t count = IRB_MIN(batch->capacity, items - first);
-        status = irb_ising_job_run(job, first, count, batch, &job->tally, error);
+        status = irb_ising_job_run(job, first, batch, error);
         if (status == IRB_OK && sink) status = sink(context, batch, error);
     }
     job->items_before += items;
-    job->result = irb_ising_job_result(job, &job->tally);
     irb_ising_batch_free(batch);
     return status;
 }
 
-irb_ising_result irb_ising_job_result(const irb_ising_job *job, const irb_ising_tally *tally) {
+irb_ising_result irb_ising_job_result(const irb_ising_job *job) {
+    const irb_ising_tally *tally = &job->tally;
     irb_distribution initial = irb_distribution_of(tally->initial);
     irb_distribution reconstructed = irb_distribution_of(tally->reconstructed);
     irb_run_info run = job->pool.info;

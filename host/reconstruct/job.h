@@ -16,10 +16,7 @@ typedef struct irb_ising_job {
     uint64_t items_before, items_in_all; /* for progress: in the passes done, and in all expected */
     uint64_t memory;                     /* the cap, in bytes */
     double started;
-
-    /* Of the last pass. */
-    irb_ising_result result;
-    irb_ising_tally tally;
+    irb_ising_tally tally; /* of the last pass */
 } irb_ising_job;
 
 /* Checks the options and starts the device. The gallery must outlive the job. */
@@ -32,13 +29,13 @@ void irb_ising_job_free(irb_ising_job *job);
 irb_status irb_ising_batch_create(const irb_ising_job *job, size_t capacity,
                                   irb_ising_batch **batch, irb_error *error);
 
-/* Reconstructs `count` items from `first` into the batch and, if that succeeds, adds them to the
- * tally, which may be NULL. A job runs one call at a time. */
-irb_status irb_ising_job_run(irb_ising_job *job, uint64_t first, size_t count,
-                             irb_ising_batch *batch, irb_ising_tally *tally, irb_error *error);
+/* Fills the batch with the items from `first`, as many as it holds or as are left, which may be
+ * none. If that succeeds, they are added to the job's tally. */
+irb_status irb_ising_job_run(irb_ising_job *job, uint64_t first, irb_ising_batch *batch,
+                             irb_error *error);
 
 /* The tally's figures. The time is that since the job was created. */
-irb_ising_result irb_ising_job_result(const irb_ising_job *job, const irb_ising_tally *tally);
+irb_ising_result irb_ising_job_result(const irb_ising_job *job);
 
 /* A job for about `passes` passes by the method of `options`. `chosen` is as in irb_ising_plan, and
  * is the job's to free, even if this fails. */

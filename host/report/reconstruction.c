@@ -24,7 +24,6 @@ struct irb_ising_writer {
     bool *pictured; /* for each template; NULL to draw all */
     FILE *spools[SPOOLS];
     const irb_ising_batch *batch; /* the one in hand */
-    uint64_t taken;               /* items */
 };
 
 static irb_status choose_pictured(irb_ising_writer *writer, irb_error *error) {
@@ -97,12 +96,7 @@ static irb_status draw(void *context, size_t index, int thread, irb_error *error
 irb_status irb_ising_writer_add(irb_ising_writer *writer, const irb_ising_batch *batch,
                                 irb_error *error) {
     const irb_ising_job *job = writer->job;
-    if (batch->first != writer->taken)
-        return IRB_FAIL(error, IRB_ERROR_USAGE,
-                        "a batch starts at item %" PRIu64 ", but item %" PRIu64 " comes next",
-                        batch->first, writer->taken);
     writer->batch = batch;
-    writer->taken += batch->count;
     const irb_outputs *to = &writer->outputs;
     const struct {
         const void *items;
@@ -180,9 +174,6 @@ irb_status irb_ising_gallery(const irb_gallery *originals, int repeats, const ui
 irb_status irb_ising_writer_finish(irb_ising_writer *writer, irb_error *error) {
     const irb_ising_plan *plan = &writer->job->plan;
     uint64_t items = irb_ising_plan_items(plan);
-    if (writer->taken != items)
-        return IRB_FAIL(error, IRB_ERROR_USAGE,
-                        "only %" PRIu64 " of %" PRIu64 " items were written", writer->taken, items);
     if (!writer->outputs.gallery) return IRB_OK;
 
     const irb_gallery *gallery = plan->gallery;

@@ -14,7 +14,6 @@ typedef struct {
     irb_ising_job *job;
     irb_ising_batch *batch;
     irb_ising_writer *writer; /* the leader's */
-    uint64_t items, share;    /* in all, and of a rank in a round */
 } work;
 
 static void work_clear(work *w) {
@@ -29,7 +28,6 @@ static irb_status work_open(work *w, const irb_gallery *gallery, const irb_ising
                             irb_error *error) {
     IRB_TRY(irb_ising_job_create(gallery, options, run, &w->job, error));
     IRB_TRY(irb_ising_batch_create(w->job, 0, &w->batch, error));
-    w->items = irb_ising_plan_items(&w->job->plan);
     return w->team->rank ? IRB_OK : irb_ising_writer_create(w->job, outputs, &w->writer, error);
 }
 
@@ -43,17 +41,12 @@ static void add_tally(void *value, const void *other) {
         ((uint64_t *)value)[i] += ((const uint64_t *)other)[i];
 }
 
-/* The share must fit the rank with the least memory. Rounds are made equal, so that no rank
- * idles in the last one. */
-static uint64_t agree_on_share(const work *w) {
-    uint64_t capacity = w->batch->capacity, each = irb_divide_up(w->items, w->team->size);
+/* How many items a rank takes in a round. They must fit the rank with the least memory. Rounds are
+ * made equal, so that no rank idles in the last one. */
+static uint64_t agree_on_share(const work *w, uint64_t items) {
+    uint64_t capacity = w->batch->capacity, each = irb_divide_up(items, w->team->size);
     irb_team_share(w->team, &capacity, sizeof capacity, keep_least);
     return irb_divide_up(each, irb_divide_up(each, capacity));
-}
-
-static void aim_batch(const work *w, uint64_t round_first, int rank) {
-    w->batch->first = MIN(round_first + rank * w->share, w->items);
-    w->batch->count = MIN(w->share, w->items - w->batch->first);
 }
 
 /* From `rank` to the leader. */
@@ -74,7 +67,7 @@ static void pass_batch(const work *w, int rank) {
 static irb_status write_round(const work *w, uint64_t first, irb_error *error) {
     irb_status status = irb_ising_writer_add(w->writer, w->batch, error);
     for (int rank = 1; rank < w->team->size; rank++) {
-        aim_batch(w, first, rank);
+        irb_ising_batch_aim(w->batch, &w->job->plan, first + rank * w->batch->capacity);
         pass_batch(w, rank);
         if (status == IRB_OK) status = irb_ising_writer_add(w->writer, w->batch, error);
     }
@@ -82,11 +75,8 @@ static irb_status write_round(const work *w, uint64_t first, irb_error *error) {
 }
 
 static irb_status run_round(const work *w, uint64_t first, irb_error *error) {
-    irb_ising_batch *batch = w->batch;
-    aim_batch(w, first, w->team->rank);
-    irb_status status =
-        irb_ising_job_run(w->job, batch->first, batch->count, batch, &w->job->tally, error);
-    IRB_TRY(irb_team_agree(w->team, status, error));
+    uint64_t own_first = first + w->team->rank * w->batch->capacity;
+    IRB_TRY(irb_team_agree(w->team, irb_ising_job_run(w->job, own_first, w->batch, error), error));
     if (w->team->rank) pass_batch(w, w->team->rank);
     return irb_team_agree(w->team, w->team->rank ? IRB_OK : write_round(w, first, error), error);
 }
@@ -103,13 +93,14 @@ irb_status irb_team_reconstruct(irb_team *team, const irb_gallery *gallery,
         status =
             irb_fingerprint_reconstruction(gallery, options, &run->observer, &fingerprint, error);
     IRB_TRY(irb_team_check_alike(team, status, &fingerprint, error));
-    w.share = team->size > 1 ? agree_on_share(&w) : w.batch->capacity;
-    for (uint64_t first = 0; first < w.items; first += w.share * team->size)
+    uint64_t items = irb_ising_plan_items(&w.job->plan);
+    if (team->size > 1) w.batch->capacity = agree_on_share(&w, items);
+    for (uint64_t first = 0; first < items; first += w.batch->capacity * team->size)
         IRB_TRY(run_round(&w, first, error));
 
     irb_team_share(team, &w.job->tally, sizeof w.job->tally, add_tally);
     if (!team->rank) status = irb_ising_writer_finish(w.writer, error);
-    *result = irb_ising_job_result(w.job, &w.job->tally);
+    *result = irb_ising_job_result(w.job);
     irb_team_describe(team, &result->run);
     return status;
 }

@@ -10,7 +10,7 @@
 
 #include "backends/cpu/isa.h"
 #include "irisbatch.h"
-#include "report/reconstruction.h"
+#include "reconstruct/job.h"
 
 enum { TEMPLATES = 7, REPEATS = 3, ITEMS = TEMPLATES * REPEATS };
 
@@ -30,44 +30,38 @@ static irb_ising_batch *batch_of(const irb_ising_job *job, size_t capacity) {
 }
 
 static void parts_make_the_whole_on_every_kernel(void **state) {
-    static irb_ising_tally whole_tally, parts_tally;
+    static irb_ising_tally whole_tally;
     irb_ising_job *job = small_job(*state, NULL);
     irb_ising_batch *whole = batch_of(job, 0), *part = batch_of(job, 5);
-    assert_int_equal(irb_ising_job_run(job, 0, ITEMS, whole, &whole_tally, NULL), IRB_OK);
-    assert_int_equal(irb_ising_job_result(job, &whole_tally).reconstructions, ITEMS);
+    assert_int_equal(irb_ising_job_run(job, 0, whole, NULL), IRB_OK);
+    assert_int_equal(irb_ising_job_result(job).reconstructions, ITEMS);
+    whole_tally = job->tally;
     irb_ising_job_free(job);
 
     const char *kernel;
     for (int i = 0; (kernel = irb_cpu_instruction_set(i)); i++) {
         job = small_job(*state, &(irb_run_options){.kernel = kernel, .threads = i + 1});
-        memset(&parts_tally, 0, sizeof parts_tally);
         for (int first = ITEMS / 5 * 5; first >= 0; first -= 5) {
             size_t count = first + 5 > ITEMS ? ITEMS - first : 5, bytes = part->item_bytes;
-            assert_int_equal(irb_ising_job_run(job, first, count, part, &parts_tally, NULL),
-                             IRB_OK);
+            assert_int_equal(irb_ising_job_run(job, first, part, NULL), IRB_OK);
+            assert_int_equal(part->count, count);
             assert_memory_equal(part->codes, whole->codes + first * bytes, count * bytes);
         }
-        assert_memory_equal(&parts_tally, &whole_tally, sizeof whole_tally);
+        assert_memory_equal(&job->tally, &whole_tally, sizeof whole_tally);
         irb_ising_job_free(job);
     }
     irb_ising_batch_free(whole);
     irb_ising_batch_free(part);
 }
 
-static void ranges_and_order_are_checked(void **state) {
+static void a_batch_ends_where_the_items_do(void **state) {
     irb_ising_job *job = small_job(*state, NULL);
     irb_ising_batch *batch = batch_of(job, 4);
-    assert_int_equal(irb_ising_job_run(job, 0, 5, batch, NULL, NULL), IRB_ERROR_USAGE);
-    assert_int_equal(irb_ising_job_run(job, ITEMS - 1, 2, batch, NULL, NULL), IRB_ERROR_USAGE);
-    assert_int_equal(irb_ising_job_run(job, ITEMS, 0, batch, NULL, NULL), IRB_OK);
-
-    irb_ising_writer *writer;
-    assert_int_equal(irb_ising_writer_create(job, NULL, &writer, NULL), IRB_OK);
-    assert_int_equal(irb_ising_job_run(job, 0, 4, batch, NULL, NULL), IRB_OK);
-    assert_int_equal(irb_ising_writer_add(writer, batch, NULL), IRB_OK);
-    assert_int_equal(irb_ising_writer_add(writer, batch, NULL), IRB_ERROR_USAGE);
-    assert_int_equal(irb_ising_writer_finish(writer, NULL), IRB_ERROR_USAGE);
-    irb_ising_writer_free(writer);
+    for (int first = ITEMS - 1; first <= ITEMS + 1; first++) {
+        assert_int_equal(irb_ising_job_run(job, first, batch, NULL), IRB_OK);
+        assert_int_equal(batch->first + batch->count, ITEMS);
+        assert_int_equal(irb_ising_job_result(job).reconstructions, 1);
+    }
     irb_ising_batch_free(batch);
     irb_ising_job_free(job);
 }
@@ -79,14 +73,13 @@ static bool refuse(void *context, uint64_t done, uint64_t total) {
 }
 
 static void a_cancelled_batch_is_not_tallied(void **state) {
-    static irb_ising_tally tally;
     int calls = 0;
     irb_run_options run = {.threads = 1, .observer = {.progress = refuse, .context = &calls}};
     irb_ising_job *job = small_job(*state, &run);
     irb_ising_batch *batch = batch_of(job, 0);
-    assert_int_equal(irb_ising_job_run(job, 0, ITEMS, batch, &tally, NULL), IRB_CANCELLED);
+    assert_int_equal(irb_ising_job_run(job, 0, batch, NULL), IRB_CANCELLED);
     assert_int_equal(calls, 1);
-    assert_int_equal(irb_ising_job_result(job, &tally).reconstructions, 0);
+    assert_int_equal(irb_ising_job_result(job).reconstructions, 0);
     irb_ising_batch_free(batch);
     irb_ising_job_free(job);
 }
@@ -104,7 +97,7 @@ static int free_gallery(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(parts_make_the_whole_on_every_kernel),
-        cmocka_unit_test(ranges_and_order_are_checked),
+        cmocka_unit_test(a_batch_ends_where_the_items_do),
         cmocka_unit_test(a_cancelled_batch_is_not_tallied),
     };
     return cmocka_run_group_tests(tests, make_gallery, free_gallery);

@@ -154,7 +154,6 @@ static void what_is_drawn_is_finished_whatever_stops_the_run(void **state) {
  * few to wait for progress, so a fault strikes as soon as the devices have passed their tests. */
 static irb_status reconstruct(irb_run_options run, irb_ising_batch **batch, irb_run_info *info) {
     enum { ITEMS = 100 };
-    static irb_ising_tally tally;
     irb_ising_options options = irb_ising_defaults();
     options.repeats = 1 << 20;
     options.snapshots = 3;
@@ -164,8 +163,8 @@ static irb_status reconstruct(irb_run_options run, irb_ising_batch **batch, irb_
     assert_ok(irb_ising_job_create(wide, &options, &run, &job, &error));
     assert_ok(irb_ising_batch_create(job, ITEMS, batch, &error));
     if (run.observer.context) strike(run.observer.context);
-    irb_status status = irb_ising_job_run(job, ITEMS, ITEMS, *batch, NULL, &error);
-    *info = irb_ising_job_result(job, &tally).run;
+    irb_status status = irb_ising_job_run(job, ITEMS, *batch, &error);
+    *info = irb_ising_job_result(job).run;
     irb_ising_job_free(job);
     return status;
 }

@@ -138,7 +138,6 @@ static irb_status attack(attacker *a, size_t method, double fraction, bool basel
                          irb_attack attacks[IRB_FORGERIES], irb_error *error) {
     irb_ising_options ising = options_of(a, method, fraction);
     IRB_TRY(irb_attack_pass(a->jobs[method], &ising, a->study, &a->run, baselines, attacks, error));
-    if (method == 0) a->study->run = a->jobs[method]->result.run;
     a->passes_done++;
     return IRB_OK;
 }
@@ -200,6 +199,7 @@ static irb_status run_study(attacker *a, const irb_run_options *run, irb_error *
         }
     for (size_t method = 0; study->searched && method < methods; method++)
         IRB_TRY(search(a, method, error));
+    study->run = irb_ising_job_result(a->jobs[0]).run;
     return IRB_OK;
 }
 

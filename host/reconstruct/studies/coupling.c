@@ -47,7 +47,7 @@ static irb_status fill_grid(irb_ising_job *job, const irb_ising_options *options
         irb_ising_options ising = at_couplings(*options, study->jv[point / study->jh_count],
                                                study->jh[point % study->jh_count]);
         IRB_TRY(irb_ising_job_pass(job, &ising, NULL, NULL, error));
-        irb_ising_result result = job->result;
+        irb_ising_result result = irb_ising_job_result(job);
         study->distance[point] = result.reconstructed;
         if (result.reconstructed.mean >= study->best.mean) continue;
         study->settings = result.settings;
@@ -141,7 +141,7 @@ static irb_status scan_grid(irb_ising_job **job, const irb_gallery *gallery,
             add_line(study, jh, next_jh, next_jh < study->settings.jh);
     }
     study->templates = (*job)->plan.templates;
-    study->run = (*job)->result.run;
+    study->run = irb_ising_job_result(*job).run;
     return IRB_OK;
 }
 

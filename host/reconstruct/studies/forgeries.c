@@ -138,15 +138,15 @@ irb_status irb_attack_pass(irb_ising_job *job, const irb_ising_options *options,
     p.run.observer.note = NULL; /* the gallery's own match has given them */
     irb_status status = irb_ising_job_pass(job, options, present, &p, error);
 
-    const irb_ising_result *made = &job->result;
+    irb_ising_result made = irb_ising_job_result(job);
     const char *names[] = {irb_ising_method_name(options->method), "random-fill", "masked"};
-    double distances[] = {made->reconstructed.mean, made->initial.mean, NAN};
+    double distances[] = {made.reconstructed.mean, made.initial.mean, NAN};
     for (int i = 0; i < p.forgeries; i++)
         attacks[i] = (irb_attack){.method = names[i],
                                   .baseline = i != IRB_FORGERY_REBUILT,
-                                  .fraction = options->seed_mask ? made->settings.fraction
+                                  .fraction = options->seed_mask ? made.settings.fraction
                                                                  : options->fraction,
-                                  .seed_bits = made->settings.seed_bits,
+                                  .seed_bits = made.settings.seed_bits,
                                   .distance = distances[i],
                                   .source = rate_of(p.counts + i * eyes, eyes, SOURCE),
                                   .same_eye = rate_of(p.counts + i * eyes, eyes, SAME_EYE),

@@ -148,7 +148,7 @@ static irb_status scan_fractions(irb_ising_job **opened, const irb_gallery *gall
     }
     if (options->search && !isnan(study->genuine.match_rate))
         IRB_TRY(search(job, &ising, study, error));
-    study->run = job->result.run;
+    study->run = irb_ising_job_result(job).run;
     return IRB_OK;
 }
 

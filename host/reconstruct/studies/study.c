@@ -58,13 +58,13 @@ static const double ladder[] = {0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1, 
 static irb_status descend(irb_ising_job *job, irb_ising_options *options, double *const *varied,
                           int count, irb_error *error) {
     IRB_TRY(irb_ising_job_pass(job, options, NULL, NULL, error));
-    double least = job->result.reconstructed.mean;
+    double least = irb_ising_job_result(job).reconstructed.mean;
     for (int turn = 0, settled = 0; settled < count; turn++) {
         double *coupling = varied[turn % count], first = *coupling, best = first;
         for (size_t i = 0; i < IRB_LENGTH(ladder); i++) {
             *coupling = ladder[i];
             IRB_TRY(irb_ising_job_pass(job, options, NULL, NULL, error));
-            double mean = job->result.reconstructed.mean;
+            double mean = irb_ising_job_result(job).reconstructed.mean;
             if (mean < least) least = mean, best = ladder[i];
         }
         *coupling = best;
