@@ -5,7 +5,6 @@
 
 #include "base/util.h"
 #include "bench.h"
-#include "reconstruct/batch.h"
 #include "reconstruct/job.h"
 
 /* The paper's lattice; odd rings that end within a word; and one too large for a work-group. */
@@ -31,14 +30,13 @@ static irb_gallery *patterned_template(irb_shape shape) {
     return gallery;
 }
 
-/* NULL if the path fails. */
-static irb_ising_job *job_on(bench *b, const irb_gallery *gallery, const irb_ising_options *options,
-                             const bench_path *path) {
+/* False if the path fails. Close the job either way. */
+static bool open_job(bench *b, const irb_gallery *gallery, const irb_ising_options *options,
+                     const bench_path *path, irb_ising_job *job) {
     irb_run_options run = bench_run_options(b, path);
-    irb_ising_job *job;
     irb_error error;
-    irb_status status = irb_ising_job_create(gallery, options, &run, &job, &error);
-    return bench_succeeded(b, path, status, &error) ? job : NULL;
+    *job = (irb_ising_job){.plan = {.gallery = gallery, .templates = gallery->count}};
+    return bench_succeeded(b, path, irb_ising_job_open(job, options, 1, &run, &error), &error);
 }
 
 static bool same_votes(irb_shape shape, const irb_ising_batch *a, const irb_ising_batch *b) {
@@ -47,20 +45,19 @@ static bool same_votes(irb_shape shape, const irb_ising_batch *a, const irb_isin
            (!floats || memcmp(a->probability, b->probability, floats * sizeof(float)) == 0);
 }
 
-/* NULL if the path fails. */
-static irb_ising_batch *all_items(bench *b, const irb_gallery *gallery,
-                                  const irb_ising_options *options, const bench_path *path) {
-    irb_ising_job *job = job_on(b, gallery, options, path);
-    if (!job) return NULL;
-    irb_ising_batch *batch;
+/* False if the path fails. Clear the batch either way. */
+static bool all_items(bench *b, const irb_gallery *gallery, const irb_ising_options *options,
+                      const bench_path *path, irb_ising_batch *batch) {
+    irb_ising_job job;
     irb_error error;
-    size_t items = irb_ising_plan_items(&job->plan);
-    bench_must(irb_ising_batch_create(job, items, &batch, &error), &error);
-    irb_status status = irb_ising_job_run(job, 0, batch, &error);
-    irb_ising_job_free(job);
-    if (bench_succeeded(b, path, status, &error)) return batch;
-    irb_ising_batch_free(batch);
-    return NULL;
+    bool done = open_job(b, gallery, options, path, &job);
+    if (done) {
+        size_t items = irb_ising_plan_items(&job.plan);
+        bench_must(irb_ising_batch_init(batch, &job.plan, items, &error), &error);
+        done = bench_succeeded(b, path, irb_ising_job_run(&job, 0, batch, &error), &error);
+    }
+    irb_ising_job_close(&job);
+    return done;
 }
 
 void bench_ising_check(bench *b) {
@@ -77,14 +74,15 @@ void bench_ising_check(bench *b) {
                                            .snapshots = c->snapshots,
                                            .interval = c->interval,
                                            .marginals = true};
-        irb_ising_batch *first = all_items(b, gallery, &options, &paths[0]);
-        for (int i = 1; i < path_count; i++) {
-            irb_ising_batch *batch = all_items(b, gallery, &options, &paths[i]);
-            if (!batch) continue;
-            bench_check(b, name, &paths[i], same_votes(c->shape, first, batch));
-            irb_ising_batch_free(batch);
+        irb_ising_batch first = {0};
+        bool known = all_items(b, gallery, &options, &paths[0], &first);
+        for (int i = 1; known && i < path_count; i++) {
+            irb_ising_batch batch = {0};
+            if (all_items(b, gallery, &options, &paths[i], &batch))
+                bench_check(b, name, &paths[i], same_votes(c->shape, &first, &batch));
+            irb_ising_batch_clear(&batch);
         }
-        irb_ising_batch_free(first);
+        irb_ising_batch_clear(&first);
         irb_gallery_free(gallery);
     }
 }
@@ -105,15 +103,16 @@ static void time_path(bench *b, const irb_gallery *gallery, const bench_path *pa
                       const bench_path *reference) {
     static const char name[] = "reconstruct ising";
     const irb_ising_options options = irb_ising_defaults();
-    irb_ising_job *job = job_on(b, gallery, &options, path);
-    irb_ising_job *cpu = job_on(b, gallery, &options, reference);
-    for (int repeats = 1; job;) {
-        double seconds = time_pass(b, job, path, repeats);
+    irb_ising_job job, cpu;
+    bool opened = open_job(b, gallery, &options, path, &job);
+    opened &= open_job(b, gallery, &options, reference, &cpu);
+    for (int repeats = 1; opened;) {
+        double seconds = time_pass(b, &job, path, repeats);
         if (seconds == 0) break;
-        double proposals = (double)job->tally.proposals;
+        double proposals = (double)job.tally->proposals;
         if (path->index >= 0 && proposals < bench_checking_seconds * bench_cpu_rate(b, name)) {
-            time_pass(b, cpu, reference, repeats);
-            bool same = memcmp(&job->tally, &cpu->tally, sizeof job->tally) == 0;
+            time_pass(b, &cpu, reference, repeats);
+            bool same = memcmp(job.tally, cpu.tally, sizeof *job.tally) == 0;
             bench_check(b, name, path, same);
             if (!same) break;
         }
@@ -124,8 +123,8 @@ static void time_path(bench *b, const irb_gallery *gallery, const bench_path *pa
         }
         repeats = (int)ceil(repeats * fmin(8, 1.2 * b->seconds / seconds));
     }
-    irb_ising_job_free(job);
-    irb_ising_job_free(cpu);
+    irb_ising_job_close(&job);
+    irb_ising_job_close(&cpu);
 }
 
 void bench_ising_time(bench *b) {

@@ -46,14 +46,14 @@ static void time_reconstruction(bench *b, const irb_gallery *gallery) {
     irb_ising_options options = irb_ising_defaults();
     options.repeats = (int)(RECONSTRUCTIONS / irb_gallery_count(gallery));
     irb_run_options run = bench_run_options(b, &device);
-    irb_ising_job *job;
+    irb_ising_job job = {.plan = {.gallery = gallery, .templates = gallery->count}};
     irb_error error;
     bench_instant instant = {0};
     uint64_t start = start_pretending(&instant);
-    bench_must(irb_ising_job_create(gallery, &options, &run, &job, &error), &error);
-    bench_must(irb_ising_job_pass(job, &options, NULL, NULL, &error), &error);
-    stop_pretending(b, start, "reconstruct ising", "proposal", (double)job->tally.proposals);
-    irb_ising_job_free(job);
+    bench_must(irb_ising_job_open(&job, &options, 1, &run, &error), &error);
+    bench_must(irb_ising_job_pass(&job, &options, NULL, NULL, &error), &error);
+    stop_pretending(b, start, "reconstruct ising", "proposal", (double)job.tally->proposals);
+    irb_ising_job_close(&job);
 }
 
 void bench_host_cost(bench *b) {

@@ -3,11 +3,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "base/util.h"
 
-irb_ising_batch *irb_ising_batch_new(const irb_ising_plan *plan, size_t capacity) {
-    irb_ising_batch *batch = malloc(sizeof *batch);
-    if (!batch) return NULL;
+irb_status irb_ising_batch_init(irb_ising_batch *batch, const irb_ising_plan *plan, size_t capacity,
+                                irb_error *error) {
     size_t bytes = plan->gallery->template_bytes, bits = irb_shape_bits(plan->settings.shape);
     *batch = (irb_ising_batch){
         .capacity = capacity,
@@ -17,18 +17,15 @@ irb_ising_batch *irb_ising_batch_new(const irb_ising_plan *plan, size_t capacity
         .codes = irb_alloc_lines(capacity, bytes),
         .probability = plan->marginals ? irb_alloc_lines(capacity, bits * sizeof(float)) : NULL};
     if (batch->seeds && batch->starts && batch->codes && (batch->probability || !plan->marginals))
-        return batch;
-    irb_ising_batch_free(batch);
-    return NULL;
+        return IRB_OK;
+    return IRB_OUT_OF_MEMORY(error);
 }
 
-void irb_ising_batch_free(irb_ising_batch *batch) {
-    if (!batch) return;
+void irb_ising_batch_clear(irb_ising_batch *batch) {
     free(batch->seeds);
     free(batch->starts);
     free(batch->codes);
     free(batch->probability);
-    free(batch);
 }
 
 void irb_ising_batch_aim(irb_ising_batch *batch, const irb_ising_plan *plan, uint64_t first) {

@@ -4,9 +4,10 @@
 
 #include "reconstruct/plan.h"
 
-/* Room for `capacity` items, or NULL if out of memory. */
-irb_ising_batch *irb_ising_batch_new(const irb_ising_plan *plan, size_t capacity);
-void irb_ising_batch_free(irb_ising_batch *batch);
+/* Makes room for `capacity` items. Clear it even after a failure. */
+irb_status irb_ising_batch_init(irb_ising_batch *batch, const irb_ising_plan *plan, size_t capacity,
+                                irb_error *error);
+void irb_ising_batch_clear(irb_ising_batch *batch);
 
 /* Sets the batch's range: the items from `first`, as many as it holds or as the plan has left. */
 void irb_ising_batch_aim(irb_ising_batch *batch, const irb_ising_plan *plan, uint64_t first);

@@ -63,18 +63,18 @@ static irb_status repeat_piece(void *context, const irb_worker *worker, irb_rang
                                uint64_t *digest, irb_error *error) {
     const sweeping *s = context;
     irb_range range = reconstructions_in(s, piece);
-    irb_ising_batch *batch = irb_ising_batch_new(s->work->plan, range.end - range.first);
-    if (!batch) return IRB_OUT_OF_MEMORY(error);
-    irb_ising_batch_aim(batch, s->work->plan, s->work->batch->first + range.first);
+    irb_ising_batch batch;
+    irb_status status = irb_ising_batch_init(&batch, s->work->plan, range.end - range.first, error);
+    irb_ising_batch_aim(&batch, s->work->plan, s->work->batch->first + range.first);
     irb_ising_work again = {.plan = s->work->plan,
-                            .batch = batch,
+                            .batch = &batch,
                             .observer = s->work->observer,
                             .done = s->work->done,
                             .total = s->work->total,
                             .finished = s->work->finished};
-    irb_status status =
-        sweep(worker, &s->packed, &again, (irb_range){0, batch->count}, digest, error);
-    irb_ising_batch_free(batch);
+    if (status == IRB_OK)
+        status = sweep(worker, &s->packed, &again, (irb_range){0, batch.count}, digest, error);
+    irb_ising_batch_clear(&batch);
     return status;
 }
 

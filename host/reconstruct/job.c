@@ -8,20 +8,21 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/util.h"
-#include "reconstruct/batch.h"
 #include "reconstruct/sweeper.h"
 #include "stats/metrics.h"
 
 enum { BATCH_BYTES = 24 << 20 };
 
-static irb_status start(irb_ising_job *job, const irb_ising_options *options, uint64_t passes,
-                        const irb_run_options *run, irb_error *error) {
+irb_status irb_ising_job_open(irb_ising_job *job, const irb_ising_options *options, uint64_t passes,
+                              const irb_run_options *run, irb_error *error) {
     irb_ising_plan *plan = &job->plan;
+    run = irb_run_or_default(run);
     job->threads = irb_thread_count(run);
     job->observer = run->observer;
     job->memory = irb_memory_cap(run);
     job->started = omp_get_wtime();
     IRB_TRY(irb_ising_plan_set(plan, options, error));
+    if (!(job->tally = calloc(1, sizeof *job->tally))) return IRB_OUT_OF_MEMORY(error);
     job->items_in_all = passes * irb_ising_plan_items(plan);
 
     bool cpu_only = options->method != IRB_ISING_CHECKERBOARD;
@@ -45,44 +46,20 @@ static irb_status start(irb_ising_job *job, const irb_ising_options *options, ui
 #endif
 }
 
-irb_status irb_ising_job_open(const irb_gallery *gallery, size_t *chosen, size_t templates,
-                              const irb_ising_options *options, uint64_t passes,
-                              const irb_run_options *run, irb_ising_job **job, irb_error *error) {
-    if (!(*job = calloc(1, sizeof **job))) {
-        free(chosen);
-        return IRB_OUT_OF_MEMORY(error);
-    }
-    (*job)->plan = (irb_ising_plan){.gallery = gallery, .templates = templates, .chosen = chosen};
-    irb_status status = start(*job, options, passes, irb_run_or_default(run), error);
-    if (status == IRB_OK) return IRB_OK;
-    irb_ising_job_free(*job);
-    *job = NULL;
-    return status;
-}
-
-irb_status irb_ising_job_create(const irb_gallery *gallery, const irb_ising_options *options,
-                                const irb_run_options *run, irb_ising_job **job, irb_error *error) {
-    return irb_ising_job_open(gallery, NULL, gallery->count, options, 1, run, job, error);
-}
-
-void irb_ising_job_free(irb_ising_job *job) {
-    if (!job) return;
+void irb_ising_job_close(irb_ising_job *job) {
     irb_pool_close(&job->pool);
     free(job->kriging);
     free(job->plan.chosen);
     free(job->plan.seed_mask);
-    free(job);
+    free(job->tally);
 }
 
-irb_status irb_ising_batch_create(const irb_ising_job *job, size_t capacity,
-                                  irb_ising_batch **batch, irb_error *error) {
+size_t irb_ising_job_capacity(const irb_ising_job *job) {
     const irb_ising_plan *plan = &job->plan;
     size_t bytes = 3 * plan->gallery->template_bytes; /* of an item's seeds, start and code */
     if (plan->marginals) bytes += irb_shape_bits(plan->settings.shape) * sizeof(float);
     size_t room = IRB_MIN(BATCH_BYTES, job->memory / IRB_BATCH_SHARE);
-    if (!capacity) capacity = IRB_MIN(IRB_MAX(room / bytes, 1), irb_ising_plan_items(plan));
-    *batch = irb_ising_batch_new(plan, capacity);
-    return *batch ? IRB_OK : IRB_OUT_OF_MEMORY(error);
+    return IRB_MIN(IRB_MAX(room / bytes, 1), irb_ising_plan_items(plan));
 }
 
 static irb_status reconstruct(irb_ising_job *job, irb_ising_work *work, irb_error *error) {
@@ -109,32 +86,31 @@ irb_status irb_ising_job_run(irb_ising_job *job, uint64_t first, irb_ising_batch
                            .done = job->items_before + first,
                            .total = job->items_in_all};
     IRB_TRY(reconstruct(job, &work, error));
-    irb_ising_tally_batch(&job->plan, batch, job->threads, &job->tally);
+    irb_ising_tally_batch(&job->plan, batch, job->threads, job->tally);
     return IRB_OK;
 }
 
 irb_status irb_ising_job_pass(irb_ising_job *job, const irb_ising_options *options,
                               irb_ising_sink *sink, void *context, irb_error *error) {
     IRB_TRY(irb_ising_plan_set(&job->plan, options, error));
-    irb_ising_batch *batch;
-    IRB_TRY(irb_ising_batch_create(job, 0, &batch, error));
-    memset(&job->tally, 0, sizeof job->tally);
+    memset(job->tally, 0, sizeof *job->tally);
     uint64_t items = irb_ising_plan_items(&job->plan);
     job->items_in_all = IRB_MAX(job->items_in_all, job->items_before + items);
-    irb_status status = IRB_OK;
-    for (uint64_t first = 0; first < items && status == IRB_OK; first += batch->capacity) {
-        status = irb_ising_job_run(job, first, batch, error);
-        if (status == IRB_OK && sink) status = sink(context, batch, error);
+    irb_ising_batch batch;
+    irb_status status =
+        irb_ising_batch_init(&batch, &job->plan, irb_ising_job_capacity(job), error);
+    for (uint64_t first = 0; first < items && status == IRB_OK; first += batch.capacity) {
+        status = irb_ising_job_run(job, first, &batch, error);
+        if (status == IRB_OK && sink) status = sink(context, &batch, error);
     }
     job->items_before += items;
-    irb_ising_batch_free(batch);
+    irb_ising_batch_clear(&batch);
     return status;
 }
 
 irb_ising_result irb_ising_job_result(const irb_ising_job *job) {
-    const irb_ising_tally *tally = &job->tally;
-    irb_distribution initial = irb_distribution_of(tally->initial);
-    irb_distribution reconstructed = irb_distribution_of(tally->reconstructed);
+    irb_distribution initial = irb_distribution_of(job->tally->initial);
+    irb_distribution reconstructed = irb_distribution_of(job->tally->reconstructed);
     irb_run_info run = job->pool.info;
     run.threads = job->threads;
     run.seconds = omp_get_wtime() - job->started;
@@ -142,7 +118,7 @@ irb_ising_result irb_ising_job_result(const irb_ising_job *job) {
                               .templates = job->plan.templates,
                               .reconstructions = reconstructed.count,
                               .failed = reconstructed.failed,
-                              .proposals = tally->proposals,
+                              .proposals = job->tally->proposals,
                               .initial = {initial.mean, initial.std},
                               .reconstructed = {reconstructed.mean, reconstructed.std},
                               .run = run};

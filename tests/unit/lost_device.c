@@ -152,33 +152,33 @@ static void what_is_drawn_is_finished_whatever_stops_the_run(void **state) {
 
 /* Reconstructs the first items of a job that is long enough for `auto` to start a GPU. They are too
  * few to wait for progress, so a fault strikes as soon as the devices have passed their tests. */
-static irb_status reconstruct(irb_run_options run, irb_ising_batch **batch, irb_run_info *info) {
+static irb_status reconstruct(irb_run_options run, irb_ising_batch *batch, irb_run_info *info) {
     enum { ITEMS = 100 };
     irb_ising_options options = irb_ising_defaults();
     options.repeats = 1 << 20;
     options.snapshots = 3;
     options.interval = 200;
     run.observer.progress = NULL;
-    irb_ising_job *job;
-    assert_ok(irb_ising_job_create(wide, &options, &run, &job, &error));
-    assert_ok(irb_ising_batch_create(job, ITEMS, batch, &error));
+    irb_ising_job job = {.plan = {.gallery = wide, .templates = wide->count}};
+    assert_ok(irb_ising_job_open(&job, &options, 1, &run, &error));
+    assert_ok(irb_ising_batch_init(batch, &job.plan, ITEMS, &error));
     if (run.observer.context) strike(run.observer.context);
-    irb_status status = irb_ising_job_run(job, ITEMS, *batch, &error);
-    *info = irb_ising_job_result(job).run;
-    irb_ising_job_free(job);
+    irb_status status = irb_ising_job_run(&job, ITEMS, batch, &error);
+    *info = irb_ising_job_result(&job).run;
+    irb_ising_job_close(&job);
     return status;
 }
 
 static void assert_reconstructs(irb_run_options run, const char *last_device) {
-    irb_ising_batch *rescued, *plain;
+    irb_ising_batch rescued, plain;
     irb_run_info info;
     assert_ok(reconstruct(on_cpu, &plain, &info));
     assert_ok(reconstruct(run, &rescued, &info));
-    assert_memory_equal(rescued->codes, plain->codes, plain->count * plain->item_bytes);
+    assert_memory_equal(rescued.codes, plain.codes, plain.count * plain.item_bytes);
     assert_non_null(strstr(info.device, last_device));
     assert_int_equal(shim.live_objects, 0);
-    irb_ising_batch_free(rescued);
-    irb_ising_batch_free(plain);
+    irb_ising_batch_clear(&rescued);
+    irb_ising_batch_clear(&plain);
 }
 
 static void a_reconstruction_outlives_a_device(void **state) {
@@ -196,11 +196,11 @@ static void a_reconstruction_outlives_a_device(void **state) {
 }
 
 static void assert_reconstruction_fails(fault f, const char *words) {
-    irb_ising_batch *batch;
+    irb_ising_batch batch;
     assert_int_equal(reconstruct(faulty("opencl:0", &f), &batch, &(irb_run_info){0}),
                      IRB_ERROR_DEVICE);
     assert_non_null(strstr(error.message, words));
-    irb_ising_batch_free(batch);
+    irb_ising_batch_clear(&batch);
 }
 
 static void a_reconstruction_stops_with_its_only_device(void **state) {

@@ -16,9 +16,9 @@ typedef struct attacker {
     const irb_gallery *gallery;
     const irb_attack_options *options;
     irb_attack_study *study;
-    irb_ising_options ising;                /* with the couplings chosen */
-    size_t fraction_count;                  /* 1 with a seed mask */
-    irb_ising_job *jobs[IRB_ISING_METHODS]; /* one for each of options->methods */
+    irb_ising_options ising;               /* with the couplings chosen */
+    size_t fraction_count;                 /* 1 with a seed mask */
+    irb_ising_job jobs[IRB_ISING_METHODS]; /* one for each of options->methods */
 
     /* Reconstructing and matching take turns, so the caller's progress counts whole passes. */
     const irb_observer *observer;
@@ -128,8 +128,8 @@ static irb_status open_jobs(attacker *a, size_t methods, irb_error *error) {
         if (ising.method != IRB_ISING_CHECKERBOARD) run.device = "cpu";
         IRB_TRY(irb_study_open(a->gallery, options->templates, &ising, a->fraction_count, &run,
                                &a->jobs[i], error));
-        study->methods[study->method_count++] = a->jobs[i]->plan.settings;
-        study->templates = a->jobs[i]->plan.templates; /* the same for all */
+        study->methods[study->method_count++] = a->jobs[i].plan.settings;
+        study->templates = a->jobs[i].plan.templates; /* the same for all */
     }
     return IRB_OK;
 }
@@ -137,7 +137,8 @@ static irb_status open_jobs(attacker *a, size_t methods, irb_error *error) {
 static irb_status attack(attacker *a, size_t method, double fraction, bool baselines,
                          irb_attack attacks[IRB_FORGERIES], irb_error *error) {
     irb_ising_options ising = options_of(a, method, fraction);
-    IRB_TRY(irb_attack_pass(a->jobs[method], &ising, a->study, &a->run, baselines, attacks, error));
+    IRB_TRY(
+        irb_attack_pass(&a->jobs[method], &ising, a->study, &a->run, baselines, attacks, error));
     a->passes_done++;
     return IRB_OK;
 }
@@ -199,7 +200,7 @@ static irb_status run_study(attacker *a, const irb_run_options *run, irb_error *
         }
     for (size_t method = 0; study->searched && method < methods; method++)
         IRB_TRY(search(a, method, error));
-    study->run = irb_ising_job_result(a->jobs[0]).run;
+    study->run = irb_ising_job_result(&a->jobs[0]).run;
     return IRB_OK;
 }
 
@@ -220,7 +221,7 @@ irb_status irb_study_attack(const irb_gallery *gallery, const irb_attack_options
     double started = omp_get_wtime();
     irb_status status = run_study(&a, run, error);
     (*study)->run.seconds = omp_get_wtime() - started;
-    for (int i = 0; i < IRB_ISING_METHODS; i++) irb_ising_job_free(a.jobs[i]);
+    for (int i = 0; i < IRB_ISING_METHODS; i++) irb_ising_job_close(&a.jobs[i]);
     if (status == IRB_OK) return IRB_OK;
     irb_attack_study_free(*study);
     *study = NULL;

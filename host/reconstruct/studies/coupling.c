@@ -111,7 +111,7 @@ static irb_status check(const irb_coupling_options *options, irb_shape shape, ir
     return IRB_OK;
 }
 
-static irb_status scan_grid(irb_ising_job **job, const irb_gallery *gallery,
+static irb_status scan_grid(irb_ising_job *job, const irb_gallery *gallery,
                             const irb_coupling_options *options, const irb_run_options *run,
                             irb_coupling_study *study, irb_error *error) {
     IRB_TRY(check(options, gallery->shape, error));
@@ -130,7 +130,7 @@ static irb_status scan_grid(irb_ising_job **job, const irb_gallery *gallery,
     irb_ising_options first = at_couplings(options->ising, options->jv[0], options->jh[0]);
     IRB_TRY(irb_study_open(gallery, options->templates, &first, points, run, job, error));
     for (;; study->added_lines++) {
-        IRB_TRY(fill_grid(*job, &options->ising, study, error));
+        IRB_TRY(fill_grid(job, &options->ising, study, error));
         double next_jv = step_beyond(jv, study->settings.jv);
         double next_jh = step_beyond(jh, study->settings.jh);
         study->on_edge = !isnan(next_jv) || !isnan(next_jh);
@@ -140,8 +140,8 @@ static irb_status scan_grid(irb_ising_job **job, const irb_gallery *gallery,
         else
             add_line(study, jh, next_jh, next_jh < study->settings.jh);
     }
-    study->templates = (*job)->plan.templates;
-    study->run = irb_ising_job_result(*job).run;
+    study->templates = job->plan.templates;
+    study->run = irb_ising_job_result(job).run;
     return IRB_OK;
 }
 
@@ -150,9 +150,9 @@ irb_status irb_study_coupling(const irb_gallery *gallery, const irb_coupling_opt
                               irb_error *error) {
     *study = calloc(1, sizeof **study);
     if (!*study) return IRB_OUT_OF_MEMORY(error);
-    irb_ising_job *job = NULL;
+    irb_ising_job job = {0};
     irb_status status = scan_grid(&job, gallery, options, run, *study, error);
-    irb_ising_job_free(job);
+    irb_ising_job_close(&job);
     if (status == IRB_OK) return IRB_OK;
     irb_coupling_study_free(*study);
     *study = NULL;

@@ -107,7 +107,7 @@ static irb_status search(irb_ising_job *job, const irb_ising_options *options,
         irb_ising_options ising = irb_at_fraction(*options, (double)middle / sites);
         IRB_TRY(irb_ising_job_pass(job, &ising, NULL, NULL, error));
         irb_curve curve;
-        trace_curve(irb_distribution_of(job->tally.reconstructed), study->threshold, &curve);
+        trace_curve(irb_distribution_of(job->tally->reconstructed), study->threshold, &curve);
         study->trials[study->trial_count++] = (irb_seeds_trial){middle * planes, curve.match_rate};
         *(reaches_genuine(study, &curve) ? &enough : &too_few) = middle;
     }
@@ -115,7 +115,7 @@ static irb_status search(irb_ising_job *job, const irb_ising_options *options,
     return IRB_OK;
 }
 
-static irb_status scan_fractions(irb_ising_job **opened, const irb_gallery *gallery,
+static irb_status scan_fractions(irb_ising_job *job, const irb_gallery *gallery,
                                  const irb_seeds_options *options, const irb_run_options *run,
                                  irb_seeds_study *study, irb_error *error) {
     const double *fractions = options->fractions;
@@ -130,8 +130,7 @@ static irb_status scan_fractions(irb_ising_job **opened, const irb_gallery *gall
     if (!study->rows) return IRB_OUT_OF_MEMORY(error);
     int sites = gallery->shape.rings * gallery->shape.angles;
     uint64_t passes = study->row_count + (options->search ? bisections(sites + 1) : 0);
-    IRB_TRY(irb_study_open(gallery, options->templates, &ising, passes, run, opened, error));
-    irb_ising_job *job = *opened;
+    IRB_TRY(irb_study_open(gallery, options->templates, &ising, passes, run, job, error));
     study->settings = job->plan.settings;
     study->templates = job->plan.templates;
     study->effective_dof = -1;
@@ -142,8 +141,8 @@ static irb_status scan_fractions(irb_ising_job **opened, const irb_gallery *gall
         ising = irb_at_fraction(ising, row->fraction = options->fractions[i]);
         IRB_TRY(irb_ising_job_pass(job, &ising, NULL, NULL, error));
         row->seed_bits = job->plan.settings.seed_bits;
-        trace_curve(irb_distribution_of(job->tally.initial), study->threshold, &row->initial);
-        trace_curve(irb_distribution_of(job->tally.reconstructed), study->threshold,
+        trace_curve(irb_distribution_of(job->tally->initial), study->threshold, &row->initial);
+        trace_curve(irb_distribution_of(job->tally->reconstructed), study->threshold,
                     &row->reconstructed);
     }
     if (options->search && !isnan(study->genuine.match_rate))
@@ -156,9 +155,9 @@ irb_status irb_study_seeds(const irb_gallery *gallery, const irb_seeds_options *
                            const irb_run_options *run, irb_seeds_study **study, irb_error *error) {
     *study = calloc(1, sizeof **study);
     if (!*study) return IRB_OUT_OF_MEMORY(error);
-    irb_ising_job *job = NULL;
+    irb_ising_job job = {0};
     irb_status status = scan_fractions(&job, gallery, options, run, *study, error);
-    irb_ising_job_free(job);
+    irb_ising_job_close(&job);
     if (status == IRB_OK) return IRB_OK;
     irb_seeds_study_free(*study);
     *study = NULL;

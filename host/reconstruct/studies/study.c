@@ -9,23 +9,23 @@ enum { FITTING_TEMPLATES = 16 };
 
 irb_status irb_study_open(const irb_gallery *gallery, size_t templates,
                           const irb_ising_options *options, uint64_t passes,
-                          const irb_run_options *run, irb_ising_job **job, irb_error *error) {
+                          const irb_run_options *run, irb_ising_job *job, irb_error *error) {
     if (templates < 1)
         return IRB_FAIL(error, IRB_ERROR_USAGE, "--templates is 0; it must be at least 1");
-    size_t *chosen = malloc(gallery->count * sizeof *chosen), usable = 0;
+    size_t *chosen = job->plan.chosen = malloc(gallery->count * sizeof *chosen), usable = 0;
     if (!chosen) return IRB_OUT_OF_MEMORY(error);
     for (size_t i = 0; i < gallery->count; i++)
         if (irb_bit_rows_ones(irb_gallery_mask(gallery, i), gallery->template_bytes))
             chosen[usable++] = i;
-    if (usable == 0) {
-        free(chosen);
+    if (usable == 0)
         return IRB_FAIL(error, IRB_ERROR_INPUT,
                         "every template is wholly masked; a mask bit of 1 must mean valid");
-    }
     /* Evenly spaced, because galleries are mostly sorted by eye. */
     templates = IRB_MIN(templates, usable);
     for (size_t i = 0; i < templates; i++) chosen[i] = chosen[i * usable / templates];
-    return irb_ising_job_open(gallery, chosen, templates, options, passes, run, job, error);
+    job->plan.gallery = gallery;
+    job->plan.templates = templates;
+    return irb_ising_job_open(job, options, passes, run, error);
 }
 
 irb_ising_options irb_at_fraction(irb_ising_options options, double fraction) {
@@ -89,11 +89,11 @@ irb_status irb_couplings_choose(const irb_gallery *gallery, irb_ising_options *o
         trial.method = IRB_ISING_CHECKERBOARD;
         trial.learn_from = NULL;
         trial.repeats = 1;
-        irb_ising_job *job;
-        IRB_TRY(irb_study_open(gallery, FITTING_TEMPLATES, &trial, 4 * IRB_LENGTH(ladder), run,
-                               &job, error));
-        status = descend(job, &trial, varied, count, error);
-        irb_ising_job_free(job);
+        irb_ising_job job = {0};
+        status = irb_study_open(gallery, FITTING_TEMPLATES, &trial, 4 * IRB_LENGTH(ladder), run,
+                                &job, error);
+        if (status == IRB_OK) status = descend(&job, &trial, varied, count, error);
+        irb_ising_job_close(&job);
     }
     options->jv = trial.jv;
     options->jh = trial.jh;

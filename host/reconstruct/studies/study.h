@@ -6,10 +6,11 @@
 #include "reconstruct/job.h"
 #include "reconstruct/studies/results.h"
 
-/* irb_ising_job_open, for at most `templates` of the gallery's that have a valid bit. */
+/* Opens a job of zeros, for at most `templates` of the gallery's that have a valid bit. Close it
+ * even after a failure. */
 irb_status irb_study_open(const irb_gallery *gallery, size_t templates,
                           const irb_ising_options *options, uint64_t passes,
-                          const irb_run_options *run, irb_ising_job **job, irb_error *error);
+                          const irb_run_options *run, irb_ising_job *job, irb_error *error);
 
 /* `options` with its seeds drawn at random, and no marginals. */
 irb_ising_options irb_at_fraction(irb_ising_options options, double fraction);
