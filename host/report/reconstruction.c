@@ -46,10 +46,13 @@ static irb_status choose_pictured(irb_ising_writer *writer, irb_error *error) {
     return IRB_OK;
 }
 
-static irb_status prepare(irb_ising_writer *writer, irb_error *error) {
+irb_status irb_ising_writer_create(const irb_ising_job *job, const irb_outputs *outputs,
+                                   irb_ising_writer **made, irb_error *error) {
+    irb_ising_writer *writer = *made = g_new0(irb_ising_writer, 1);
+    writer->job = job;
+    if (outputs) writer->outputs = *outputs;
     const irb_outputs *to = &writer->outputs;
-    const irb_ising_plan *plan = &writer->job->plan;
-    uint64_t items = irb_ising_plan_items(plan);
+    uint64_t items = irb_ising_plan_items(&job->plan);
     if (to->gallery && items > IRB_MAX_TEMPLATES)
         return IRB_FAIL(error, IRB_ERROR_USAGE,
                         "%" PRIu64 " reconstructions are past a gallery's limit of %d; "
@@ -60,19 +63,9 @@ static irb_status prepare(irb_ising_writer *writer, irb_error *error) {
         IRB_TRY(irb_new_folders_add(&writer->folders, to->pictures, IRB_PRIVATE, error));
     if (!to->gallery) return IRB_OK;
     IRB_TRY(irb_output_check_kind(to->gallery, IRB_OUTPUT_GALLERY, error));
-    for (int i = 0; i < (plan->marginals ? SPOOLS : PROBABILITY); i++)
+    for (int i = 0; i < (job->plan.marginals ? SPOOLS : PROBABILITY); i++)
         IRB_TRY(irb_output_spool(to->gallery, &writer->spools[i], error));
     return IRB_OK;
-}
-
-irb_status irb_ising_writer_create(const irb_ising_job *job, const irb_outputs *outputs,
-                                   irb_ising_writer **writer, irb_error *error) {
-    *writer = g_new0(irb_ising_writer, 1);
-    (*writer)->job = job;
-    if (outputs) (*writer)->outputs = *outputs;
-    irb_status status = prepare(*writer, error);
-    if (status != IRB_OK) g_clear_pointer(writer, irb_ising_writer_free);
-    return status;
 }
 
 void irb_ising_writer_free(irb_ising_writer *writer) {

@@ -6,9 +6,10 @@
 
 typedef struct irb_ising_writer irb_ising_writer;
 
-/* Takes all the job's items, in order. The gallery file appears only when it is finished. */
+/* Takes all the job's items, in order. The gallery file appears only when it is finished. Free the
+ * writer even after a failure. */
 irb_status irb_ising_writer_create(const irb_ising_job *job, const irb_outputs *outputs,
-                                   irb_ising_writer **writer, irb_error *error);
+                                   irb_ising_writer **made, irb_error *error);
 irb_status irb_ising_writer_add(irb_ising_writer *writer, const irb_ising_batch *batch,
                                 irb_error *error);
 irb_status irb_ising_writer_finish(irb_ising_writer *writer, irb_error *error);
