@@ -17,7 +17,6 @@ typedef struct attacker {
     const irb_attack_options *options;
     irb_attack_study *study;
     irb_ising_options ising;               /* with the couplings chosen */
-    size_t fraction_count;                 /* 1 with a seed mask */
     irb_ising_job jobs[IRB_ISING_METHODS]; /* one for each of options->methods */
 
     /* Reconstructing and matching take turns, so the caller's progress counts whole passes. */
@@ -113,22 +112,22 @@ static irb_status fix_threshold(attacker *a, const irb_run_options *run, irb_err
                     minhd->impostor.count);
 }
 
-static irb_status open_jobs(attacker *a, size_t methods, irb_error *error) {
+static irb_status open_jobs(attacker *a, irb_error *error) {
     const irb_attack_options *options = a->options;
     irb_attack_study *study = a->study;
     irb_ising_options middle = options_of(a, 0, options->fractions[options->fraction_count / 2]);
-    if (methods > 1) middle.method = IRB_ISING_CHECKERBOARD; /* one has couplings */
+    if (study->method_count > 1) middle.method = IRB_ISING_CHECKERBOARD; /* one has couplings */
     IRB_TRY(irb_couplings_choose(a->gallery, &middle, &a->run, &study->fitted, error));
     a->ising.jv = middle.jv;
     a->ising.jh = middle.jh;
 
-    for (size_t i = 0; i < methods; i++) {
+    for (size_t i = 0; i < study->method_count; i++) {
         irb_ising_options ising = options_of(a, i, options->fractions[0]);
         irb_run_options run = a->run;
         if (ising.method != IRB_ISING_CHECKERBOARD) run.device = "cpu";
-        IRB_TRY(irb_study_open(a->gallery, options->templates, &ising, a->fraction_count, &run,
+        IRB_TRY(irb_study_open(a->gallery, options->templates, &ising, study->fraction_count, &run,
                                &a->jobs[i], error));
-        study->methods[study->method_count++] = a->jobs[i].plan.settings;
+        study->methods[i] = a->jobs[i].plan.settings;
         study->templates = a->jobs[i].plan.templates; /* the same for all */
     }
     return IRB_OK;
@@ -158,10 +157,10 @@ static bool consider(irb_attack_study *study, const irb_attack *attempt) {
 static irb_status search(attacker *a, size_t method, irb_error *error) {
     irb_shape shape = a->gallery->shape;
     const irb_attack *least = &a->study->least_leak;
-    const irb_attack *rows = a->study->attacks + method * a->fraction_count;
+    const irb_attack *rows = a->study->attacks + method * a->study->fraction_count;
     int sites = shape.rings * shape.angles, too_few = 0;
     int enough = least->method ? least->seed_bits / shape.planes : sites + 1;
-    for (size_t i = 0; i < a->fraction_count; i++)
+    for (size_t i = 0; i < a->study->fraction_count; i++)
         if (rows[i].seed_bits / shape.planes < enough)
             too_few = IRB_MAX(too_few, rows[i].seed_bits / shape.planes);
 
@@ -176,14 +175,14 @@ static irb_status search(attacker *a, size_t method, irb_error *error) {
 
 static irb_status run_study(attacker *a, const irb_run_options *run, irb_error *error) {
     irb_attack_study *study = a->study;
-    size_t methods = a->options->method_count, fractions = a->fraction_count;
+    size_t methods = study->method_count = a->options->method_count;
+    size_t fractions = study->fraction_count = a->ising.seed_mask ? 1 : a->options->fraction_count;
     IRB_TRY(check(a, error));
     IRB_TRY(fix_threshold(a, run, error));
     study->searched =
         a->options->search && !a->ising.seed_mask && study->match->evaluations[0].genuine.count > 0;
     a->passes = methods * (fractions + (study->searched ? USUAL_SEARCH_PASSES : 0));
-    IRB_TRY(open_jobs(a, methods, error));
-    study->fraction_count = fractions;
+    IRB_TRY(open_jobs(a, error));
     study->attack_count = (methods + 2) * fractions;
     study->attacks = calloc(study->attack_count, sizeof *study->attacks);
     if (!study->attacks) return IRB_OUT_OF_MEMORY(error);
@@ -214,7 +213,6 @@ irb_status irb_study_attack(const irb_gallery *gallery, const irb_attack_options
                   .options = options,
                   .study = *study,
                   .ising = options->ising,
-                  .fraction_count = options->ising.seed_mask ? 1 : options->fraction_count,
                   .observer = &run->observer,
                   .run = *run};
     a.run.observer = (irb_observer){report_passes, pass_note_on, &a};
