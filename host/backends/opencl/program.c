@@ -38,34 +38,21 @@ static irb_status explain_failure(const irb_cl *cl, cl_program program, irb_erro
     return IRB_ERROR_DEVICE;
 }
 
-static irb_status compile(const irb_cl *cl, const char *source, const char *options,
-                          cl_program *program, irb_error *error) {
-    cl_int code;
-    *program = clCreateProgramWithSource(cl->context, 1, &source, NULL, &code);
-    IRB_TRY(irb_cl_check(code, "clCreateProgramWithSource", error));
-    code = clBuildProgram(*program, 1, &cl->device, options, NULL, NULL);
-    if (code == CL_BUILD_PROGRAM_FAILURE) return explain_failure(cl, *program, error);
-    return irb_cl_check(code, "clBuildProgram", error);
-}
-
 irb_status irb_cl_build(const irb_cl *cl, const char *source, const char *options,
                         cl_program *program, irb_error *error) {
     /* Some drivers print their warnings on standard error. */
-    char all_options[2048];
-    *program = NULL;
-    if (snprintf(all_options, sizeof all_options, "-cl-std=CL1.2 -w %s", options) >=
-        (int)sizeof all_options)
-        return IRB_FAIL(error, IRB_ERROR_DEVICE, "the build options are too long");
-
+    char all_options[32 + IRB_CL_OPTIONS_BYTES];
+    snprintf(all_options, sizeof all_options, "-cl-std=CL1.2 -w %s", options);
     uint64_t key = irb_cl_cache_key(cl, source, all_options);
     *program = load_binary(cl, key, all_options);
     if (*program) return IRB_OK;
-    irb_status status = compile(cl, source, all_options, program, error);
-    if (status == IRB_OK) {
-        store_binary(*program, key);
-        return IRB_OK;
-    }
-    irb_cl_release_program(*program);
-    *program = NULL;
-    return status;
+
+    cl_int code;
+    *program = clCreateProgramWithSource(cl->context, 1, &source, NULL, &code);
+    IRB_TRY(irb_cl_check(code, "clCreateProgramWithSource", error));
+    code = clBuildProgram(*program, 1, &cl->device, all_options, NULL, NULL);
+    if (code == CL_BUILD_PROGRAM_FAILURE) return explain_failure(cl, *program, error);
+    IRB_TRY(irb_cl_check(code, "clBuildProgram", error));
+    store_binary(*program, key);
+    return IRB_OK;
 }

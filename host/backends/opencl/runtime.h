@@ -31,7 +31,10 @@ void irb_cl_close(irb_cl *cl);
 irb_status irb_cl_check(cl_int code, const char *call, irb_error *error);
 #define IRB_CL_CALL(error, function, ...) irb_cl_check(function(__VA_ARGS__), #function, error)
 
-/* Builds OpenCL C 1.2, or loads what an earlier build left in the cache. */
+enum { IRB_CL_OPTIONS_BYTES = 128 }; /* the most that a build's options take */
+
+/* Builds OpenCL C 1.2, or loads what an earlier build left in the cache. Release the program even
+ * after a failure. */
 irb_status irb_cl_build(const irb_cl *cl, const char *source, const char *options,
                         cl_program *program, irb_error *error);
 

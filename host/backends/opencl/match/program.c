@@ -1,6 +1,7 @@
 #include "backends/opencl/match/program.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "base/util.h"
 #include "match/comparators.h"
@@ -24,6 +25,11 @@ static irb_cl_layout lay_out(const irb_query *query) {
 static irb_status size_up(irb_cl_program *p, irb_error *error) {
     const irb_cl *cl = p->cl;
     p->method->size_up(p);
+    size_t used = strlen(p->options);
+    if (p->specialised)
+        snprintf(p->options + used, sizeof p->options - used,
+                 " -DIRB_FIXED_SHIFTS=%d -DFIXED_COMPARATORS=%u", p->layout.shifts,
+                 irb_comparator_bits(&p->rules));
     p->portion =
         IRB_MIN(IRB_MIN(cl->about.memory / PORTIONS, MOST_PORTION_BYTES), cl->buffer_limit);
     for (int size = 0; size < IRB_CL_SIZES; size++) p->sizes[size] = p->method->choices[size][0];
@@ -40,21 +46,12 @@ static irb_status size_up(irb_cl_program *p, irb_error *error) {
     return IRB_OK;
 }
 
-static irb_status build(irb_cl_program *p, irb_error *error) {
-    if (!p->specialised)
-        return irb_cl_build(p->cl, p->method->source, p->options, &p->built, error);
-    char options[sizeof p->options + 64];
-    snprintf(options, sizeof options, "%s -DIRB_FIXED_SHIFTS=%d -DFIXED_COMPARATORS=%u", p->options,
-             p->layout.shifts, irb_comparator_bits(&p->rules));
-    return irb_cl_build(p->cl, p->method->source, options, &p->built, error);
-}
-
 irb_status irb_cl_program_open(const irb_cl *cl, const irb_cl_method *method,
                                const irb_query *query, irb_cl_program *program, irb_error *error) {
     *program = (irb_cl_program){
         .cl = cl, .method = method, .layout = lay_out(query), .rules = query->rules};
     IRB_TRY(size_up(program, error));
-    IRB_TRY(build(program, error));
+    IRB_TRY(irb_cl_build(cl, method->source, program->options, &program->built, error));
     return irb_cl_buffer(cl, query->table_length * sizeof *query->tables, query->tables,
                          &program->tables, error);
 }

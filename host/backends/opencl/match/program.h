@@ -58,7 +58,7 @@ struct irb_cl_program {
     irb_cl_layout layout;
     irb_rules rules;
 
-    char options[64];   /* for the compiler */
+    char options[IRB_CL_OPTIONS_BYTES]; /* for the compiler */
     bool specialised;   /* whether to compile for this K and these comparators alone */
     size_t slice_items; /* work-items that prepare a slice of B; 0 if it needs no preparing */
     size_t slice_bytes, probe_bytes; /* once prepared */
