@@ -208,7 +208,8 @@ static irb_status open_matcher(const irb_query *query, const irb_placement *wher
         close_matcher(&m->base.processor);
         return status;
     }
-    m->pipeline->program.sizes[IRB_CL_BATCH_UNITS] = irb_cl_tensor.choices[IRB_CL_BATCH_UNITS][0];
+    m->pipeline->program.tuning.sizes[IRB_CL_BATCH_UNITS] =
+        irb_cl_tensor.choices[IRB_CL_BATCH_UNITS][0];
     *matcher = &m->base;
     return IRB_OK;
 }

@@ -37,7 +37,8 @@ static irb_status try_method(device_matcher *m, const irb_cl_method *method, con
     irb_status status = irb_cl_pipeline_create(&m->cl, method, query, &made, error);
     if (status == IRB_OK) status = irb_cl_tune_if_worthwhile(made, error);
     if (status == IRB_OK) status = irb_cl_self_test(made, error);
-    bool better = status == IRB_OK && (!m->pipeline || made->rate > m->pipeline->rate);
+    bool better = status == IRB_OK &&
+                  (!m->pipeline || made->program.tuning.rate > m->pipeline->program.tuning.rate);
     irb_cl_pipeline_free(better ? m->pipeline : made);
     if (better) m->pipeline = made;
     return status;
@@ -57,7 +58,7 @@ static irb_status choose_method(device_matcher *m, const irb_query *query,
         irb_error cause;
         if (try_method(m, &irb_cl_tensor, query, &cause) == IRB_OK) {
             /* Where tensor cores have been timed, the run method gets its chance to beat them. */
-            double to_beat = m->pipeline->rate,
+            double to_beat = m->pipeline->program.tuning.rate,
                    known = irb_cl_cached_tuning(&m->cl, &irb_cl_runs, query).rate;
             if (to_beat > 0 && (known == 0 || known > to_beat))
                 try_method(m, &irb_cl_runs, query, NULL);

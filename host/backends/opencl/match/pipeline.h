@@ -5,17 +5,10 @@
 
 #include "backends/opencl/match/scorer.h"
 
-/* What is timed and cached for a device, a method, a shape and a set of comparators. */
-typedef struct irb_cl_tuning {
-    size_t sizes[IRB_CL_SIZES];
-    double rate; /* pairs a second with those sizes; 0 if they were never timed */
-} irb_cl_tuning;
-
 typedef struct irb_cl_pipeline {
     irb_cl_program program;
     irb_cl_panels panels;
     irb_cl_scorer scorers[IRB_CL_WORKERS];
-    double rate; /* of its tuning */
 } irb_cl_pipeline;
 
 /* The pipeline is neither tuned nor tested. Free it even after a failure. */

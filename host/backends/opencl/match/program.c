@@ -32,9 +32,10 @@ static irb_status size_up(irb_cl_program *p, irb_error *error) {
                  irb_comparator_bits(&p->rules));
     p->portion =
         IRB_MIN(IRB_MIN(cl->about.memory / PORTIONS, MOST_PORTION_BYTES), cl->buffer_limit);
-    for (int size = 0; size < IRB_CL_SIZES; size++) p->sizes[size] = p->method->choices[size][0];
+    for (int size = 0; size < IRB_CL_SIZES; size++)
+        p->tuning.sizes[size] = p->method->choices[size][0];
     /* A driver on the CPU has few cores to fill, and its buffers come out of the host's memory. */
-    if (!cl->about.is_gpu) p->sizes[IRB_CL_BATCH_UNITS] = 1024;
+    if (!cl->about.is_gpu) p->tuning.sizes[IRB_CL_BATCH_UNITS] = 1024;
 
     size_t least = IRB_MAX(p->unit_bytes, p->slice_bytes);
     if (least > cl->buffer_limit)

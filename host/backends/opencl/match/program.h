@@ -16,6 +16,12 @@ enum {
     IRB_CL_SIZES
 };
 
+/* What is timed and cached for a device, a method, a shape and a set of comparators. */
+typedef struct irb_cl_tuning {
+    size_t sizes[IRB_CL_SIZES]; /* wishes, which each launch cuts down to what the device allows */
+    double rate;                /* pairs a second with those sizes; 0 if they were never timed */
+} irb_cl_tuning;
+
 enum {
     IRB_CL_CHOICES = 3,
     IRB_CL_PASSES = 13, /* over a pair's shifts, with every comparator in use */
@@ -69,7 +75,7 @@ struct irb_cl_program {
     cl_mem tables;
     /* Device memory is shared out in portions of this many bytes, each fit for one buffer. */
     size_t portion;
-    size_t sizes[IRB_CL_SIZES]; /* wishes, which each launch cuts down to what the device allows */
+    irb_cl_tuning tuning;
 };
 
 /* `cl` must outlive the program. Closing is safe after a failure, and on zeros. */

@@ -57,7 +57,7 @@ static irb_status count_changes(irb_cl_scorer *s, const irb_cl_batch *batch, cl_
         IRB_CL_BUFFER(s->changes.buffer)};
     size_t items = irb_cl_units(batch) * p->layout.copies * IRB_CL_LISTS * 2 * p->layout.shifts;
     return irb_cl_launch(&s->queue, kernel, arguments, IRB_LENGTH(arguments), items,
-                         IRB_MIN(p->sizes[IRB_CL_COUNT_ITEMS], kernel.most_items), error);
+                         IRB_MIN(p->tuning.sizes[IRB_CL_COUNT_ITEMS], kernel.most_items), error);
 }
 
 static irb_status launch(irb_cl_scorer *s, irb_cl_batch batch, irb_error *error) {
@@ -68,7 +68,8 @@ static irb_status launch(irb_cl_scorer *s, irb_cl_batch batch, irb_error *error)
         for (int run = 0; run < p->layout.list_runs; run += IRB_CL_PASS_RUNS)
             IRB_TRY(count_changes(s, &batch, run, error));
     }
-    size_t items = IRB_MIN(p->sizes[IRB_CL_SCORE_ITEMS], s->kernels[IRB_CL_SCORE].most_items);
+    size_t items =
+        IRB_MIN(p->tuning.sizes[IRB_CL_SCORE_ITEMS], s->kernels[IRB_CL_SCORE].most_items);
     const cl_mem own[] = {s->a->templates, s->b->templates, s->changes.buffer};
     return irb_cl_launch_scoring(s, batch,
                                  (irb_cl_workgroup){items, item_probes(&p->layout), items}, own,

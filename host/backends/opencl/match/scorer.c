@@ -67,7 +67,8 @@ void irb_cl_scorer_close(irb_cl_scorer *s) {
  * pairs would cost more to clear and to flush than they save. */
 static int window_steps(const irb_cl_scorer *s, size_t workgroup_pairs) {
     const irb_cl_program *p = s->program;
-    size_t bytes = IRB_MIN(p->sizes[IRB_CL_WINDOW_BYTES], p->cl->local_limit - DRIVER_LOCAL_BYTES);
+    size_t bytes =
+        IRB_MIN(p->tuning.sizes[IRB_CL_WINDOW_BYTES], p->cl->local_limit - DRIVER_LOCAL_BYTES);
     size_t steps = IRB_MIN(bytes / sizeof(cl_ushort) / histogram_count(s), workgroup_pairs);
     return (int)IRB_MAX(steps / 2, 1) * 2;
 }
@@ -125,7 +126,7 @@ static irb_status queue_batch(irb_cl_scorer *s, irb_cl_batch batch, irb_error *e
 
 static size_t most_units(const irb_cl_scorer *s) {
     const irb_cl_program *p = s->program;
-    size_t units = IRB_MIN(s->paced_units, p->sizes[IRB_CL_BATCH_UNITS]);
+    size_t units = IRB_MIN(s->paced_units, p->tuning.sizes[IRB_CL_BATCH_UNITS]);
     return IRB_MAX(p->unit_bytes ? IRB_MIN(units, p->portion / p->unit_bytes) : units, 1);
 }
 

@@ -58,7 +58,7 @@ static irb_status launch(irb_cl_scorer *s, irb_cl_batch batch, irb_error *error)
                         "the tensor kernel needs work-groups of %d, and it allows %zu", ROW_ITEMS,
                         limit);
     IRB_TRY(arrange_probes(s, &batch, error));
-    size_t rows = IRB_MIN(IRB_MIN(s->program->sizes[IRB_CL_SCORE_ITEMS], limit) / ROW_ITEMS,
+    size_t rows = IRB_MIN(IRB_MIN(s->program->tuning.sizes[IRB_CL_SCORE_ITEMS], limit) / ROW_ITEMS,
                           irb_divide_up(batch.a_count, IRB_CL_WARP_PROBES));
     irb_cl_workgroup workgroup = {.items = rows * ROW_ITEMS,
                                   .probes = rows * IRB_CL_WARP_PROBES,

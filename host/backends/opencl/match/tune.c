@@ -31,16 +31,11 @@ irb_cl_tuning irb_cl_cached_tuning(const irb_cl *cl, const irb_cl_method *method
     return tuning;
 }
 
-static void adopt(irb_cl_pipeline *p, const irb_cl_tuning *tuning) {
-    memcpy(p->program.sizes, tuning->sizes, sizeof tuning->sizes);
-    p->rate = tuning->rate;
-}
-
 /* Sets the tuning's rate. The best of three runs counts: the first may upload or allocate, and any
  * may be disturbed. */
 static irb_status time_trial(irb_cl_pipeline *p, const irb_tile *tile, irb_cl_tuning *tuning,
                              irb_error *error) {
-    adopt(p, tuning);
+    p->program.tuning = *tuning;
     tuning->rate = 0;
     for (int run = 0; run < 3; run++) {
         double start = omp_get_wtime();
@@ -68,8 +63,7 @@ static irb_status find_trial(irb_cl_pipeline *p, irb_tile *tile, irb_cl_tuning *
 irb_status irb_cl_tune(irb_cl_pipeline *p, irb_cl_trial_report *report, void *context,
                        irb_error *error) {
     const irb_cl_method *method = p->program.method;
-    irb_cl_tuning best = {0};
-    memcpy(best.sizes, p->program.sizes, sizeof best.sizes);
+    irb_cl_tuning best = p->program.tuning;
     irb_tile tile;
     IRB_TRY(find_trial(p, &tile, &best, error));
     if (report) report(context, &best);
@@ -86,7 +80,7 @@ irb_status irb_cl_tune(irb_cl_pipeline *p, irb_cl_trial_report *report, void *co
             if (trial.rate > 1.03 * best.rate) best = trial; /* less is noise */
         }
     }
-    adopt(p, &best);
+    p->program.tuning = best;
     irb_cl_cache_store(tuning_key(p->program.cl, method, p->panels.query), &best, sizeof best);
     return IRB_OK;
 }
@@ -94,7 +88,7 @@ irb_status irb_cl_tune(irb_cl_pipeline *p, irb_cl_trial_report *report, void *co
 irb_status irb_cl_tune_if_worthwhile(irb_cl_pipeline *p, irb_error *error) {
     const irb_query *query = p->panels.query;
     irb_cl_tuning cached = irb_cl_cached_tuning(p->program.cl, p->program.method, query);
-    if (cached.rate > 0) adopt(p, &cached);
+    if (cached.rate > 0) p->program.tuning = cached;
     double work = (double)irb_query_pairs(query) * (2 * query->rules.shifts + 1) *
                   (irb_shape_bits(query->shape) + SCORING_BITS);
     return cached.rate > 0 || work < least_work ? IRB_OK : irb_cl_tune(p, NULL, NULL, error);
