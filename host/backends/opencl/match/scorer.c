@@ -156,9 +156,9 @@ static irb_status queue_piece(irb_cl_scorer *s, irb_cl_batch piece, irb_error *e
 }
 
 /* Queues what the tile has in the panels of members `a` and `b`, from those on. */
-static irb_status queue_panels(irb_cl_scorer *s, irb_cl_panels *panels, const irb_tile *tile,
-                               size_t a, size_t b, irb_error *error) {
-    size_t width = panels->width, a_origin = a - a % width, b_origin = b - b % width;
+static irb_status queue_panels(irb_cl_scorer *s, const irb_tile *tile, size_t a, size_t b,
+                               irb_error *error) {
+    size_t width = s->panels->width, a_origin = a - a % width, b_origin = b - b % width;
     irb_cl_batch piece = {.a_begin = (int)(a - a_origin),
                           .a_count = (int)(IRB_MIN(tile->a_end, a_origin + width) - a),
                           .b_begin = (int)(b - b_origin),
@@ -167,18 +167,17 @@ static irb_status queue_panels(irb_cl_scorer *s, irb_cl_panels *panels, const ir
                           .b_origin = (int)b_origin,
                           .triangle = tile->triangle};
     if (tile->triangle && a + 1 >= b_origin + piece.b_end) return IRB_OK;
-    IRB_TRY(irb_cl_panels_hold(panels, &s->queue, a, b, &s->a, &s->b, error));
+    IRB_TRY(irb_cl_panels_hold(s->panels, &s->queue, a, b, &s->a, &s->b, error));
     irb_status status = queue_piece(s, piece, error);
-    irb_cl_panels_release(panels, s->a, s->b);
+    irb_cl_panels_release(s->panels, s->a, s->b);
     return status;
 }
 
-irb_status irb_cl_queue_pairs(irb_cl_scorer *s, irb_cl_panels *panels, const irb_tile *part,
-                              irb_error *error) {
-    size_t width = panels->width;
+irb_status irb_cl_queue_pairs(irb_cl_scorer *s, const irb_tile *part, irb_error *error) {
+    size_t width = s->panels->width;
     for (size_t b = part->b_begin; b < part->b_end; b += width - b % width)
         for (size_t a = part->a_begin; a < part->a_end; a += width - a % width)
-            IRB_TRY(queue_panels(s, panels, part, a, b, error));
+            IRB_TRY(queue_panels(s, part, a, b, error));
     return IRB_OK;
 }
 
@@ -221,29 +220,23 @@ static irb_status start_tile(irb_cl_scorer *s, const irb_tile *tile, irb_error *
                         error);
 }
 
-/* Reads the bins from `first` on, and with them the number of pairs to return. */
-static irb_status read_counts(irb_cl_scorer *s, const irb_tile *tile, size_t first, int *count,
-                              irb_error *error) {
+irb_status irb_cl_read_counts(irb_cl_scorer *s, bool with_bins, int *returned, irb_error *error) {
+    size_t first = with_bins ? 0 : bin_count(s);
     IRB_TRY(irb_cl_read(&s->queue, s->device_bins.buffer, first * sizeof *s->bins,
                         (bin_count(s) + 1 - first) * sizeof *s->bins, s->bins + first, error));
     if (s->queued_units) set_pace(s);
-    *count = (int)s->bins[bin_count(s)];
-    if (*count >= 0 && *count <= s->tally.room) return IRB_OK;
-    if (tile->a_end - tile->a_begin > IRB_TILE_HEIGHT) return IRB_SPLIT;
+    *returned = (int)s->bins[bin_count(s)];
+    if (*returned >= 0 && *returned <= s->tally.room) return IRB_OK;
+    if (s->tile->a_end - s->tile->a_begin > IRB_TILE_HEIGHT) return IRB_SPLIT;
     return IRB_FAIL(error, IRB_ERROR_DEVICE, "it returned more pairs than it was given");
 }
 
-irb_status irb_cl_count_returned(irb_cl_scorer *s, const irb_tile *tile, int *count,
-                                 irb_error *error) {
-    return read_counts(s, tile, bin_count(s), count, error);
-}
-
-static irb_status run_tile(irb_cl_scorer *s, irb_cl_panels *panels, const irb_tile *tile,
-                           int *count, irb_error *error) {
+static irb_status run_tile(irb_cl_scorer *s, int *returned, irb_error *error) {
+    const irb_tile *tile = s->tile;
     IRB_TRY(start_tile(s, tile, error));
-    IRB_TRY(
-        (is_sifted(tile) ? irb_cl_score_in_stages : irb_cl_queue_pairs)(s, panels, tile, error));
-    return read_counts(s, tile, tile->uncounted ? bin_count(s) : 0, count, error);
+    IRB_TRY(is_sifted(tile) ? irb_cl_score_in_stages(s, error)
+                            : irb_cl_queue_pairs(s, tile, error));
+    return irb_cl_read_counts(s, !tile->uncounted, returned, error);
 }
 
 static irb_status read_records(irb_cl_scorer *s, size_t count, irb_error *error) {
@@ -296,8 +289,10 @@ static void place_windows(irb_cl_scorer *s, const irb_tile *tile) {
 irb_status irb_cl_score(irb_cl_scorer *s, irb_cl_panels *panels, const irb_tile *tile,
                         const irb_sink *sink, irb_error *error) {
     if (tile->a_begin == tile->a_end || tile->b_begin == tile->b_end) return IRB_OK;
+    s->tile = tile;
+    s->panels = panels;
     int count;
-    irb_status status = run_tile(s, panels, tile, &count, error);
+    irb_status status = run_tile(s, &count, error);
     if (status != IRB_OK) {
         irb_cl_abandon(&s->queue);
         return status == IRB_SPLIT && !sink ? IRB_OK : status;

@@ -18,11 +18,14 @@ typedef struct irb_cl_scorer {
     size_t records_size;
     size_t wanted_workgroups; /* in a launch, to keep the device busy */
 
-    irb_cl_tally tally;    /* of the tile in hand */
-    uint64_t placed_by;    /* the number of pairs from which tally.middle was taken */
-    irb_cl_panel *a, *b;   /* of the batch in hand */
-    uint64_t paced_units;  /* what the device is known to finish in a launch's time */
-    uint64_t queued_units; /* since the last wait */
+    const irb_tile *tile;   /* the one in hand, */
+    irb_cl_panels *panels;  /* where its templates are, */
+    irb_cl_tally tally;     /* and how its pairs are counted */
+    uint64_t placed_by;     /* the number of pairs from which tally.middle was taken */
+    irb_cl_sifting sifting; /* if it is scored in stages */
+    irb_cl_panel *a, *b;    /* of the batch in hand */
+    uint64_t paced_units;   /* what the device is known to finish in a launch's time */
+    uint64_t queued_units;  /* since the last wait */
     double queued_at;
 } irb_cl_scorer;
 
@@ -49,15 +52,14 @@ void irb_cl_deliver(const irb_rules *rules, const char *records, size_t count,
 enum { IRB_CL_MOST_TOP = 1024 }; /* for sifting, which takes `top` atomic operations a pair */
 
 /* Queues the scoring of a part of it. */
-irb_status irb_cl_queue_pairs(irb_cl_scorer *scorer, irb_cl_panels *panels, const irb_tile *part,
+irb_status irb_cl_queue_pairs(irb_cl_scorer *scorer, const irb_tile *part, irb_error *error);
+
+/* Waits, and reads how many pairs are to be returned so far, and the bins too if `with_bins`.
+ * IRB_SPLIT if those pairs found no room. */
+irb_status irb_cl_read_counts(irb_cl_scorer *scorer, bool with_bins, int *returned,
                               irb_error *error);
 
-/* Waits, and reads how many pairs are to be returned so far. IRB_SPLIT if they found no room. */
-irb_status irb_cl_count_returned(irb_cl_scorer *scorer, const irb_tile *tile, int *count,
-                                 irb_error *error);
-
-irb_status irb_cl_score_in_stages(irb_cl_scorer *scorer, irb_cl_panels *panels,
-                                  const irb_tile *tile, irb_error *error);
+irb_status irb_cl_score_in_stages(irb_cl_scorer *scorer, irb_error *error);
 
 /* ---- For the methods ---- */
 

@@ -11,55 +11,46 @@
 
 enum { LEAST_STAGE_PAIRS = 16384 }; /* sifting so many costs about as much as another stage */
 
-typedef struct {
-    irb_cl_scorer *scorer;
-    irb_cl_panels *panels;
-    const irb_tile *tile;
-    irb_cl_sifting sifting;
-} staging;
-
-static irb_status launch(staging *s, int kernel, size_t pairs, irb_error *error) {
-    irb_cl_scorer *scorer = s->scorer;
+static irb_status launch(irb_cl_scorer *s, int kernel, size_t pairs, irb_error *error) {
     const irb_cl_argument arguments[] = {IRB_CL_VALUE(s->sifting),
-                                         IRB_CL_BUFFER(scorer->a_tags.buffer),
-                                         IRB_CL_BUFFER(scorer->b_tags.buffer),
-                                         IRB_CL_BUFFER(scorer->a_cutoffs.buffer),
-                                         IRB_CL_BUFFER(scorer->b_cutoffs.buffer),
-                                         IRB_CL_BUFFER(scorer->lists.buffer),
-                                         IRB_CL_BUFFER(scorer->device_bins.buffer),
-                                         IRB_CL_BUFFER(scorer->returned.buffer),
-                                         IRB_CL_BUFFER(scorer->kept.buffer)};
-    return irb_cl_launch(&scorer->queue, scorer->kernels[kernel], arguments, IRB_LENGTH(arguments),
-                         pairs, 0, error);
+                                         IRB_CL_BUFFER(s->a_tags.buffer),
+                                         IRB_CL_BUFFER(s->b_tags.buffer),
+                                         IRB_CL_BUFFER(s->a_cutoffs.buffer),
+                                         IRB_CL_BUFFER(s->b_cutoffs.buffer),
+                                         IRB_CL_BUFFER(s->lists.buffer),
+                                         IRB_CL_BUFFER(s->device_bins.buffer),
+                                         IRB_CL_BUFFER(s->returned.buffer),
+                                         IRB_CL_BUFFER(s->kept.buffer)};
+    return irb_cl_launch(&s->queue, s->kernels[kernel], arguments, IRB_LENGTH(arguments), pairs, 0,
+                         error);
 }
 
-static irb_status score_stage(staging *s, const irb_tile *stage, irb_error *error) {
-    irb_cl_scorer *scorer = s->scorer;
+static irb_status score_stage(irb_cl_scorer *s, const irb_tile *stage, irb_error *error) {
     irb_cl_sifting *sifting = &s->sifting;
-    IRB_TRY(irb_cl_queue_pairs(scorer, s->panels, stage, error));
-    IRB_TRY(irb_cl_count_returned(scorer, s->tile, &sifting->returned, error));
+    IRB_TRY(irb_cl_queue_pairs(s, stage, error));
+    IRB_TRY(irb_cl_read_counts(s, false, &sifting->returned, error));
     if (sifting->returned <= sifting->sifted) return IRB_OK;
 
-    IRB_TRY(irb_cl_reserve(&scorer->queue, &scorer->kept, scorer->returned.bytes, error));
+    IRB_TRY(irb_cl_reserve(&s->queue, &s->kept, s->returned.bytes, error));
     IRB_TRY(launch(s, IRB_CL_LOWER, sifting->returned - sifting->sifted, error));
     IRB_TRY(launch(s, IRB_CL_SIFT, sifting->returned, error));
-    irb_cl_scratch emptied = scorer->returned;
-    scorer->returned = scorer->kept;
-    scorer->kept = emptied;
-    return irb_cl_count_returned(scorer, s->tile, &sifting->sifted, error);
+    irb_cl_scratch emptied = s->returned;
+    s->returned = s->kept;
+    s->kept = emptied;
+    return irb_cl_read_counts(s, false, &sifting->sifted, error);
 }
 
 /* How many more templates some searches meet in a stage, when they have met `done` in this tile. */
-static size_t reach(const staging *s, size_t searches, size_t done) {
+static size_t reach(const irb_cl_scorer *s, size_t searches, size_t done) {
     size_t least = LEAST_STAGE_PAIRS / IRB_MAX(searches, 1);
     return IRB_MAX(IRB_MAX(done, (size_t)s->tile->top), least);
 }
 
 /* Scores a band of rows whose searches are open. They take over the first lists. */
-static irb_status score_by_columns(staging *s, irb_tile band, irb_error *error) {
+static irb_status score_by_columns(irb_cl_scorer *s, irb_tile band, irb_error *error) {
     s->sifting.band_begin = (int)band.a_begin;
-    IRB_TRY(irb_cl_zero(&s->scorer->queue, &s->scorer->lists,
-                        sizeof(int) * s->sifting.band_lists * s->tile->top, error));
+    IRB_TRY(irb_cl_zero(&s->queue, &s->lists, sizeof(int) * s->sifting.band_lists * s->tile->top,
+                        error));
     for (irb_tile stage = band; stage.b_begin < band.b_end; stage.b_begin = stage.b_end) {
         size_t width = reach(s, band.a_end - band.a_begin, stage.b_begin - band.b_begin);
         stage.b_end = IRB_MIN(stage.b_begin + width, band.b_end);
@@ -79,7 +70,7 @@ static bool are_open(const irb_tile *tile, size_t first) {
 
 /* A stage's rows are all open or all not. If the columns are searches too, it is no taller than
  * those before it together. */
-static irb_status score_by_rows(staging *s, irb_error *error) {
+static irb_status score_by_rows(irb_cl_scorer *s, irb_error *error) {
     const irb_tile *tile = s->tile;
     for (irb_tile stage = *tile; stage.a_begin < tile->a_end; stage.a_begin = stage.a_end) {
         bool open = are_open(tile, stage.a_begin);
@@ -95,32 +86,30 @@ static irb_status score_by_rows(staging *s, irb_error *error) {
     return IRB_OK;
 }
 
-irb_status irb_cl_score_in_stages(irb_cl_scorer *scorer, irb_cl_panels *panels,
-                                  const irb_tile *tile, irb_error *error) {
-    const irb_query *query = panels->query;
+irb_status irb_cl_score_in_stages(irb_cl_scorer *s, irb_error *error) {
+    const irb_tile *tile = s->tile;
+    const irb_query *query = s->panels->query;
     size_t height = tile->a_end - tile->a_begin, width = tile->b_end - tile->b_begin;
     /* A band's stage sets aside about `top` pairs for each row, and must leave room for others. */
     size_t band = IRB_MIN(height, IRB_MOST_RETURNED / 8 / (size_t)tile->top);
     size_t column_lists = tile->b_cutoffs ? width : 0;
-    staging s = {scorer, panels, tile,
-                 .sifting = {.top = tile->top,
-                             .a_begin = (int)tile->a_begin,
-                             .height = (int)height,
-                             .b_begin = (int)tile->b_begin,
-                             .band_begin = (int)tile->a_begin,
-                             .band_lists = (int)band,
-                             .column_lists = (int)column_lists,
-                             .comparator_count = query->rules.comparator_count}};
-    memcpy(s.sifting.cutoff, tile->cutoff, sizeof tile->cutoff);
-    irb_cl_queue *queue = &scorer->queue;
-    IRB_TRY(irb_cl_write(queue, &scorer->a_tags, height * sizeof(irb_tags),
+    s->sifting = (irb_cl_sifting){.top = tile->top,
+                                  .a_begin = (int)tile->a_begin,
+                                  .height = (int)height,
+                                  .b_begin = (int)tile->b_begin,
+                                  .band_begin = (int)tile->a_begin,
+                                  .band_lists = (int)band,
+                                  .column_lists = (int)column_lists,
+                                  .comparator_count = query->rules.comparator_count};
+    memcpy(s->sifting.cutoff, tile->cutoff, sizeof tile->cutoff);
+    IRB_TRY(irb_cl_write(&s->queue, &s->a_tags, height * sizeof(irb_tags),
                          query->a.tags + tile->a_begin, error));
-    IRB_TRY(irb_cl_write(queue, &scorer->b_tags, width * sizeof(irb_tags),
+    IRB_TRY(irb_cl_write(&s->queue, &s->b_tags, width * sizeof(irb_tags),
                          query->b.tags + tile->b_begin, error));
     IRB_TRY(
-        irb_cl_zero(queue, &scorer->lists, sizeof(int) * (band + column_lists) * tile->top, error));
-    IRB_TRY(score_by_rows(&s, error));
+        irb_cl_zero(&s->queue, &s->lists, sizeof(int) * (band + column_lists) * tile->top, error));
+    IRB_TRY(score_by_rows(s, error));
     if (!tile->b_cutoffs) return IRB_OK;
-    return irb_cl_read(queue, scorer->b_cutoffs.buffer, 0, width * sizeof(int),
+    return irb_cl_read(&s->queue, s->b_cutoffs.buffer, 0, width * sizeof(int),
                        (int *)tile->b_cutoffs + tile->b_begin, error);
 }
