@@ -225,12 +225,12 @@ static irb_status sweep(irb_ising_sweeper *sweeper, int worker, const irb_packed
     if (!buffer) return IRB_OUT_OF_MEMORY(error);
     for (size_t i = 0; i < count; i++) {
         uint32_t *own = buffer + i * each;
-        irb_packed_lattice_load(packed, irb_ising_lattice(work->plan, work->batch, first + i), own,
-                                own + words, own + 2 * words, 1);
+        irb_packed_lattice_load(packed, irb_ising_lattice(work, first + i), own, own + words,
+                                own + 2 * words, 1);
     }
     for (size_t i = 0; i < count; i++)
-        irb_packed_lattice_store(packed, irb_ising_lattice(work->plan, work->batch, first + i),
-                                 buffer + i * each, 1, 0);
+        irb_packed_lattice_store(packed, irb_ising_lattice(work, first + i), buffer + i * each, 1,
+                                 0);
     free(buffer);
     return IRB_OK;
 }

@@ -216,7 +216,7 @@ static void solve(irb_ising_work *work, const void *context, size_t task, void *
     s.columns = (column *)(s.forward + scratch_doubles(&s));
     memset(s.ones, 0, work->plan->sites * sizeof *s.ones);
 
-    irb_lattice lattice = irb_ising_lattice(work->plan, work->batch, task);
+    irb_lattice lattice = irb_ising_lattice(work, task);
     cut_circle(&s, work->plan, lattice);
     size_t cut_states = state_count(s.columns[0]);
     if (cut_states == (size_t)1 << s.rings) {

@@ -72,20 +72,6 @@ typedef struct irb_lattice {
     float *probability;            /* [rings][angles], or NULL */
 } irb_lattice;
 
-/* A batch has count x planes lattices. */
-static inline irb_lattice irb_ising_lattice(const irb_ising_plan *plan,
-                                            const irb_ising_batch *batch, size_t index) {
-    size_t planes = plan->settings.shape.planes, offset = index * plan->plane_bytes;
-    return (irb_lattice){
-        .item = batch->first + index / planes,
-        .plane = (int)(index % planes),
-        .seeds = batch->seeds + offset,
-        .start = batch->starts + offset,
-        .code = batch->codes + offset,
-        .probability = batch->probability ? batch->probability + index * plan->sites : NULL,
-    };
-}
-
 static inline void irb_row_set(uint8_t *row, size_t angle, bool bit) {
     row[angle / 8] |= bit << (7 - angle % 8);
 }

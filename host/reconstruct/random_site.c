@@ -102,7 +102,7 @@ static void store(const irb_ising_plan *plan, const chain *state, irb_lattice la
 
 static void sample(irb_ising_work *work, const void *context, size_t task, void *scratch) {
     (void)context;
-    irb_lattice lattice = irb_ising_lattice(work->plan, work->batch, task);
+    irb_lattice lattice = irb_ising_lattice(work, task);
     chain state = start_chain(work->plan, lattice, scratch);
     if (state.count > 0 && !collect_votes(work, &state)) return;
     store(work->plan, &state, lattice);

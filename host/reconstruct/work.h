@@ -16,6 +16,19 @@ typedef struct irb_ising_work {
     _Atomic bool stopped;
 } irb_ising_work;
 
+static inline irb_lattice irb_ising_lattice(const irb_ising_work *work, size_t index) {
+    const irb_ising_batch *batch = work->batch;
+    size_t planes = work->plan->settings.shape.planes, offset = index * work->plan->plane_bytes;
+    return (irb_lattice){
+        .item = batch->first + index / planes,
+        .plane = (int)(index % planes),
+        .seeds = batch->seeds + offset,
+        .start = batch->starts + offset,
+        .code = batch->codes + offset,
+        .probability = batch->probability ? batch->probability + index * work->plan->sites : NULL,
+    };
+}
+
 /* Counts lattices as finished, and returns false once the work is to stop. Any thread may call it,
  * and each should, if only with 0, every few milliseconds. */
 bool irb_ising_advance(irb_ising_work *work, size_t lattices);

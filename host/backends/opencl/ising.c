@@ -57,10 +57,6 @@ static size_t lattice_length(const irb_packed_lattice *packed, int buffer) {
     return (size_t)packed->size.words * (buffer == COUNTS ? packed->digits : 1);
 }
 
-static irb_lattice lattice_of(const share *part, size_t i) {
-    return irb_ising_lattice(part->work->plan, part->work->batch, part->first + i);
-}
-
 static irb_status upload(share *part, irb_error *error) {
     const irb_packed_lattice *packed = part->packed;
     worker *w = part->worker;
@@ -69,7 +65,7 @@ static irb_status upload(share *part, irb_error *error) {
         if (!part->host[b]) return IRB_OUT_OF_MEMORY(error);
     }
     for (size_t i = 0; i < part->count; i++)
-        irb_packed_lattice_load(packed, lattice_of(part, i),
+        irb_packed_lattice_load(packed, irb_ising_lattice(part->work, part->first + i),
                                 part->host[SPINS] + i * packed->size.words,
                                 part->host[FREE_SITES] + i * packed->size.words,
                                 part->host[STREAMS] + i * lattice_length(packed, STREAMS), 1);
@@ -150,7 +146,7 @@ static irb_status sweep_share(share *part, irb_error *error) {
                         first * digit_bytes, (digits - first) * digit_bytes,
                         part->host[COUNTS] + first * part->words, error));
     for (size_t i = 0; i < part->count; i++)
-        irb_packed_lattice_store(packed, lattice_of(part, i),
+        irb_packed_lattice_store(packed, irb_ising_lattice(part->work, part->first + i),
                                  part->host[COUNTS] + i * packed->size.words, 1, part->words);
     return IRB_OK;
 }

@@ -56,9 +56,8 @@ static bool sweep_vector(const irb_sweep_kernel *kernel, const irb_packed_lattic
     size_t lanes = kernel->lanes;
     irb_lattice_vector vector = empty_vector(packed, lanes, scratch);
     for (size_t lane = 0; lane < count; lane++)
-        irb_packed_lattice_load(packed, irb_ising_lattice(work->plan, work->batch, first + lane),
-                                vector.spins + lane, vector.free_sites + lane,
-                                vector.streams + lane, lanes);
+        irb_packed_lattice_load(packed, irb_ising_lattice(work, first + lane), vector.spins + lane,
+                                vector.free_sites + lane, vector.streams + lane, lanes);
 
     uint64_t at_once = irb_divide_up(UPDATES_PER_POLL, packed->size.words);
     for (uint64_t done = 0, sweeps = work->plan->settings.sweeps; done < sweeps; done += at_once) {
@@ -67,7 +66,7 @@ static bool sweep_vector(const irb_sweep_kernel *kernel, const irb_packed_lattic
     }
 
     for (size_t lane = 0; lane < count; lane++)
-        irb_packed_lattice_store(packed, irb_ising_lattice(work->plan, work->batch, first + lane),
+        irb_packed_lattice_store(packed, irb_ising_lattice(work, first + lane),
                                  vector.counts + lane, packed->digits * lanes, lanes);
     return true;
 }
