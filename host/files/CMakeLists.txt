@@ -22,7 +22,7 @@ endif()
 target_compile_definitions(irb_files PRIVATE IRB_MATIO_SONAME="${matio}")
 target_include_directories(irb_files SYSTEM PRIVATE ${MATIO_INCLUDE_DIRS})
 
-# Only this program links HDF5; hdf5/hdf5.h says why.
+# Only this program links HDF5; hdf5/process.h says why.
 pkg_search_module(HDF5 REQUIRED IMPORTED_TARGET GLOBAL hdf5 hdf5-serial)
 file(GLOB sources CONFIGURE_DEPENDS hdf5/reader/*.c)
 add_executable(irisbatch-hdf5 ${sources})

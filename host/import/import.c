@@ -1,6 +1,6 @@
 #include "import/import.h"
 
-#include "files/hdf5/hdf5.h"
+#include "files/hdf5/process.h"
 #include "files/output.h"
 #include "import/labels.h"
 #include "import/survey.h"

@@ -11,11 +11,12 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "files/hdf5/hdf5.h"
+#include "files/container.h"
+#include "files/hdf5/process.h"
 
 #define PLAIN "tests/samples/arrays.h5"
 
-static const char plain_contents[] = "complex (1,): unreadable\n"
+static const char plain_contents[] = "complex: not a full matrix of real numbers, nor text\n"
                                      "fixed (2,): ab cde\n"
                                      "group/rows (3, 500, 500): 0 1 2\n"
                                      "scalar (): 7\n"
@@ -30,22 +31,36 @@ static irb_status append(void *text, size_t index, const char *item, irb_error *
     return IRB_OK;
 }
 
-static irb_status describe(const char *path, GString *contents) {
-    g_autoptr(irb_hdf5) file = NULL;
-    IRB_TRY(irb_hdf5_open(path, &file, NULL));
-    const irb_hdf5_entry *entry;
-    for (size_t i = 0; (entry = irb_hdf5_entry_at(file, i)); i++) {
-        g_autofree char *shape = irb_npy_shape_text(&entry->type);
-        g_string_append_printf(contents, "%s %s:%s", entry->name, shape,
-                               entry->type.kind ? "" : " unreadable");
-        g_auto(irb_array) array = {0};
-        if (entry->type.kind) {
-            IRB_TRY(irb_hdf5_array(file, i, &array, NULL));
-            IRB_TRY(irb_array_read_texts(&array, append, contents, NULL));
-        }
-        g_string_append(contents, entry->type.fortran_order ? " by columns\n" : "\n");
+static irb_status describe_member(const irb_container *file, const irb_member *member,
+                                  GString *contents) {
+    g_auto(irb_array) array = {0};
+    irb_error cause;
+    irb_status status = irb_container_open(file, member, &array, &cause);
+    if (status != IRB_OK) {
+        g_string_append_printf(contents, "%s: %s\n", member->name, cause.message);
+        return g_str_equal(member->name, "complex") ? IRB_OK : status;
+    }
+    g_autofree char *shape = irb_npy_shape_text(&array.type);
+    g_string_append_printf(contents, "%s %s:", member->name, shape);
+    IRB_TRY(irb_array_read_texts(&array, append, contents, NULL));
+    g_string_append(contents, array.type.fortran_order ? " by columns\n" : "\n");
+    return IRB_OK;
+}
+
+/* Cells are described one by one, since they need not stack. */
+static irb_status describe_members(void *contents, const irb_container *file, irb_error *error) {
+    (void)error;
+    for (guint i = 0; i < file->members->len; i++) {
+        const irb_member *member = file->members->pdata[i];
+        if (!member->cells) IRB_TRY(describe_member(file, member, contents));
+        for (guint cell = 0; member->cells && cell < member->cells->len; cell++)
+            IRB_TRY(describe_member(file, member->cells->pdata[cell], contents));
     }
     return IRB_OK;
+}
+
+static irb_status describe(const char *path, GString *contents) {
+    return irb_container_read(path, describe_members, contents, NULL);
 }
 
 static void assert_contents(const char *path, const char *expected) {

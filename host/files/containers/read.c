@@ -1,6 +1,5 @@
 /* Tells a file's kind, and reads those kinds that need only a few lines. */
 #include "files/containers/readers.h"
-#include "files/hdf5/hdf5.h"
 #include "files/image/image.h"
 #include "files/npz.h"
 
@@ -29,24 +28,6 @@ static irb_status read_npz(const char *path, irb_container_visitor *visit, void 
     g_auto(irb_container) file = irb_container_new(IRB_CONTAINER_NPZ, fetch_from_npz, npz);
     for (char *name; (name = irb_npz_name(npz, file.members->len)); g_free(name))
         irb_container_add(&file, name);
-    return visit(context, &file, error);
-}
-
-static irb_status fetch_from_hdf5(void *hdf5, const irb_member *member, irb_array *array,
-                                  irb_error *error) {
-    return irb_hdf5_array(hdf5, member->index, array, error);
-}
-
-/* Its extension says whether the file is MATLAB's. */
-irb_status irb_hdf5_read(const char *path, irb_container_visitor *visit, void *context,
-                         irb_error *error) {
-    g_autoptr(irb_hdf5) hdf5 = NULL;
-    IRB_TRY(irb_hdf5_open(path, &hdf5, error));
-    g_auto(irb_container) file =
-        irb_container_new(irb_container_kind_of(path), fetch_from_hdf5, hdf5);
-    for (const irb_hdf5_entry *entry; (entry = irb_hdf5_entry_at(hdf5, file.members->len));)
-        irb_container_add(&file, entry->name);
-    irb_container_stack_cells(&file);
     return visit(context, &file, error);
 }
 

@@ -1,16 +1,12 @@
-/* The reader has met an untrusted file, so its answers are checked before they are used. */
-#include "files/hdf5/hdf5.h"
-
+/* The arrays in an HDF5 file, which is also what a MATLAB file of version 7.3 is. The reader has
+ * met an untrusted file, so its answers are checked before they are used. */
 #include <stdio.h>
 #include <string.h>
 
-#include "base/error.h"
+#include "files/containers/readers.h"
 #include "files/hdf5/process.h"
 
-struct irb_hdf5 {
-    irb_hdf5_reader *reader;
-    GBytes *entries;
-};
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_hdf5_reader, irb_hdf5_reader_release)
 
 /* An open array, and the piece of it that came last. */
 typedef struct {
@@ -32,39 +28,7 @@ static bool is_possible(const irb_npy_type *type) {
     return bytes <= 0x1p53 && (!type->kind || length_varies || irb_npy_is_readable(type));
 }
 
-irb_status irb_hdf5_open(const char *path, irb_hdf5 **opened, irb_error *error) {
-    *opened = NULL;
-    g_autoptr(irb_hdf5) file = g_new0(irb_hdf5, 1);
-    /* A waiting reader may have started in another folder. */
-    g_autofree char *folder = g_path_is_absolute(path) ? g_strdup("") : g_get_current_dir();
-    irb_hdf5_request request = {.verb = IRB_HDF5_OPEN};
-    if (snprintf(request.path, sizeof request.path, "%s/%s", folder, path) >=
-        (int)sizeof request.path)
-        return IRB_FAIL(error, IRB_ERROR_INPUT, "its path is too long");
-    IRB_TRY(irb_hdf5_reader_take(&file->reader, error));
-    IRB_TRY(irb_hdf5_reader_ask(file->reader, &request, &file->entries, error));
-    const irb_hdf5_entry *entry;
-    for (size_t i = 0; (entry = irb_hdf5_entry_at(file, i)); i++)
-        if (!memchr(entry->name, 0, sizeof entry->name) || !is_possible(&entry->type))
-            return nonsense(error);
-    *opened = g_steal_pointer(&file);
-    return IRB_OK;
-}
-
-void irb_hdf5_close(irb_hdf5 *file) {
-    if (!file) return;
-    if (file->reader) irb_hdf5_reader_release(file->reader);
-    g_bytes_unref(file->entries);
-    g_free(file);
-}
-
-const irb_hdf5_entry *irb_hdf5_entry_at(const irb_hdf5 *file, size_t index) {
-    size_t size;
-    const irb_hdf5_entry *entries = g_bytes_get_data(file->entries, &size);
-    return index < size / sizeof *entries ? &entries[index] : NULL;
-}
-
-static irb_status fetch(stream *s, irb_error *error) {
+static irb_status next_piece(stream *s, irb_error *error) {
     g_clear_pointer(&s->piece, g_bytes_unref);
     IRB_TRY(irb_hdf5_reader_ask(s->reader, &s->next, &s->piece, error));
     s->next.offset += g_bytes_get_size(s->piece);
@@ -75,7 +39,7 @@ static irb_status fetch(stream *s, irb_error *error) {
 static irb_status read_stream(const irb_array *array, void *bytes, size_t size, irb_error *error) {
     stream *s = array->source;
     for (size_t done = 0, length; done < size; done += length, s->used += length) {
-        if (!s->piece || s->used == g_bytes_get_size(s->piece)) IRB_TRY(fetch(s, error));
+        if (!s->piece || s->used == g_bytes_get_size(s->piece)) IRB_TRY(next_piece(s, error));
         length = MIN(size - done, g_bytes_get_size(s->piece) - s->used);
         memcpy((char *)bytes + done, (const char *)g_bytes_get_data(s->piece, NULL) + s->used,
                length);
@@ -88,17 +52,17 @@ static void close_stream(void *source) {
     g_free(source);
 }
 
-irb_status irb_hdf5_array(irb_hdf5 *file, size_t index, irb_array *array, irb_error *error) {
-    *array = (irb_array){0};
+static irb_status fetch(void *reader, const irb_member *member, irb_array *array,
+                        irb_error *error) {
     g_autoptr(GBytes) answer = NULL;
-    irb_hdf5_request request = {.verb = IRB_HDF5_CHECK, .index = index};
-    IRB_TRY(irb_hdf5_reader_ask(file->reader, &request, &answer, error));
+    irb_hdf5_request request = {.verb = IRB_HDF5_CHECK, .index = member->index};
+    IRB_TRY(irb_hdf5_reader_ask(reader, &request, &answer, error));
     const irb_npy_type *type = g_bytes_get_data(answer, NULL);
     if (g_bytes_get_size(answer) != sizeof *type || !is_possible(type) ||
         !irb_npy_is_readable(type))
         return nonsense(error);
     stream *s = g_new(stream, 1);
-    *s = (stream){.reader = file->reader, .next = {.verb = IRB_HDF5_READ, .index = index}};
+    *s = (stream){.reader = reader, .next = {.verb = IRB_HDF5_READ, .index = member->index}};
     uint64_t count = irb_npy_count(type);
     *array = (irb_array){.type = *type,
                          .count = count,
@@ -107,4 +71,29 @@ irb_status irb_hdf5_array(irb_hdf5 *file, size_t index, irb_array *array, irb_er
                          .read = read_stream,
                          .close = close_stream};
     return IRB_OK;
+}
+
+irb_status irb_hdf5_read(const char *path, irb_container_visitor *visit, void *context,
+                         irb_error *error) {
+    /* A waiting reader may have started in another folder. */
+    g_autofree char *folder = g_path_is_absolute(path) ? g_strdup("") : g_get_current_dir();
+    irb_hdf5_request request = {.verb = IRB_HDF5_OPEN};
+    if (snprintf(request.path, sizeof request.path, "%s/%s", folder, path) >=
+        (int)sizeof request.path)
+        return IRB_FAIL(error, IRB_ERROR_INPUT, "its path is too long");
+    g_autoptr(irb_hdf5_reader) reader = NULL;
+    IRB_TRY(irb_hdf5_reader_take(&reader, error));
+    g_autoptr(GBytes) answer = NULL;
+    IRB_TRY(irb_hdf5_reader_ask(reader, &request, &answer, error));
+
+    /* Its extension says whether the file is MATLAB's. */
+    g_auto(irb_container) file = irb_container_new(irb_container_kind_of(path), fetch, reader);
+    const irb_hdf5_entry *entries = g_bytes_get_data(answer, NULL);
+    for (size_t i = 0; i < g_bytes_get_size(answer) / sizeof *entries; i++) {
+        if (!memchr(entries[i].name, 0, sizeof entries[i].name) || !is_possible(&entries[i].type))
+            return nonsense(error);
+        irb_container_add(&file, entries[i].name);
+    }
+    irb_container_stack_cells(&file);
+    return visit(context, &file, error);
 }

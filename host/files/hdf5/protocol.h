@@ -3,7 +3,18 @@
 #ifndef IRB_FILES_HDF5_PROTOCOL_H
 #define IRB_FILES_HDF5_PROTOCOL_H
 
-#include "files/hdf5/hdf5.h"
+#include "files/npy.h"
+
+/* `name` is the path from the root, as "eyes/codes", and a MATLAB cell's is as "codes{1}". Entries
+ * come in the order of the names, and then of the cells.
+ *
+ * A MATLAB array has MATLAB's own shape, in Fortran order, and its text has kind 'U' and an item to
+ * each row. Other text has kind 'S'; its item_bytes is 0 until it is opened, if its length varies.
+ * The kind is 0 for all that cannot be read, such as records and complex numbers. */
+typedef struct irb_hdf5_entry {
+    char name[256];
+    irb_npy_type type;
+} irb_hdf5_entry;
 
 typedef enum irb_hdf5_verb {
     IRB_HDF5_OPEN,  /* the file at `path`; the reply is all its irb_hdf5_entry */
