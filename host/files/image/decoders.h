@@ -7,7 +7,7 @@
 
 typedef irb_status irb_image_decoder(irb_image *image, const char *bytes, size_t size,
                                      irb_error *error);
-irb_image_decoder irb_decode_png, irb_decode_bmp, irb_decode_pgm, irb_decode_jpeg;
+irb_image_decoder irb_decode_with_stb, irb_decode_jpeg;
 irb_status irb_decode_tiff(irb_image *image, const char *path, irb_error *error);
 
 bool irb_bmp_has_runs(const char *bytes, size_t size);

@@ -40,10 +40,12 @@ irb_status irb_image_read(irb_image *image, const char *path, irb_error *error) 
     IRB_TRY(irb_file_read(path, MAX_FILE_BYTES, &bytes, &size, error));
     if (g_str_has_prefix(bytes, "II") || g_str_has_prefix(bytes, "MM"))
         return irb_decode_tiff(image, path, error);
-    if (g_str_has_prefix(bytes, "P5")) return irb_decode_pgm(image, bytes, size, error);
     if (g_str_has_prefix(bytes, "\xff\xd8")) return irb_decode_jpeg(image, bytes, size, error);
-    if (g_str_has_prefix(bytes, "\x89PNG")) return irb_decode_png(image, bytes, size, error);
-    if (g_str_has_prefix(bytes, "BM")) return irb_decode_bmp(image, bytes, size, error);
+    bool is_bmp = g_str_has_prefix(bytes, "BM");
+    if (is_bmp && irb_bmp_has_runs(bytes, size))
+        return irb_decode_bmp_runs(image, bytes, size, error);
+    if (is_bmp || g_str_has_prefix(bytes, "\x89PNG") || g_str_has_prefix(bytes, "P5"))
+        return irb_decode_with_stb(image, bytes, size, error);
     return IRB_FAIL(error, IRB_ERROR_INPUT, "not a PNG, BMP, TIFF, JPEG or binary PGM image");
 }
 

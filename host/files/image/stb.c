@@ -34,30 +34,6 @@ static int feed_ended(void *context) {
     return file->position == file->size;
 }
 
-static irb_status decode_with_stb(irb_image *image, const char *bytes, size_t size,
-                                  irb_error *error) {
-    int width, height, channels;
-    if (!stbi_info_from_memory((const stbi_uc *)bytes, size, &width, &height, &channels))
-        return irb_image_damaged("its header cannot be read", error);
-    /* A top-down BMP has a negative height. */
-    IRB_TRY(irb_image_check_size(width, llabs(height), error));
-
-    feed file = {.bytes = bytes, .size = size};
-    const stbi_io_callbacks callbacks = {feed_read, feed_skip, feed_ended};
-    g_autofree uint16_t *deep = NULL;
-    uint8_t *plain = NULL;
-    if (stbi_is_16_bit_from_memory((const stbi_uc *)bytes, size))
-        deep = stbi_load_16_from_callbacks(&callbacks, &file, &width, &height, &channels, 1);
-    else
-        plain = stbi_load_from_callbacks(&callbacks, &file, &width, &height, &channels, 1);
-    *image = (irb_image){.width = width, .height = height, .pixels = plain};
-    if (file.starved) return irb_image_damaged("cut short", error);
-    if (!deep) return plain ? IRB_OK : irb_image_damaged("its pixels cannot be decoded", error);
-    IRB_TRY(irb_image_create(image, width, height, error));
-    irb_image_keep_top_bits(image, deep);
-    return IRB_OK;
-}
-
 static uint32_t big_endian_word(const char *bytes) {
     uint32_t word;
     memcpy(&word, bytes, sizeof word);
@@ -79,19 +55,29 @@ static irb_status check_png(const char *bytes, size_t size, irb_error *error) {
     return irb_image_damaged("cut short", error);
 }
 
-irb_status irb_decode_png(irb_image *image, const char *bytes, size_t size, irb_error *error) {
-    IRB_TRY(check_png(bytes, size, error));
-    return decode_with_stb(image, bytes, size, error);
-}
-
-irb_status irb_decode_bmp(irb_image *image, const char *bytes, size_t size, irb_error *error) {
-    if (irb_bmp_has_runs(bytes, size)) return irb_decode_bmp_runs(image, bytes, size, error);
-    return decode_with_stb(image, bytes, size, error);
-}
-
-irb_status irb_decode_pgm(irb_image *image, const char *bytes, size_t size, irb_error *error) {
-    /* Releases of stb disagree on their byte order. */
-    if (stbi_is_16_bit_from_memory((const stbi_uc *)bytes, size))
+irb_status irb_decode_with_stb(irb_image *image, const char *bytes, size_t size, irb_error *error) {
+    if (g_str_has_prefix(bytes, "\x89PNG")) IRB_TRY(check_png(bytes, size, error));
+    bool is_deep = stbi_is_16_bit_from_memory((const stbi_uc *)bytes, size);
+    if (is_deep && g_str_has_prefix(bytes, "P5")) /* Releases of stb disagree on its byte order. */
         return IRB_FAIL(error, IRB_ERROR_INPUT, "a 16-bit PGM; save it with 8 bits, or as PNG");
-    return decode_with_stb(image, bytes, size, error);
+    int width, height, channels;
+    if (!stbi_info_from_memory((const stbi_uc *)bytes, size, &width, &height, &channels))
+        return irb_image_damaged("its header cannot be read", error);
+    /* A top-down BMP has a negative height. */
+    IRB_TRY(irb_image_check_size(width, llabs(height), error));
+
+    feed file = {.bytes = bytes, .size = size};
+    const stbi_io_callbacks callbacks = {feed_read, feed_skip, feed_ended};
+    g_autofree uint16_t *deep = NULL;
+    uint8_t *plain = NULL;
+    if (is_deep)
+        deep = stbi_load_16_from_callbacks(&callbacks, &file, &width, &height, &channels, 1);
+    else
+        plain = stbi_load_from_callbacks(&callbacks, &file, &width, &height, &channels, 1);
+    *image = (irb_image){.width = width, .height = height, .pixels = plain};
+    if (file.starved) return irb_image_damaged("cut short", error);
+    if (!deep) return plain ? IRB_OK : irb_image_damaged("its pixels cannot be decoded", error);
+    IRB_TRY(irb_image_create(image, width, height, error));
+    irb_image_keep_top_bits(image, deep);
+    return IRB_OK;
 }
