@@ -56,6 +56,13 @@ char *irb_path_within(const char *root, const char *inner);
 irb_status irb_file_read(const char *path, size_t limit, char **bytes, size_t *size,
                          irb_error *error);
 
+/* The 32-bit number at any place in such bytes. */
+static inline uint32_t irb_word_at(const char *bytes, bool big_endian) {
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return big_endian ? GUINT32_FROM_BE(word) : GUINT32_FROM_LE(word);
+}
+
 #define IRB_READ_FAILED(error) IRB_FAIL(error, IRB_ERROR_INPUT, "%s", g_strerror(errno))
 
 /* Passes a status on and, if it is a failure, puts `culprit` before its message. */

@@ -17,15 +17,9 @@ typedef struct painter {
     int64_t x, y; /* rows count from the bottom */
 } painter;
 
-static uint32_t word_at(const char *bytes, size_t offset) {
-    uint32_t word;
-    memcpy(&word, bytes + offset, sizeof word);
-    return GUINT32_FROM_LE(word);
-}
-
 bool irb_bmp_has_runs(const char *bytes, size_t size) {
-    if (size < HEADER_BYTES || word_at(bytes, INFO) < HEADER_BYTES - INFO) return false;
-    return word_at(bytes, METHOD) == RLE8 || word_at(bytes, METHOD) == RLE4;
+    if (size < HEADER_BYTES || irb_word_at(bytes + INFO, false) < HEADER_BYTES - INFO) return false;
+    return irb_word_at(bytes + METHOD, false) == RLE8 || irb_word_at(bytes + METHOD, false) == RLE4;
 }
 
 /* `step` is 0 to repeat the first byte of `source`, and 1 to go through it. Some writers encode a
@@ -66,12 +60,13 @@ static irb_status paint_runs(painter *brush, const uint8_t *at, const uint8_t *e
 }
 
 irb_status irb_decode_bmp_runs(irb_image *image, const char *bytes, size_t size, irb_error *error) {
-    int32_t width = word_at(bytes, WIDTH), height = word_at(bytes, HEIGHT);
+    int32_t width = irb_word_at(bytes + WIDTH, false), height = irb_word_at(bytes + HEIGHT, false);
     IRB_TRY(irb_image_create(image, width, height, error));
-    size_t palette = INFO + (size_t)word_at(bytes, INFO), start = word_at(bytes, PIXELS_AT);
+    size_t palette = INFO + (size_t)irb_word_at(bytes + INFO, false),
+           start = irb_word_at(bytes + PIXELS_AT, false);
     if (palette >= start || start > size) return irb_image_damaged("cut short", error);
 
-    painter brush = {.image = image, .nibbles = word_at(bytes, METHOD) == RLE4};
+    painter brush = {.image = image, .nibbles = irb_word_at(bytes + METHOD, false) == RLE4};
     const uint8_t *file = (const uint8_t *)bytes;
     for (size_t i = 0; i < MIN(sizeof brush.greys, (start - palette) / 4); i++) {
         const uint8_t *bgr = file + palette + 4 * i;

@@ -2,7 +2,7 @@
 #ifndef IRB_FILES_IMAGE_DECODERS_H
 #define IRB_FILES_IMAGE_DECODERS_H
 
-#include "base/error.h"
+#include "files/folder.h"
 #include "files/image/image.h"
 
 typedef irb_status irb_image_decoder(irb_image *image, const char *bytes, size_t size,

@@ -1,7 +1,6 @@
 #include <stb_image_write.h>
 
 #include "base/util.h"
-#include "files/folder.h"
 #include "files/image/decoders.h"
 
 enum { MAX_PIXELS = 1 << 24, MAX_FILE_BYTES = 1 << 27 };

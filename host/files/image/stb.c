@@ -34,20 +34,14 @@ static int feed_ended(void *context) {
     return file->position == file->size;
 }
 
-static uint32_t big_endian_word(const char *bytes) {
-    uint32_t word;
-    memcpy(&word, bytes, sizeof word);
-    return GUINT32_FROM_BE(word);
-}
-
 /* stb ignores checksums, and would turn a flipped bit into another template. */
 static irb_status check_png(const char *bytes, size_t size, irb_error *error) {
     enum { SIGNATURE_BYTES = 8, FRAME_BYTES = 12 /* a chunk's length, type and checksum */ };
     for (size_t at = SIGNATURE_BYTES; at + FRAME_BYTES <= size;) {
-        size_t length = big_endian_word(bytes + at);
+        size_t length = irb_word_at(bytes + at, true);
         if (length > size - at - FRAME_BYTES) break;
         const char *type = bytes + at + 4;
-        if (crc32_z(0, (const Bytef *)type, 4 + length) != big_endian_word(type + 4 + length))
+        if (crc32_z(0, (const Bytef *)type, 4 + length) != irb_word_at(type + 4 + length, true))
             return irb_image_damaged("bad checksum", error);
         if (memcmp(type, "IEND", 4) == 0) return IRB_OK;
         at += FRAME_BYTES + length;

@@ -1,6 +1,4 @@
 /* MATLAB's version 4: for each matrix, five 32-bit numbers, its name, and its items. */
-#include <string.h>
-
 #include "files/mat/versions.h"
 
 enum { TYPE, ROWS, COLUMNS, IS_COMPLEX, NAME_BYTES, HEADER_WORDS };
@@ -18,10 +16,8 @@ static irb_status add_matrix(irb_container *file, const char **at, const char *e
                              irb_error *error) {
     uint32_t header[HEADER_WORDS];
     if ((size_t)(end - *at) < sizeof header) return irb_mat_damaged("cut short", error);
-    memcpy(header, *at, sizeof header);
-    bool big_endian = GUINT32_FROM_LE(header[TYPE]) >= BIG_ENDIAN_TYPES;
-    for (int i = 0; i < HEADER_WORDS; i++)
-        header[i] = big_endian ? GUINT32_FROM_BE(header[i]) : GUINT32_FROM_LE(header[i]);
+    bool big_endian = irb_word_at(*at, false) >= BIG_ENDIAN_TYPES;
+    for (int i = 0; i < HEADER_WORDS; i++) header[i] = irb_word_at(*at + 4 * i, big_endian);
     uint32_t digits = header[TYPE] - (big_endian ? BIG_ENDIAN_TYPES : 0);
     if (digits / 10 >= G_N_ELEMENTS(item_types) || header[IS_COMPLEX] > 1 || !header[NAME_BYTES])
         return IRB_FAIL(error, IRB_ERROR_INPUT,
