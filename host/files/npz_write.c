@@ -20,7 +20,6 @@ typedef struct member {
     irb_npz_entry entry;
     char header[IRB_NPY_HEADER_BYTES];
     uint64_t header_bytes, size, position;
-    gunichar *item; /* for text: the item at `position` */
 } member;
 
 static zip_int64_t fail(archive *file, irb_status status) {
@@ -33,6 +32,10 @@ static zip_int64_t report_error(int code, void *data, zip_uint64_t size) {
     zip_error_init(&error);
     zip_error_set(&error, code, ENOENT);
     return zip_error_to_data(&error, data, size);
+}
+
+static bool has_text(const irb_npz_source *source) {
+    return source->texts || source->text;
 }
 
 static const char *text_at(const irb_npz_source *source, size_t index) {
@@ -53,17 +56,16 @@ static irb_status measure_text(irb_npz_entry *entry, irb_error *error) {
     return IRB_OK;
 }
 
-static void fill_text(member *array, uint64_t offset, char *bytes, size_t size) {
-    size_t item_bytes = array->entry.type.item_bytes;
+static void fill_text(const irb_npz_entry *entry, uint64_t offset, char *bytes, size_t size) {
+    size_t item_bytes = entry->type.item_bytes;
+    g_autofree gunichar *item = g_malloc(item_bytes);
     for (size_t done = 0; done < size;) {
+        const char *text = text_at(&entry->source, (offset + done) / item_bytes);
+        gunichar *next = memset(item, 0, item_bytes);
+        for (; *text; text = g_utf8_next_char(text)) *next++ = g_utf8_get_char(text);
         size_t within = (offset + done) % item_bytes;
-        if (within == 0) {
-            const char *text = text_at(&array->entry.source, (offset + done) / item_bytes);
-            gunichar *next = memset(array->item, 0, item_bytes);
-            for (; *text; text = g_utf8_next_char(text)) *next++ = g_utf8_get_char(text);
-        }
         size_t part = IRB_MIN(item_bytes - within, size - done);
-        memcpy(bytes + done, (char *)array->item + within, part);
+        memcpy(bytes + done, (char *)item + within, part);
         done += part;
     }
 }
@@ -77,8 +79,8 @@ static irb_status fill(member *array, uint64_t offset, void *bytes, size_t size)
         if (ready && fread(bytes, 1, size, source->spool) == size) return IRB_OK;
         return IRB_WRITE_FAILED(error, array->archive->path);
     }
-    if (array->item)
-        fill_text(array, offset, bytes, size);
+    if (has_text(source))
+        fill_text(&array->entry, offset, bytes, size);
     else
         memcpy(bytes, (const char *)source->data + offset, size);
     return IRB_OK;
@@ -134,10 +136,7 @@ static zip_int64_t archive_callback(void *context, void *data, zip_uint64_t size
 
 static irb_status prepare_member(member *array, irb_error *error) {
     irb_npz_entry *entry = &array->entry;
-    if (entry->source.texts || entry->source.text) {
-        IRB_TRY(measure_text(entry, error));
-        array->item = g_malloc(entry->type.item_bytes);
-    }
+    if (has_text(&entry->source)) IRB_TRY(measure_text(entry, error));
     array->header_bytes = irb_npy_header(&entry->type, array->header);
     array->size = array->header_bytes + irb_npy_count(&entry->type) * entry->type.item_bytes;
     return IRB_OK;
@@ -157,31 +156,26 @@ static bool add_member(zip_t *zip, member *array) {
            zip_file_set_dostime(zip, index, DOS_TIME, DOS_DATE, 0) == 0;
 }
 
-static irb_status write_members(archive *file, member *arrays, size_t count) {
-    for (size_t i = 0; i < count; i++) IRB_TRY(prepare_member(&arrays[i], file->error));
-    zip_source_t *sink = zip_source_function_create(archive_callback, file, NULL);
+static irb_status write_archive(archive file, const irb_npz_entry *entries, size_t count) {
+    g_autofree member *arrays = g_new(member, count);
+    for (size_t i = 0; i < count; i++) {
+        arrays[i] = (member){.archive = &file, .entry = entries[i]};
+        IRB_TRY(prepare_member(&arrays[i], file.error));
+    }
+    zip_source_t *sink = zip_source_function_create(archive_callback, &file, NULL);
     zip_t *zip = sink ? zip_open_from_source(sink, ZIP_CREATE, NULL) : NULL;
     if (!zip) {
         zip_source_free(sink);
-        return IRB_OUT_OF_MEMORY(file->error);
+        return IRB_OUT_OF_MEMORY(file.error);
     }
     size_t added = 0;
     while (added < count && add_member(zip, &arrays[added])) added++;
-    if (added == count && zip_close(zip) == 0) return file->status;
-    if (file->status == IRB_OK)
-        file->status = IRB_FAIL(file->error, IRB_ERROR_OUTPUT, "cannot write %s: %s", file->path,
-                                zip_strerror(zip));
+    if (added == count && zip_close(zip) == 0) return file.status;
+    if (file.status == IRB_OK)
+        file.status = IRB_FAIL(file.error, IRB_ERROR_OUTPUT, "cannot write %s: %s", file.path,
+                               zip_strerror(zip));
     zip_discard(zip);
-    return file->status;
-}
-
-static irb_status write_archive(archive file, const irb_npz_entry *entries, size_t count) {
-    member *arrays = g_new(member, count);
-    for (size_t i = 0; i < count; i++) arrays[i] = (member){.archive = &file, .entry = entries[i]};
-    irb_status status = write_members(&file, arrays, count);
-    for (size_t i = 0; i < count; i++) g_free(arrays[i].item);
-    g_free(arrays);
-    return status;
+    return file.status;
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
