@@ -112,7 +112,7 @@ static bool has_mask_in(const char *masks, const irb_sources *sources, const irb
     options.masks = masks;
     g_auto(irb_sources) tried = {0};
     irb_sources_in_folder(&tried, &sources->naming, folder, reader->options);
-    irb_trial mask;
+    irb_yield mask;
     irb_shape shape = reader->gallery->shape;
     return irb_sources_pair(&tried, folder, &options, NULL) == IRB_OK && tried.items->mask &&
            irb_try_file(tried.items->mask, reader->options, reader->format, &mask, NULL) ==

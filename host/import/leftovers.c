@@ -54,7 +54,7 @@ static bool reads_like_templates(const account *files, const char *path) {
         g_hash_table_insert(files->misses, key, misses = g_new0(size_t, 1));
     if (*misses >= MOST_MISSES) return false;
 
-    irb_trial trial;
+    irb_yield trial;
     irb_shape shape = reader->gallery->shape;
     bool readable = irb_try_file(path, reader->options, reader->format, &trial, NULL) == IRB_OK;
     if (!files->has_masks && trial.shape.planes == 1) shape.planes = 1; /* one mask for all */

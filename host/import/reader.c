@@ -322,6 +322,8 @@ static irb_status read_source(irb_reader *reader, const char *path, const irb_co
     if (yield->has_no_template)
         return IRB_FAIL(error, IRB_ERROR_INPUT, "%s", file.first_blank.message);
     yield->templates = reader->count - yield->first;
+    yield->format = reader->format;
+    if (reader->gallery) yield->shape = reader->gallery->shape;
     name_pieces(&file, name);
     return IRB_OK;
 }

@@ -29,6 +29,8 @@ typedef struct irb_yield {
     bool has_key;                 /* its codes are under a name that says so */
     bool has_no_template;         /* it is sound, but about something else; the message says what */
     const irb_format *looks_like; /* whatever the user said */
+    const irb_format *format; /* as it was read; may be NULL if it held only failures to enrol */
+    irb_shape shape;
 } irb_yield;
 
 irb_status irb_reader_start(irb_reader *reader, const irb_load_options *options, irb_error *error);

@@ -29,7 +29,7 @@ typedef struct family {
     GPtrArray *files;
     evidence found;
     char *example;
-    irb_trial trial; /* of the example */
+    irb_yield trial; /* of the example */
 } family;
 
 typedef struct survey {
@@ -51,15 +51,12 @@ static void survey_clear(survey *files) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(survey, survey_clear)
 
 irb_status irb_try_file(const char *path, const irb_load_options *options, const irb_format *format,
-                        irb_trial *trial, irb_error *error) {
-    *trial = (irb_trial){0};
+                        irb_yield *trial, irb_error *error) {
+    *trial = (irb_yield){0};
     g_auto(irb_reader) reader = {0};
     IRB_TRY(irb_reader_start(&reader, options, error));
     if (format) reader.format = format;
-    IRB_TRY(irb_blame(path, irb_reader_read(&reader, path, "", &trial->yield, error), error));
-    trial->format = reader.format;
-    if (reader.gallery) trial->shape = reader.gallery->shape;
-    return IRB_OK;
+    return irb_blame(path, irb_reader_read(&reader, path, "", trial, error), error);
 }
 
 irb_file_kind irb_mask_kind(const irb_format *format, const irb_load_options *options) {
@@ -113,14 +110,13 @@ static bool is_told(const irb_load_options *options) {
     return options->format || options->axes || options->shape || options->code_key;
 }
 
-static evidence weigh(const survey *files, const family *own, const irb_trial *trial) {
+static evidence weigh(const survey *files, const family *own, const irb_yield *trial) {
     const irb_load_options *options = files->options;
-    if (options->code_suffix && own->is_bare && !trial->yield.has_masks && !trial->yield.failures)
-        return NONE;
-    if (!trial->yield.templates) return FROM_A_TOOL;
-    const irb_format *looks_like = trial->yield.looks_like;
+    if (options->code_suffix && own->is_bare && !trial->has_masks && !trial->failures) return NONE;
+    if (!trial->templates) return FROM_A_TOOL;
+    const irb_format *looks_like = trial->looks_like;
     if (looks_like != &irb_plain && looks_like == trial->format) return FROM_A_TOOL;
-    if (!own->is_bare || trial->yield.has_key) return NAMED_AS_CODES;
+    if (!own->is_bare || trial->has_key) return NAMED_AS_CODES;
     /* A black and white picture is more often the mask of an eye image than a code. */
     bool in_doubt = own->kind == IRB_CONTAINER_IMAGE && !is_told(options) && !files->has_masks &&
                     !options->masks;
@@ -129,10 +125,10 @@ static evidence weigh(const survey *files, const family *own, const irb_trial *t
 
 /* Keeps the message of the file that is likeliest to be a template. A code's suffix weighs most,
  * then a container of arrays, and then being damaged rather than about something else. */
-static void keep_complaint(survey *files, const family *own, const irb_trial *trial,
+static void keep_complaint(survey *files, const family *own, const irb_yield *trial,
                            const irb_error *cause) {
     bool is_likely = own->kind != IRB_CONTAINER_TEXT && own->kind != IRB_CONTAINER_IMAGE;
-    int weight = 1 + !trial->yield.has_no_template + 2 * is_likely + 4 * (*own->suffix != '\0');
+    int weight = 1 + !trial->has_no_template + 2 * is_likely + 4 * (*own->suffix != '\0');
     if (weight <= files->complaint_weight) return;
     files->complaint = *cause;
     files->complaint_weight = weight;
@@ -144,11 +140,11 @@ static void try_family(survey *files, family *own, size_t patience) {
     size_t failures = 0, blanks = 0;
     for (guint i = 0; i < own->files->len && failures < MOST_FAILURES && blanks < patience; i++) {
         g_autofree char *path = irb_folder_path(files->folder, own->files->pdata[i]);
-        irb_trial trial;
+        irb_yield trial;
         irb_error cause;
         if (irb_try_file(path, files->options, NULL, &trial, &cause) != IRB_OK) {
             keep_complaint(files, own, &trial, &cause);
-            bool is_blank = trial.yield.has_no_template && own->kind != IRB_CONTAINER_IMAGE;
+            bool is_blank = trial.has_no_template && own->kind != IRB_CONTAINER_IMAGE;
             ++*(is_blank ? &blanks : &failures);
             continue;
         }
@@ -156,7 +152,7 @@ static void try_family(survey *files, family *own, size_t patience) {
         own->trial = trial;
         g_free(own->example);
         own->example = g_steal_pointer(&path);
-        if (own->found && trial.yield.templates) return;
+        if (own->found && trial.templates) return;
         failures += !own->found;
     }
 }
@@ -207,7 +203,7 @@ irb_status irb_survey_folder(const irb_folder *folder, const irb_load_options *o
 
     *format = best->trial.format;
     /* Files that hold their own masks need no suffix to tell them from masks. */
-    bool self_contained = best->trial.yield.has_masks || !*format;
+    bool self_contained = best->trial.has_masks || !*format;
     *naming =
         (irb_naming){.code = {irb_container_extensions(best->kind),
                               self_contained && !options->code_suffix ? "" : best->suffix},

@@ -6,16 +6,9 @@
 #include "import/reader.h"
 #include "import/sources.h"
 
-/* What reading one file showed. */
-typedef struct irb_trial {
-    irb_yield yield;
-    const irb_format *format; /* NULL if it held only failures to enrol */
-    irb_shape shape;
-} irb_trial;
-
 /* Reads a file and keeps nothing of it. `format` may be NULL. */
 irb_status irb_try_file(const char *path, const irb_load_options *options, const irb_format *format,
-                        irb_trial *trial, irb_error *error);
+                        irb_yield *trial, irb_error *error);
 
 /* Gives the templates' format, which may stay NULL, and how their files are named. */
 irb_status irb_survey_folder(const irb_folder *folder, const irb_load_options *options,
