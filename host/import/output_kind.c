@@ -59,9 +59,8 @@ static stored identify(const char *path) {
     g_autoptr(irb_npz) npz = NULL;
     if (irb_npz_open(path, &npz, NULL) == IRB_OK)
         return irb_npz_has(npz, "next_tile") ? PART : irb_npz_has(npz, "codes") ? GALLERY : OTHER;
-    json_t *json = json_load_file(path, 0, NULL);
+    json_auto_t *json = json_load_file(path, 0, NULL);
     bool is_model = json_object_get(json, "sigma") && json_object_get(json, "format_version");
-    json_decref(json);
     return is_model ? MODEL : OTHER;
 }
 

@@ -14,43 +14,37 @@ const char *const irb_feature_names[IRB_FEATURES] = {
     [IRB_FEATURE_AT_LIMIT] = "at_limit", [IRB_FEATURE_GAUSSFIT] = "gaussfit",
 };
 
-/* `value`, unless building it failed: then NULL, which fails whatever it is packed into. */
-static json_t *unless_failed(json_t *value, int failed) {
-    if (!failed) return value;
-    json_decref(value);
-    return NULL;
-}
-
+/* These three give NULL if an item has no JSON, and that fails whatever it is packed into. */
 static json_t *eyes_json(const irb_model *model) {
-    json_t *eyes = json_array();
-    int failed = 0;
+    json_auto_t *eyes = json_array();
     for (size_t i = 0; i < model->training_eye_count; i++)
-        failed |= json_array_append_new(eyes, json_string(model->training_eyes[i]));
-    return unless_failed(eyes, failed);
+        if (json_array_append_new(eyes, json_string(model->training_eyes[i]))) return NULL;
+    return json_incref(eyes);
 }
 
 static json_t *profile_json(const irb_model *model) {
     if (!model->profile) return json_null();
-    json_t *profile = json_array();
-    int failed = 0;
-    for (int i = 0; i <= 2 * model->shifts; i++)
-        failed |= json_array_append_new(
-            profile, isnan(model->profile[i]) ? json_null() : json_real(model->profile[i]));
-    return unless_failed(profile, failed);
+    json_auto_t *profile = json_array();
+    for (int i = 0; i <= 2 * model->shifts; i++) {
+        double mean = model->profile[i];
+        if (json_array_append_new(profile, isnan(mean) ? json_null() : json_real(mean)))
+            return NULL;
+    }
+    return json_incref(profile);
 }
 
 static json_t *learned_json(const irb_model *model) {
     if (!model->has_learned) return json_null();
-    json_t *learned = json_pack("{sf}", "bias", model->bias);
-    int failed = 0;
+    json_auto_t *learned = json_pack("{sf}", "bias", model->bias);
     for (int i = 0; i < IRB_FEATURES; i++)
-        failed |= json_object_set_new(learned, irb_feature_names[i], json_real(model->weights[i]));
-    return unless_failed(learned, failed);
+        if (json_object_set_new(learned, irb_feature_names[i], json_real(model->weights[i])))
+            return NULL;
+    return json_incref(learned);
 }
 
 char *irb_model_json(const irb_model *model) {
     /* clang-format off */
-    json_t *root = json_pack("{si s{si si si} si so ss? ss? sf sf sf sf so so sI sI so}",
+    json_auto_t *root = json_pack("{si s{si si si} si so ss? ss? sf sf sf sf so so sI sI so}",
         "format_version", IRB_MODEL_VERSION,
         "geometry", "planes", model->shape.planes, "rings", model->shape.rings,
                     "angles", model->shape.angles,
@@ -68,9 +62,7 @@ char *irb_model_json(const irb_model *model) {
         "impostor_pairs", (json_int_t)model->impostor_pairs,
         "training_eyes", eyes_json(model));
     /* clang-format on */
-    char *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(17)); /* exact */
-    json_decref(root);
-    return text;
+    return json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(17)); /* exact */
 }
 
 irb_status irb_model_save(const irb_model *model, const char *path, irb_error *error) {

@@ -7,8 +7,6 @@
 
 enum { MAX_DEPTH = 6, SHORTEST_BIT_STRING = 128 /* characters; shorter ones are text */ };
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
-
 #define BASE64 "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
 
 /* Jansson would spend most of a load on the strings of bits. So each is cut out of the text
@@ -205,9 +203,8 @@ irb_status irb_json_read(const char *path, irb_container_visitor *visit, void *c
     const char *at = text + (g_str_has_prefix(text, "\ufeff") ? 3 : 0), *end = text + rest->len;
     do {
         json_error_t parsed;
-        g_autoptr(json_t) value =
-            json_loadb(at, MIN(end - at, INT32_MAX),
-                       JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &parsed);
+        json_auto_t *value = json_loadb(at, MIN(end - at, INT32_MAX),
+                                        JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &parsed);
         if (!value) /* Jansson's "near ..." could quote a template. */
             return IRB_FAIL(error, IRB_ERROR_INPUT, "line %zu is not valid JSON, or is cut short",
                             line_of(text, at) + parsed.line - 1);
