@@ -182,6 +182,15 @@ def test_open_rings_with_mirrored_lids_are_not_taken_for_two(irb, shape):
         assert irb.Gallery(codes, np.broadcast_to(~lids, codes.shape)).shape == shape
 
 
+@pytest.mark.parametrize(
+    ("count", "samples", "seed"),
+    [(1, 1, 102950), (1, 1, 113847), (1, 2, 174516), (1, 2, 179417), (2, 1, 59727), (2, 1, 59856)],
+)
+def test_a_few_seams_that_close_by_chance(irb, count, samples, seed):
+    made = irb.synth(eyes=count, samples=samples, seed=seed)
+    assert irb.Gallery(made.codes, made.masks).shape == made.shape
+
+
 def test_odd_but_honest_bits_still_load(irb, irisbatch, tmp_path):
     random = np.random.default_rng(1)
     droopy = MASKS & (np.arange(128) < 50) & (np.arange(8)[:, None] < 5)

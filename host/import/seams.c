@@ -11,6 +11,10 @@
 
 enum { SAMPLED_ROWS = 1024, MOST_PIECES = 32, SHORTEST_PIECE = 16, DEVIATIONS = 5 };
 
+/* The most that one seam can change a count. A count of few seams has a longer tail than the
+ * normal distribution, so the evidence must hold without it. */
+enum { MARGIN = 2 };
+
 /* Some of a gallery's rows, as pieces of one length. */
 typedef struct sample {
     const irb_gallery *gallery;
@@ -71,9 +75,15 @@ static bool masks_repeat(sample rows) {
     return vary;
 }
 
+/* The variance of one seam's count, if no two seams were alike. */
+static double least_variance(sample rows, sign which) {
+    return rows.agreement * (1 - rows.agreement) + (which == CLOSED ? 0.25 : 0);
+}
+
 /* Whether a sign has at least `share` of the count that unrelated rings would give, and is far
  * above its counts for pieces that start elsewhere. Their spread is what chance gives in this
- * gallery, however alike its rings and templates are. */
+ * gallery, however alike its rings and templates are. But they share their runs, so in a few rows
+ * that spread may come out too small, and it is not believed below that of independent seams. */
 static bool shows(sample rows, sign which, double share) {
     seams found = count_seams(rows, which, 0);
     if (found.count <= share * (rows.agreement - 0.5) * found.valid) return false;
@@ -85,7 +95,9 @@ static bool shows(sample rows, sign which, double share) {
         squares += elsewhere.count * elsewhere.count / fmax(elsewhere.valid, 1);
     }
     double rate = sum / valid, variance = (squares - sum * rate) / (rows.length - 1); /* a seam */
-    return found.count - rate * found.valid > DEVIATIONS * sqrt(fmax(variance * found.valid, 1));
+    variance = fmax(variance, least_variance(rows, which));
+    double excess = found.count - rate * found.valid;
+    return excess > DEVIATIONS * sqrt(variance * found.valid) + MARGIN;
 }
 
 /* Not every encoder closes its rings, but planes mostly share a mask. */
