@@ -69,18 +69,6 @@ static irb_status list_under(const walk *tree, const char *subfolder, irb_error 
     return errno ? irb_blame(path, IRB_READ_FAILED(error), error) : IRB_OK;
 }
 
-/* Links are followed in the order of their paths, so that every machine gives the same names. */
-static irb_status list_all(const walk *tree, irb_error *error) {
-    IRB_TRY(list_under(tree, "", error));
-    while (tree->linked->len) {
-        g_ptr_array_sort(tree->linked, irb_compare_texts);
-        guint count = tree->linked->len; /* links that these lead to wait for the next round */
-        for (guint i = 0; i < count; i++) IRB_TRY(list_under(tree, tree->linked->pdata[i], error));
-        g_ptr_array_remove_range(tree->linked, 0, count);
-    }
-    return IRB_OK;
-}
-
 irb_status irb_folder_list(irb_folder *folder, const char *root, irb_error *error) {
     *folder = (irb_folder){.root = g_strdup(root),
                            .links = g_hash_table_new(g_str_hash, g_str_equal),
@@ -88,11 +76,18 @@ irb_status irb_folder_list(irb_folder *folder, const char *root, irb_error *erro
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) linked = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    irb_status status = list_all(&(walk){folder, files, visited, linked}, error);
+    const walk tree = {folder, files, visited, linked};
+    IRB_TRY(list_under(&tree, "", error));
+    /* Links are followed in the order of their paths, so every machine gives the same names. */
+    while (linked->len) {
+        g_ptr_array_sort(linked, irb_compare_texts);
+        guint count = linked->len; /* links that these lead to wait for the next round */
+        for (guint i = 0; i < count; i++) IRB_TRY(list_under(&tree, linked->pdata[i], error));
+        g_ptr_array_remove_range(linked, 0, count);
+    }
     g_ptr_array_sort(files, irb_compare_texts);
     folder->files = (char **)g_ptr_array_steal(files, &folder->count);
-    if (status != IRB_OK) irb_folder_clear(folder);
-    return status;
+    return IRB_OK;
 }
 
 void irb_folder_clear(irb_folder *folder) {

@@ -16,7 +16,7 @@ typedef struct irb_folder {
 } irb_folder;
 
 /* Lists every file at any depth, and each folder once, however many links lead to it. Hidden files
- * and folders are left out. */
+ * and folders are left out. After a failure, `folder` is only to be cleared. */
 irb_status irb_folder_list(irb_folder *folder, const char *root, irb_error *error);
 void irb_folder_clear(irb_folder *folder);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(irb_folder, irb_folder_clear)
