@@ -16,7 +16,7 @@ typedef struct column_info {
 
 struct irb_table {
     const irb_table_form *form; /* only while it is being read */
-    GArray *columns;            /* of column_info; empty until the first row is met */
+    GArray *columns;            /* of column_info; on trial until `width` is set */
     int wanted;                 /* of the columns, how many are the form's */
     size_t width;               /* the cells in the first row */
     GStringChunk *text;
@@ -78,18 +78,17 @@ static irb_status try_header(irb_table *table, const irb_row *row, irb_error *er
     const irb_table_form *form = table->form;
     const char *repeated = NULL;
     int found = 0;
+    g_array_set_size(table->columns, 0);
     for (int column = 0; column < form->count; column++) {
-        bool there = position_of(row, form->columns[column], &repeated) != ABSENT;
-        if (!there && column < form->required) return IRB_OK;
-        found += there;
+        int position = position_of(row, form->columns[column], &repeated);
+        if (position == ABSENT && column < form->required) return IRB_OK;
+        add_column(table, position, position == ABSENT ? NULL : row->cells[position]);
+        found += position != ABSENT;
     }
     if (found < IRB_MAX(form->fewest, 1)) return IRB_OK;
 
     table->width = row->count;
-    for (; table->wanted < form->count; table->wanted++) {
-        int position = position_of(row, form->columns[table->wanted], &repeated);
-        add_column(table, position, position == ABSENT ? NULL : row->cells[position]);
-    }
+    table->wanted = form->count;
     for (size_t i = 0; i < row->count; i++)
         if (*row->cells[i] && !is_taken(table, i)) add_column(table, i, row->cells[i]);
     if (!repeated) return IRB_OK;
