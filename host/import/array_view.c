@@ -29,9 +29,7 @@ irb_status irb_gallery_from_arrays(const irb_array_view *codes, const irb_array_
 
     g_auto(irb_reader) reader = {0};
     IRB_TRY(irb_reader_start(&reader, options ? options : &defaults, error));
-    reader.whole_gallery = true;
-    irb_yield yield;
-    IRB_TRY(irb_reader_take(&reader, &arrays, &yield, error));
+    IRB_TRY(irb_reader_take(&reader, &arrays, error));
     IRB_TRY(irb_reader_finish(&reader, gallery, error));
     (*gallery)->trusted = reader.options->trust_input != 0;
     int shifts = irb_format_shifts_by_shape((*gallery)->shape);

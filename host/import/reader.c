@@ -333,9 +333,9 @@ irb_status irb_reader_read(irb_reader *reader, const char *path, const char *nam
     return read_source(reader, path, NULL, name, yield, error);
 }
 
-irb_status irb_reader_take(irb_reader *reader, const irb_container *arrays, irb_yield *yield,
-                           irb_error *error) {
-    return read_source(reader, "", arrays, NULL, yield, error);
+irb_status irb_reader_take(irb_reader *reader, const irb_container *arrays, irb_error *error) {
+    reader->whole_gallery = true;
+    return read_source(reader, "", arrays, NULL, &(irb_yield){0}, error);
 }
 
 typedef struct mask_visit {

@@ -42,9 +42,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(irb_reader, irb_reader_clear)
 irb_status irb_reader_read(irb_reader *reader, const char *path, const char *name, irb_yield *yield,
                            irb_error *error);
 
-/* The same for arrays in memory, which have no names. */
-irb_status irb_reader_take(irb_reader *reader, const irb_container *arrays, irb_yield *yield,
-                           irb_error *error);
+/* The same for arrays in memory, which are a whole gallery and have no names. */
+irb_status irb_reader_take(irb_reader *reader, const irb_container *arrays, irb_error *error);
 
 /* Gives the templates of that yield their masks from another file. */
 irb_status irb_reader_read_masks(irb_reader *reader, const char *path, const irb_yield *yield,

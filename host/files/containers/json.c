@@ -161,19 +161,15 @@ static void add_members(irb_container *container, GString *name, json_t *value, 
     }
 }
 
-static irb_status visit_value(json_t *value, GPtrArray *cuts, irb_container_visitor *visit,
-                              void *context, irb_error *error) {
-    g_auto(irb_container) container = irb_container_new(IRB_CONTAINER_JSON, fetch, cuts);
-    g_autoptr(GString) name = g_string_new(NULL);
-    add_members(&container, name, value, 0);
-    return visit(context, &container, error);
-}
-
 static irb_status visit_top(json_t *value, GPtrArray *cuts, irb_container_visitor *visit,
                             void *context, irb_error *error) {
-    if (!is_list_of_objects(value)) return visit_value(value, cuts, visit, context, error);
-    for (size_t i = 0; i < json_array_size(value); i++)
-        IRB_TRY(visit_value(json_array_get(value, i), cuts, visit, context, error));
+    bool is_list = is_list_of_objects(value);
+    for (size_t i = 0; i < (is_list ? json_array_size(value) : 1); i++) {
+        g_auto(irb_container) container = irb_container_new(IRB_CONTAINER_JSON, fetch, cuts);
+        g_autoptr(GString) name = g_string_new(NULL);
+        add_members(&container, name, is_list ? json_array_get(value, i) : value, 0);
+        IRB_TRY(visit(context, &container, error));
+    }
     return IRB_OK;
 }
 
