@@ -10,14 +10,6 @@
 /* Heads tilt by up to about 11 degrees between images: 16 of 512 angles. */
 enum { ANGLES_PER_SHIFT = 32, LEAST_SHIFTS = 8 };
 
-irb_status irb_capture_segment(irb_capture *capture, const irb_eye *given, irb_error *error) {
-    const irb_image *image = &capture->image;
-    bool mask_given = capture->mask.pixels != NULL;
-    if (!mask_given) IRB_TRY(irb_image_create(&capture->mask, image->width, image->height, error));
-    capture->eye = irb_segment_image(image, given, &capture->mask, mask_given);
-    return IRB_OK;
-}
-
 void irb_eyes_count(const irb_eye *eyes, size_t count, size_t counts[IRB_EYE_STATUSES]) {
     memset(counts, 0, IRB_EYE_STATUSES * sizeof *counts);
     for (size_t i = 0; i < count; i++) counts[eyes[i].status]++;
@@ -52,7 +44,7 @@ static irb_status texture_of_eye(const void *context, size_t index, irb_texture 
     g_auto(irb_capture) capture = {0};
     IRB_TRY(work->captures->get(work->captures->context, index, &capture, error));
     work->eyes[index] = capture.eye;
-    g_autofree irb_sheet *sheet = irb_unwrap(&capture.image, &capture.mask, &capture.eye);
+    g_autofree irb_sheet *sheet = irb_unwrap(&capture);
     return irb_sheet_prepare(sheet, texture, error);
 }
 

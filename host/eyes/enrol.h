@@ -4,21 +4,6 @@
 
 #include "eyes/segment/segment.h"
 
-/* One image, segmented. It has no pixels if it could not be read. */
-typedef struct irb_capture {
-    irb_image image, mask;
-    irb_eye eye;
-} irb_capture;
-
-static inline void irb_capture_clear(irb_capture *capture) {
-    irb_image_clear(&capture->image);
-    irb_image_clear(&capture->mask);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(irb_capture, irb_capture_clear)
-
-/* Segments capture->image, with capture->mask if it has pixels and with `given` unless NULL. */
-irb_status irb_capture_segment(irb_capture *capture, const irb_eye *given, irb_error *error);
-
 typedef struct irb_captures {
     size_t count;
     const char *const *names;

@@ -16,7 +16,7 @@ static void fill_outputs(const irb_eye_image *image, const irb_capture *capture)
     if (image->mask_out)
         memcpy(image->mask_out, capture->mask.pixels, (size_t)image->width * image->height);
     if (!image->texture_out && !image->texture_mask_out) return;
-    g_autofree irb_sheet *sheet = irb_unwrap(&capture->image, &capture->mask, &capture->eye);
+    g_autofree irb_sheet *sheet = irb_unwrap(capture);
     if (image->texture_out) memcpy(image->texture_out, sheet->grey, sizeof sheet->grey);
     if (image->texture_mask_out) memcpy(image->texture_mask_out, sheet->mask, sizeof sheet->mask);
 }

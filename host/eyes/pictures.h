@@ -2,7 +2,7 @@
 #ifndef IRB_EYES_PICTURES_H
 #define IRB_EYES_PICTURES_H
 
-#include "eyes/enrol.h"
+#include "eyes/segment/segment.h"
 
 /* The image with its contours, which are red if it was refused, and with what is masked between
  * them tinted. It is shrunk if it is wider than `most_width`. */

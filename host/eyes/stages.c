@@ -80,7 +80,7 @@ static irb_status add_code(figure *page, const irb_texture *texture, const char 
 irb_status irb_stages_draw(const irb_capture *capture, GString *svg, irb_error *error) {
     g_autoptr(GString) panels = g_string_new("");
     figure page = {panels, MARGIN, 'a'};
-    g_autofree irb_sheet *sheet = irb_unwrap(&capture->image, &capture->mask, &capture->eye);
+    g_autofree irb_sheet *sheet = irb_unwrap(capture);
     g_autofree irb_texture *texture = g_new(irb_texture, 1);
     IRB_TRY(irb_sheet_prepare(sheet, texture, error));
     IRB_TRY(add_eyes(&page, capture, error));

@@ -55,10 +55,11 @@ static void widen_gaps(uint8_t shown[ROWS][ANGLES], irb_sheet *sheet) {
     }
 }
 
-irb_sheet *irb_unwrap(const irb_image *image, const irb_image *mask, const irb_eye *eye) {
+irb_sheet *irb_unwrap(const irb_capture *capture) {
+    const irb_eye *eye = &capture->eye;
     irb_sheet *sheet = g_new0(irb_sheet, 1);
     if (eye->status != IRB_EYE_OK) return sheet;
-    irb_level whole = {image->width, image->height, image->pixels, 1};
+    irb_level whole = {capture->image.width, capture->image.height, capture->image.pixels, 1};
     uint8_t whole_cells[ROWS][ANGLES];
     int samples = samples_each_way(eye), in_cell = samples * samples;
     for (int column = 0; column < ANGLES; column++) {
@@ -66,7 +67,7 @@ irb_sheet *irb_unwrap(const irb_image *image, const irb_image *mask, const irb_e
         int shown[ROWS] = {0};
         for (int i = 0; i < samples; i++) {
             double angle = 2 * M_PI * (column - 0.5 + (i + 0.5) / samples) / ANGLES;
-            add_spoke(&whole, mask, eye, angle, samples, greys, shown);
+            add_spoke(&whole, &capture->mask, eye, angle, samples, greys, shown);
         }
         for (int row = 0; row < ROWS; row++) {
             sheet->grey[row][column] = (uint8_t)(greys[row] / in_cell + 0.5f);

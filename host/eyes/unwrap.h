@@ -2,9 +2,8 @@
 #ifndef IRB_EYES_UNWRAP_H
 #define IRB_EYES_UNWRAP_H
 
+#include "eyes/segment/segment.h"
 #include "eyes/texture.h"
-#include "files/image/image.h"
-#include "irisbatch/segment.h"
 
 /* Rows run from the pupil's edge to the limbus, and angles clockwise from 3 o'clock. */
 typedef struct irb_sheet {
@@ -12,9 +11,8 @@ typedef struct irb_sheet {
     uint8_t mask[IRB_TEXTURE_ROWS][IRB_TEXTURE_ANGLES]; /* 255 where the iris shows, or 0 */
 } irb_sheet;
 
-/* `mask` has the image's size, and is non-zero where the iris shows. An eye that is not ok gives a
- * sheet of zeros. For the caller to g_free(). */
-irb_sheet *irb_unwrap(const irb_image *image, const irb_image *mask, const irb_eye *eye);
+/* An eye that is not ok gives a sheet of zeros. For the caller to g_free(). */
+irb_sheet *irb_unwrap(const irb_capture *capture);
 
 static inline irb_status irb_sheet_prepare(const irb_sheet *sheet, irb_texture *texture,
                                            irb_error *error) {

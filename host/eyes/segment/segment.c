@@ -224,8 +224,10 @@ static irb_contour rounded_contour(irb_contour contour) {
                          rounded(contour.oval_cos, 1e4), rounded(contour.oval_sin, 1e4)};
 }
 
-irb_eye irb_segment_image(const irb_image *image, const irb_eye *circles, irb_image *mask,
-                          bool mask_given) {
+irb_status irb_capture_segment(irb_capture *capture, const irb_eye *circles, irb_error *error) {
+    irb_image *image = &capture->image, *mask = &capture->mask;
+    bool mask_given = mask->pixels != NULL;
+    if (!mask_given) IRB_TRY(irb_image_create(mask, image->width, image->height, error));
     g_auto(irb_pyramid) pyramid;
     irb_pyramid_build(&pyramid, image);
     irb_eye eye = irb_eye_blank(IRB_EYE_OK);
@@ -252,5 +254,6 @@ irb_eye irb_segment_image(const irb_image *image, const irb_eye *circles, irb_im
     }
     if (eye.status != IRB_EYE_OK) memset(mask->pixels, 0, pixels);
     for (int i = 0; i < IRB_QUALITIES; i++) eye.quality[i] = rounded(eye.quality[i], 1000);
-    return eye;
+    capture->eye = eye;
+    return IRB_OK;
 }

@@ -20,12 +20,23 @@
 /* An eye of that status, without contours or figures. */
 irb_eye irb_eye_blank(irb_eye_status status);
 
-/* Finds whatever the caller does not bring. `circles` is NULL, or has the two contours to use.
- * `mask` has the image's size. With `mask_given` it comes non-zero where the iris shows. It leaves
- * as 255 there and 0 elsewhere.
+/* One image, segmented. It has no pixels if it could not be read. */
+typedef struct irb_capture {
+    irb_image image, mask;
+    irb_eye eye;
+} irb_capture;
+
+static inline void irb_capture_clear(irb_capture *capture) {
+    irb_image_clear(&capture->image);
+    irb_image_clear(&capture->mask);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(irb_capture, irb_capture_clear)
+
+/* Fills in a capture that has its image, finding whatever the caller does not bring. `circles` is
+ * NULL, or has the two contours to use. If the mask has pixels, it has the image's size and comes
+ * non-zero where the iris shows. It leaves as 255 there and 0 elsewhere.
  *
  * Contours are rounded as the table prints them, so the table's give the same mask and bits. */
-irb_eye irb_segment_image(const irb_image *image, const irb_eye *circles, irb_image *mask,
-                          bool mask_given);
+irb_status irb_capture_segment(irb_capture *capture, const irb_eye *circles, irb_error *error);
 
 #endif

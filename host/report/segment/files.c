@@ -38,7 +38,7 @@ static irb_status save_grey(const char *folder, const char *stem, const char *en
 static irb_status save_texture(const char *folder, const char *stem, const irb_capture *capture,
                                irb_error *error) {
     bool ok = capture->eye.status == IRB_EYE_OK;
-    g_autofree irb_sheet *sheet = irb_unwrap(&capture->image, &capture->mask, &capture->eye);
+    g_autofree irb_sheet *sheet = irb_unwrap(capture);
     irb_image image = {.width = IRB_TEXTURE_ANGLES, .height = IRB_TEXTURE_ROWS};
     /* The mask goes first: a texture without one would count as all iris. */
     image.pixels = (uint8_t *)sheet->mask;
