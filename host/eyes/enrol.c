@@ -32,36 +32,31 @@ irb_number_text irb_number_cell(double value) {
     return number;
 }
 
-typedef struct enrolment {
-    const irb_captures *captures;
-    irb_eye *eyes;
-} enrolment;
-
 /* An image that is refused gives a blank texture, whose template is dropped afterwards. */
 static irb_status texture_of_eye(const void *context, size_t index, irb_texture *texture,
                                  irb_error *error) {
-    const enrolment *work = context;
+    const irb_captures *captures = context;
     g_auto(irb_capture) capture = {0};
-    IRB_TRY(work->captures->get(work->captures->context, index, &capture, error));
-    work->eyes[index] = capture.eye;
+    IRB_TRY(captures->get(captures->context, index, &capture, error));
+    captures->eyes[index] = capture.eye;
     g_autofree irb_sheet *sheet = irb_unwrap(&capture);
     return irb_sheet_prepare(sheet, texture, error);
 }
 
-static irb_status describe(irb_gallery *all, const enrolment *work, irb_error *error) {
+static irb_status describe(irb_gallery *all, const irb_captures *captures, irb_error *error) {
     for (size_t i = 0; i < all->count; i++) {
-        const char *name = work->captures->names[i];
+        const char *name = captures->names[i];
+        irb_eye_status status = captures->eyes[i].status;
         IRB_TRY(irb_gallery_set_text(all, IRB_NAME, i, name, error));
-        if (work->eyes[i].status != IRB_EYE_OK)
-            IRB_TRY(irb_gallery_add_failure(all, name, irb_eye_status_name(work->eyes[i].status),
-                                            error));
+        if (status != IRB_EYE_OK)
+            IRB_TRY(irb_gallery_add_failure(all, name, irb_eye_status_name(status), error));
     }
     for (int quality = 0; quality < IRB_QUALITIES; quality++) {
         int column;
         IRB_TRY(irb_gallery_add_column(all, irb_quality_name(quality), &column, error));
         for (size_t i = 0; i < all->count; i++)
             IRB_TRY(irb_gallery_set_text(
-                all, column, i, irb_number_cell(work->eyes[i].quality[quality]).text, error));
+                all, column, i, irb_number_cell(captures->eyes[i].quality[quality]).text, error));
     }
     irb_gallery_set_shifts(all, MAX(all->shape.angles / ANGLES_PER_SHIFT, LEAST_SHIFTS));
     return IRB_OK;
@@ -82,15 +77,14 @@ static irb_status drop_failures(const irb_gallery *all, const irb_eye *eyes, irb
 }
 
 irb_status irb_enrol(const irb_captures *captures, const char *encoder, const irb_run_options *run,
-                     irb_eye *eyes, irb_gallery **gallery, irb_error *error) {
+                     irb_gallery **gallery, irb_error *error) {
     *gallery = NULL;
     const irb_encoder *found;
     IRB_TRY(irb_encoder_find(encoder, &found, error));
     irb_gallery *all;
-    enrolment work = {captures, eyes};
-    IRB_TRY(irb_encode_all(found, captures->count, texture_of_eye, &work, run, &all, error));
-    irb_status status = describe(all, &work, error);
-    if (status == IRB_OK) status = drop_failures(all, eyes, gallery, error);
+    IRB_TRY(irb_encode_all(found, captures->count, texture_of_eye, captures, run, &all, error));
+    irb_status status = describe(all, captures, error);
+    if (status == IRB_OK) status = drop_failures(all, captures->eyes, gallery, error);
     irb_gallery_free(all);
     return status;
 }

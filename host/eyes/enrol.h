@@ -6,15 +6,16 @@
 
 typedef struct irb_captures {
     size_t count;
-    const char *const *names;
+    GStrv names;
     /* Supplies the index-th. Several threads call it at once. */
     irb_status (*get)(const void *context, size_t index, irb_capture *capture, irb_error *error);
     const void *context;
+    irb_eye *eyes; /* [count], to be filled */
 } irb_captures;
 
 /* As irb_encode_eyes(). */
 irb_status irb_enrol(const irb_captures *captures, const char *encoder, const irb_run_options *run,
-                     irb_eye *eyes, irb_gallery **gallery, irb_error *error);
+                     irb_gallery **gallery, irb_error *error);
 
 /* Counts the eyes of each status. */
 void irb_eyes_count(const irb_eye *eyes, size_t count, size_t counts[IRB_EYE_STATUSES]);

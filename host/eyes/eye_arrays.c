@@ -31,16 +31,11 @@ static irb_status array_capture(const void *images, size_t index, irb_capture *c
     return IRB_OK;
 }
 
-typedef struct arrays {
-    const irb_eye_image *images;
-    irb_eye *eyes;
-} arrays;
-
 static irb_status segment_one(void *context, size_t index, int thread, irb_error *error) {
     (void)thread;
-    const arrays *all = context;
+    const irb_captures *all = context;
     g_auto(irb_capture) capture = {0};
-    irb_status status = array_capture(all->images, index, &capture, error);
+    irb_status status = array_capture(all->context, index, &capture, error);
     all->eyes[index] = capture.eye;
     return status;
 }
@@ -49,8 +44,8 @@ irb_status irb_segment(const irb_eye_image *images, size_t count, const irb_run_
                        irb_eye *eyes, irb_error *error) {
     run = irb_run_or_default(run);
     IRB_TRY(irb_threads_check(run, error));
-    return irb_parallel_for(count, irb_thread_count(run), segment_one, &(arrays){images, eyes},
-                            &run->observer, error);
+    irb_captures all = {.context = images, .eyes = eyes};
+    return irb_parallel_for(count, irb_thread_count(run), segment_one, &all, &run->observer, error);
 }
 
 irb_status irb_encode_eyes(const irb_eye_image *images, size_t count, const char *encoder,
@@ -59,6 +54,6 @@ irb_status irb_encode_eyes(const irb_eye_image *images, size_t count, const char
     g_auto(GStrv) names = g_new0(char *, count + 1);
     for (size_t i = 0; i < count; i++)
         names[i] = images[i].name ? g_strdup(images[i].name) : g_strdup_printf("%zu", i);
-    irb_captures captures = {count, (const char *const *)names, array_capture, images};
-    return irb_enrol(&captures, encoder, irb_run_or_default(run), eyes, gallery, error);
+    irb_captures captures = {count, names, array_capture, images, eyes};
+    return irb_enrol(&captures, encoder, irb_run_or_default(run), gallery, error);
 }

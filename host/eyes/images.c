@@ -86,10 +86,10 @@ static irb_status encode_eyes(irb_input *input, const char *encoder,
     g_auto(irb_eye_files) files = {0};
     IRB_TRY(irb_eye_files_open(&files, path, options, taken, error));
     input->has_masks = files.masks != NULL;
-    irb_captures captures = {files.count, (const char *const *)files.names, file_capture, &files};
     g_autofree irb_eye *eyes = g_new(irb_eye, files.count);
+    irb_captures captures = {files.count, files.names, file_capture, &files, eyes};
     irb_run_options run = irb_run_for_loading(options);
-    irb_status status = irb_enrol(&captures, encoder, &run, eyes, &input->gallery, error);
+    irb_status status = irb_enrol(&captures, encoder, &run, &input->gallery, error);
     if (status == IRB_OK || status == IRB_ERROR_INPUT)
         irb_eye_files_note_damage(&files, &options->observer);
     IRB_TRY(irb_blame(path, status, error));
