@@ -26,12 +26,6 @@ char *irb_failures_text(const irb_eye *eyes, size_t count) {
     return g_string_free(text, FALSE);
 }
 
-irb_number_text irb_number_cell(double value) {
-    irb_number_text number = {""};
-    if (!isnan(value)) g_ascii_formatd(number.text, sizeof number.text, "%.10g", value);
-    return number;
-}
-
 /* An image that is refused gives a blank texture, whose template is dropped afterwards. */
 static irb_status texture_of_eye(const void *context, size_t index, irb_texture *texture,
                                  irb_error *error) {
@@ -54,9 +48,12 @@ static irb_status describe(irb_gallery *all, const irb_captures *captures, irb_e
     for (int quality = 0; quality < IRB_QUALITIES; quality++) {
         int column;
         IRB_TRY(irb_gallery_add_column(all, irb_quality_name(quality), &column, error));
-        for (size_t i = 0; i < all->count; i++)
-            IRB_TRY(irb_gallery_set_text(
-                all, column, i, irb_number_cell(captures->eyes[i].quality[quality]).text, error));
+        for (size_t i = 0; i < all->count; i++) {
+            double figure = captures->eyes[i].quality[quality];
+            char text[G_ASCII_DTOSTR_BUF_SIZE] = "";
+            if (!isnan(figure)) g_ascii_formatd(text, sizeof text, "%.10g", figure);
+            IRB_TRY(irb_gallery_set_text(all, column, i, text, error));
+        }
     }
     irb_gallery_set_shifts(all, MAX(all->shape.angles / ANGLES_PER_SHIFT, LEAST_SHIFTS));
     return IRB_OK;

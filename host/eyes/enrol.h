@@ -23,11 +23,4 @@ void irb_eyes_count(const irb_eye *eyes, size_t count, size_t counts[IRB_EYE_STA
 /* "2 (no pupil found), 1 (looking aside)", or "" if all are ok. For the caller to g_free(). */
 char *irb_failures_text(const irb_eye *eyes, size_t count);
 
-/* A number as the table and the gallery's columns hold it; empty for NaN. */
-typedef struct irb_number_text {
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-} irb_number_text;
-
-irb_number_text irb_number_cell(double value);
-
 #endif

@@ -12,6 +12,9 @@
 #include "report/outputs.h"
 #include "report/scores.h"
 #include "report/segment/segmentation.h"
+#include "report/text.h"
+
+#define CELL(value) irb_cell_figure(value, 10).text
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(irb_segmentation, irb_segmentation_free)
 
@@ -94,10 +97,9 @@ static void put_row(FILE *stream, const char *name, const irb_eye *eye) {
     fprintf(stream, "%s,%s", name, eye ? irb_eye_status_name(eye->status) : "status");
     for (int i = 0; i < IRB_CONTOUR_NUMBERS; i++) {
         for (int figure = 0; i == IRB_CIRCLE_NUMBERS && figure < IRB_QUALITIES; figure++)
-            fprintf(stream, ",%s",
-                    eye ? irb_number_cell(eye->quality[figure]).text : irb_quality_name(figure));
+            fprintf(stream, ",%s", eye ? CELL(eye->quality[figure]) : irb_quality_name(figure));
         double number = copy.status == IRB_EYE_OK ? *irb_contour_number(&copy, i) : NAN;
-        fprintf(stream, ",%s", eye ? irb_number_cell(number).text : irb_contour_column(i));
+        fprintf(stream, ",%s", eye ? CELL(number) : irb_contour_column(i));
     }
     fputc('\n', stream);
 }
