@@ -24,10 +24,9 @@ typedef struct irb_pupil {
     float scatter;  /* see irb_edges_scatter() */
     float black;    /* the log grey of its darkest parts, */
     float grey;     /* and of its outer part on the whole */
-    float rise;     /* from its black to what is around it */
 } irb_pupil;
 
-/* Fits a pupil to a dark disc. False if there is nothing like one. */
+/* Fits a pupil to a dark disc. False if there is no believable one. */
 bool irb_pupil_fit(const irb_pyramid *pyramid, const irb_contour *disc, irb_pupil *pupil);
 
 /* Fits its contour again, more exactly, to the part that shows between the lids. */

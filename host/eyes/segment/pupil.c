@@ -3,8 +3,9 @@
 #include "eyes/segment/boundaries.h"
 #include "eyes/segment/numbers.h"
 
-static const float least_rough_support = 0.35f;
+static const float least_rough_support = 0.35f, least_support = 0.5f;
 static const float whole_support = 0.9f; /* from here, nothing hides the edge */
+static const double least_rise = 0.12;   /* from its black to what is around it */
 
 /* The median inner and outer greys of the edges on a contour, and in `weight` their share
  * of the rays. */
@@ -66,22 +67,22 @@ static float band_grey(const irb_pyramid *pyramid, const irb_contour *contour, f
 
 /* A pupil is evenly black, and darker than nearly all around it. That tells it from a clump of
  * lashes, from a whole iris, and from the gap in a mirrored ring of lamps. Also sets its greys. */
-static bool greys_fit(const irb_pyramid *pyramid, float outer, irb_pupil *pupil) {
+static bool greys_fit(const irb_pyramid *pyramid, irb_pupil *pupil) {
     const irb_contour *contour = &pupil->contour;
     float rim = band_grey(pyramid, contour, 0.55f, 0.9f, 0.1f);
     float middle = band_grey(pyramid, contour, 0.1f, 0.4f, 0.3f);
-    float lamps =
-        fmaxf(irb_log_grey(pyramid, outer), band_grey(pyramid, contour, 1.25f, 1.55f, 0.7f));
+    float lamps = fmaxf(irb_log_grey(pyramid, pupil->usual.outer),
+                        band_grey(pyramid, contour, 1.25f, 1.55f, 0.7f));
     float past_lamps = band_grey(pyramid, contour, 2, 2.8f, 0.6f);
     pupil->black = fminf(rim, middle);
-    pupil->rise = band_grey(pyramid, contour, 1.2f, 1.8f, 0.25f) - pupil->black;
     pupil->grey = band_grey(pyramid, contour, 0.55f, 0.9f, 0.35f);
+    float rise = band_grey(pyramid, contour, 1.2f, 1.8f, 0.25f) - pupil->black;
     /* An iris may be brightest around its pupil too, but lamps leave a scalloped edge. */
     bool among_lamps = lamps - past_lamps > (pupil->support < whole_support ? 0.3f : 0.6f);
-    return pupil->rise > 0 && rim - middle < 0.55f * pupil->rise && !among_lamps;
+    return rise >= least_rise && rim - middle < 0.55f * rise && !among_lamps;
 }
 
-/* Both fits return the usual edge. */
+/* Returns the usual edge. */
 static irb_edge fit_roughly(const irb_pyramid *pyramid, irb_contour *contour,
                             const irb_prior *prior) {
     irb_edge_search search = {.level = &pyramid->matt[irb_pyramid_level(pyramid, contour->r, 10)],
@@ -98,10 +99,11 @@ static irb_edge fit_roughly(const irb_pyramid *pyramid, irb_contour *contour,
     return usual_edge(&edges, contour, tolerance);
 }
 
-/* `lids` is NULL until they are known. */
-static irb_edge fit_finely(const irb_pyramid *pyramid, irb_pupil *pupil, const irb_prior *prior,
-                           const irb_lids *lids, irb_edge before) {
+/* Renews the contour and the evidence of its edge. `lids` is NULL until they are known. */
+static void fit_finely(const irb_pyramid *pyramid, irb_pupil *pupil, const irb_prior *prior,
+                       const irb_lids *lids) {
     irb_contour *contour = &pupil->contour;
+    irb_edge before = pupil->usual;
     /* The iris's rim is dark, so halfway from black to iris would be too far out. */
     irb_edge_search search = {.level = &pyramid->plain[irb_pyramid_level(pyramid, contour->r, 40)],
                               .rays = IRB_MAX_RAYS,
@@ -116,21 +118,20 @@ static irb_edge fit_finely(const irb_pyramid *pyramid, irb_pupil *pupil, const i
     irb_contour_consensus(contour, &edges, prior, tolerance);
     irb_contour_refine(contour, &edges, prior, 2.2f * tolerance);
     pupil->scatter = irb_edges_scatter(&edges, contour);
-    return usual_edge(&edges, contour, tolerance);
+    pupil->usual = usual_edge(&edges, contour, tolerance);
+    pupil->support = pupil->usual.weight;
 }
 
 bool irb_pupil_fit(const irb_pyramid *pyramid, const irb_contour *disc, irb_pupil *pupil) {
     pupil->contour = *disc;
     irb_prior round = {.contour = *disc, .oval_pull = 0.01f};
-    irb_edge usual = fit_roughly(pyramid, &pupil->contour, &round);
-    if (usual.weight < least_rough_support) return false;
-    usual = fit_finely(pyramid, pupil, &round, NULL, usual);
+    pupil->usual = fit_roughly(pyramid, &pupil->contour, &round);
+    if (pupil->usual.weight < least_rough_support) return false;
+    fit_finely(pyramid, pupil, &round, NULL);
     /* More of an oval pupil's edge may have come within reach. */
-    if (usual.weight > least_rough_support && usual.weight < whole_support)
-        usual = fit_finely(pyramid, pupil, &round, NULL, usual);
-    pupil->support = usual.weight;
-    pupil->usual = usual;
-    return pupil->support > 0 && greys_fit(pyramid, usual.outer, pupil);
+    if (pupil->support > least_rough_support && pupil->support < whole_support)
+        fit_finely(pyramid, pupil, &round, NULL);
+    return pupil->support >= least_support && greys_fit(pyramid, pupil);
 }
 
 /* Where a ray leaves the pupil's black. The iris begins with a ruff, which in a dark iris is nearly
@@ -187,7 +188,7 @@ void irb_pupil_refit(const irb_pyramid *pyramid, const irb_lids *lids, irb_pupil
     irb_prior round = {{pupil->contour.x, pupil->contour.y, .r = pupil->contour.r},
                        .oval_pull = 0.012f};
     irb_pupil open = *pupil;
-    if (pupil->support < whole_support) fit_finely(pyramid, &open, &round, lids, pupil->usual);
+    if (pupil->support < whole_support) fit_finely(pyramid, &open, &round, lids);
     for (int turn = 0; turn < 2; turn++) fit_exactly(pyramid, &open.contour, &round, lids);
     pupil->contour = open.contour;
 }

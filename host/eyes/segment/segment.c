@@ -6,8 +6,7 @@
 #include "eyes/segment/mask.h"
 #include "eyes/segment/numbers.h"
 
-static const double least_iris_radius = 35; /* pixels */
-static const double least_pupil_support = 0.5, least_pupil_rise = 0.12;
+static const double least_iris_radius = 35;    /* pixels */
 static const double clear_pupil_support = 0.8; /* too round to be a patch of something else */
 static const double least_dilation = 0.17, least_limbus_support = 0.1;
 static const double least_merit = 2.75; /* a confidence of 0.94 */
@@ -95,11 +94,6 @@ static bool displaces(const irb_pupil *a, const irb_pupil *b) {
            a->grey < b->black + 0.15f && a->support > 0.7f * b->support;
 }
 
-static bool fit_pupil(const irb_pyramid *pyramid, const irb_contour *disc, irb_pupil *pupil) {
-    return irb_pupil_fit(pyramid, disc, pupil) && pupil->support >= least_pupil_support &&
-           pupil->rise >= least_pupil_rise;
-}
-
 /* Whether a clear pupil is well inside the disc. */
 static bool holds_pupil(const irb_contour *disc, const irb_pupil *pupils, int count) {
     for (int i = 0; i < count; i++)
@@ -113,7 +107,7 @@ static int list_pupils(const irb_pyramid *pyramid, irb_pupil *pupils) {
     irb_disc discs[IRB_MAX_DISCS], *best = discs;
     int disc_count = irb_discs_find(pyramid, discs), count = 0;
     for (irb_disc *disc = discs; disc < discs + disc_count; disc++) {
-        count += fit_pupil(pyramid, &disc->contour, &pupils[count]);
+        count += irb_pupil_fit(pyramid, &disc->contour, &pupils[count]);
         if (disc->votes > best->votes) best = disc;
     }
     /* The best disc may be a dark iris, whose edge outvotes that of its pupil many times over. */
@@ -121,7 +115,7 @@ static int list_pupils(const irb_pyramid *pyramid, irb_pupil *pupils) {
     for (double dilation = 0.22; dilation < 0.7 && count < IRB_MAX_DISCS; dilation *= 1.4) {
         if (holds_pupil(&best->contour, pupils, count)) break;
         irb_contour inner = {best->contour.x, best->contour.y, .r = dilation * best->contour.r};
-        count += fit_pupil(pyramid, &inner, &pupils[count]);
+        count += irb_pupil_fit(pyramid, &inner, &pupils[count]);
     }
     return count;
 }
