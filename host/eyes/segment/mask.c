@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "eyes/segment/lids.h"
 #include "eyes/segment/numbers.h"
 
 enum {
@@ -108,10 +109,11 @@ static int calm_grey(const irb_level *image, int x, int y) {
     return (4 * at[0] + at[-1] + at[1] + at[-image->width] + at[image->width] + 4) / 8;
 }
 
-void irb_mask_draw(irb_image *mask, const irb_pyramid *pyramid, const irb_eye *eye,
-                   const irb_patch *patch, const irb_lids *lids) {
+void irb_mask_draw(irb_image *mask, const irb_pyramid *pyramid, const irb_eye *eye) {
+    g_autofree irb_patch *patch = irb_patch_make(pyramid, &eye->pupil, &eye->iris);
+    irb_lids lids = irb_lids_find(patch);
     limits greys = {0};
-    set_limits(pyramid, patch, lids, &greys);
+    set_limits(pyramid, patch, &lids, &greys);
     memset(mask->pixels, UINT8_MAX, (size_t)mask->width * mask->height);
 
     irb_box box = irb_box_around(&eye->iris, mask);
@@ -122,8 +124,8 @@ void irb_mask_draw(irb_image *mask, const irb_pyramid *pyramid, const irb_eye *e
         uint8_t *shows = mask->pixels + (size_t)y * mask->width;
         for (int x = box.left; x <= box.right; x++) {
             int column = (int)irb_clamp((x - patch->origin.x) * cells + 0.5f, 0, WIDTH - 1);
-            if (!greys.most[row][column] || y < irb_lid_y(&lids->upper, x) + margin ||
-                y > irb_lid_y(&lids->lower, x) - margin) {
+            if (!greys.most[row][column] || y < irb_lid_y(&lids.upper, x) + margin ||
+                y > irb_lid_y(&lids.lower, x) - margin) {
                 shows[x] = 0;
                 continue;
             }

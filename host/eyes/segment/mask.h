@@ -3,7 +3,7 @@
 #ifndef IRB_SEGMENT_MASK_H
 #define IRB_SEGMENT_MASK_H
 
-#include "eyes/segment/lids.h"
+#include "eyes/segment/contour.h"
 
 static inline bool irb_mask_shows(const irb_image *mask, irb_point at) {
     return at.x > -0.5f && at.y > -0.5f && at.x < mask->width - 0.51f &&
@@ -22,8 +22,7 @@ irb_box irb_box_around(const irb_contour *contour, const irb_image *image);
 void irb_mask_keep_ring(irb_image *mask, const irb_eye *eye);
 
 /* Draws the mask: all between the contours that is not lid, lash or glare. */
-void irb_mask_draw(irb_image *mask, const irb_pyramid *pyramid, const irb_eye *eye,
-                   const irb_patch *patch, const irb_lids *lids);
+void irb_mask_draw(irb_image *mask, const irb_pyramid *pyramid, const irb_eye *eye);
 
 /* Fits both contours to another segmenter's mask, and says how that went. */
 irb_eye_status irb_mask_fit(const irb_image *mask, irb_eye *eye);

@@ -49,10 +49,11 @@ static int white_of(const irb_level *level) {
     return grey;
 }
 
-void irb_pyramid_build(irb_pyramid *pyramid, const irb_image *image) {
+irb_pyramid *irb_pyramid_make(const irb_image *image) {
     /* Each of the two series comes to less than a third of the image, and the scratch a quarter. */
     size_t count = (size_t)image->width * image->height;
-    *pyramid = (irb_pyramid){.levels = 1, .memory = g_malloc(count)};
+    irb_pyramid *pyramid = g_malloc(sizeof *pyramid + count);
+    pyramid->levels = 1;
     pyramid->plain[0] = (irb_level){image->width, image->height, image->pixels, 1};
     pyramid->matt[0] = pyramid->plain[0];
 
@@ -67,10 +68,7 @@ void irb_pyramid_build(irb_pyramid *pyramid, const irb_image *image) {
         pyramid->levels++;
     }
     pyramid->pedestal = 1 + 0.05f * white_of(&pyramid->matt[IRB_MIN(3, pyramid->levels - 1)]);
-}
-
-void irb_pyramid_clear(irb_pyramid *pyramid) {
-    g_clear_pointer(&pyramid->memory, g_free);
+    return pyramid;
 }
 
 int irb_pyramid_level(const irb_pyramid *pyramid, double length, double pixels) {

@@ -20,13 +20,11 @@ typedef struct irb_pyramid {
     irb_level plain[IRB_MAX_LEVELS];
     irb_level matt[IRB_MAX_LEVELS]; /* less the bright spots, up to about two pixels wide */
     float pedestal;                 /* see irb_log_grey() */
-    uint8_t *memory;
+    uint8_t memory[];               /* of the halved levels */
 } irb_pyramid;
 
-/* The pyramid borrows the image's pixels. */
-void irb_pyramid_build(irb_pyramid *pyramid, const irb_image *image);
-void irb_pyramid_clear(irb_pyramid *pyramid);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(irb_pyramid, irb_pyramid_clear)
+/* For the caller to g_free(). It borrows the image's pixels. */
+irb_pyramid *irb_pyramid_make(const irb_image *image);
 
 /* The smallest level at which a length in the image is still `pixels` long. */
 int irb_pyramid_level(const irb_pyramid *pyramid, double length, double pixels);

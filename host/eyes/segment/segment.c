@@ -222,12 +222,11 @@ irb_status irb_capture_segment(irb_capture *capture, const irb_eye *circles, irb
     irb_image *image = &capture->image, *mask = &capture->mask;
     bool mask_given = mask->pixels != NULL;
     if (!mask_given) IRB_TRY(irb_image_create(mask, image->width, image->height, error));
-    g_auto(irb_pyramid) pyramid;
-    irb_pyramid_build(&pyramid, image);
+    g_autofree irb_pyramid *pyramid = irb_pyramid_make(image);
     irb_eye eye = irb_eye_blank(IRB_EYE_OK);
     eye.status = circles      ? take_contours(circles, image, &eye)
                  : mask_given ? irb_mask_fit(mask, &eye)
-                              : find_contours(&pyramid, &eye);
+                              : find_contours(pyramid, &eye);
     eye.pupil = rounded_contour(eye.pupil);
     eye.iris = rounded_contour(eye.iris);
 
@@ -238,11 +237,9 @@ irb_status irb_capture_segment(irb_capture *capture, const irb_eye *circles, irb
             irb_mask_keep_ring(mask, &eye);
             if (looks_inverted(mask, &eye)) eye.status = IRB_EYE_BAD_MASK;
         } else {
-            g_autofree irb_patch *patch = irb_patch_make(&pyramid, &eye.pupil, &eye.iris);
-            irb_lids lids = irb_lids_find(patch);
-            irb_mask_draw(mask, &pyramid, &eye, patch, &lids);
+            irb_mask_draw(mask, pyramid, &eye);
         }
-        irb_quality_measure(&eye, &pyramid, mask);
+        irb_quality_measure(&eye, pyramid, mask);
         if (eye.status == IRB_EYE_OK && eye.quality[IRB_USABLE] < least_usable)
             eye.status = IRB_EYE_COVERED;
     }
