@@ -175,7 +175,11 @@ static size_t whole_rows(const char *text, size_t size, size_t *rows) {
     return whole;
 }
 
-static irb_status read_stream(reader *r, FILE *stream, irb_error *error) {
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
+static irb_status read_path(reader *r, const char *path, irb_error *error) {
+    g_autoptr(FILE) stream = fopen(path, "rbe");
+    if (!stream) return IRB_READ_FAILED(error);
     struct stat about = {0};
     fstat(fileno(stream), &about);
     g_autofree char *piece = g_malloc0(PIECE_BYTES + 1);
@@ -202,14 +206,6 @@ static irb_status read_stream(reader *r, FILE *stream, irb_error *error) {
                     "its %zu columns are not bob's, whose third is a name; add a first row that "
                     "names the columns a, b and score, and any others",
                     r->width);
-}
-
-static irb_status read_path(reader *r, const char *path, irb_error *error) {
-    FILE *stream = fopen(path, "rbe");
-    if (!stream) return IRB_READ_FAILED(error);
-    irb_status status = read_stream(r, stream, error);
-    fclose(stream);
-    return status;
 }
 
 GStrv irb_pyeer_paths(const char *path) {
