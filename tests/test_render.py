@@ -91,6 +91,15 @@ def test_only_the_same_rendering_is_replaced(irisbatch, tmp_path):
     assert (tmp_path / "mine/labels.csv").read_text() == "kept"
 
 
+@pytest.mark.parametrize("masks", ["link/eyes", "link/eyes/masks"])
+def test_masks_are_kept_from_the_eyes_past_a_link(irisbatch, tmp_path, masks):
+    (tmp_path / "real").mkdir()
+    (tmp_path / "link").symlink_to("real")
+    command = ("synth", "--images", "real/eyes", "--masks-out", masks, *SMALL)
+    assert "would be taken for eyes" in irisbatch.error(*command, status=2)
+    assert not list((tmp_path / "real").iterdir())
+
+
 @pytest.mark.parametrize(
     ("option", "value"),
     [

@@ -1,6 +1,5 @@
 /* Rendered eyes as files. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/parallel.h"
 #include "eyes/render/render.h"
@@ -17,9 +16,8 @@ typedef struct rendering {
 } rendering;
 
 /* Earlier images may be replaced. Anything else would be lost, or be taken for one of the eyes. */
-static irb_status prepare_folder(const rendering *out, const char *root, bool has_tables,
+static irb_status check_contents(const rendering *out, const char *root, bool has_tables,
                                  irb_error *error) {
-    if (g_mkdir_with_parents(root, 0700) != 0) return IRB_WRITE_FAILED(error, root);
     g_auto(irb_folder) folder = {0};
     IRB_TRY(irb_folder_list(&folder, root, error));
     g_autoptr(GHashTable) ours = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -42,16 +40,11 @@ static irb_status prepare_folder(const rendering *out, const char *root, bool ha
     return IRB_OK;
 }
 
-/* With a slash at its end, so that a prefix is a whole folder. For the caller to g_free(). */
-static char *real_folder(const char *path) {
-    g_autofree char *real = realpath(path, NULL);
-    g_autofree char *absolute = g_canonicalize_filename(real ? real : path, NULL);
-    return g_strconcat(absolute, "/", NULL);
-}
-
+/* Both must exist, or a link on the way to one would not be followed. */
 static irb_status check_apart(const char *folder, const char *masks, irb_error *error) {
-    g_autofree char *first = real_folder(folder), *second = real_folder(masks);
-    if (!g_str_has_prefix(first, second) && !g_str_has_prefix(second, first)) return IRB_OK;
+    g_autofree char *inside = irb_path_within(folder, masks),
+                    *around = irb_path_within(masks, folder);
+    if (!inside && !around) return IRB_OK;
     return IRB_FAIL(error, IRB_ERROR_USAGE,
                     "the masks in %s would be taken for eyes of %s; give a folder beside it", masks,
                     folder);
@@ -121,9 +114,12 @@ irb_status irb_render_folder(const irb_render_options *options, const char *fold
     if (!truths) return IRB_OUT_OF_MEMORY(error);
     for (size_t i = 0; i < out.count; i++) irb_render_name(options, i, &truths[i]);
 
+    g_auto(irb_new_folders) made = {0};
+    IRB_TRY(irb_new_folders_add(&made, folder, IRB_PRIVATE, error));
+    if (masks) IRB_TRY(irb_new_folders_add(&made, masks, IRB_PRIVATE, error));
     if (masks) IRB_TRY(check_apart(folder, masks, error));
-    IRB_TRY(prepare_folder(&out, folder, true, error));
-    if (masks) IRB_TRY(prepare_folder(&out, masks, false, error));
+    IRB_TRY(check_contents(&out, folder, true, error));
+    if (masks) IRB_TRY(check_contents(&out, masks, false, error));
     /* An interrupted run must not leave an earlier run's circles beside its own images. */
     g_autofree char *old_circles = g_build_filename(folder, circles_file, NULL);
     (void)remove(old_circles);
