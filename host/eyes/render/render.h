@@ -4,7 +4,7 @@
 
 #include "irisbatch/render.h"
 
-/* Both need options that have passed irb_render_check(). Images are counted eye by eye. */
+/* All need options that have passed irb_render_check(). Images are counted eye by eye. */
 
 /* Sets the name and the label, and makes every number NaN. */
 void irb_render_name(const irb_render_options *options, size_t index, irb_render_truth *truth);

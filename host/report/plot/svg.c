@@ -268,7 +268,7 @@ static void draw_key(canvas *c, const irb_series *series, const char *text, doub
     *x += 1.1 * width + 8; /* with room for a wider font */
 }
 
-/* Returns the height of its last line. */
+/* Returns the y of its last line. */
 static double draw_legend(canvas *c) {
     double x = LEFT, y = TOP + FONT;
     for (guint s = 0; s < c->plot->series->len; s++) {
