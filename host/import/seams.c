@@ -11,10 +11,6 @@
 
 enum { SAMPLED_ROWS = 1024, MOST_PIECES = 32, SHORTEST_PIECE = 16, DEVIATIONS = 5 };
 
-/* The most that one seam can change a count. A count of few seams has a longer tail than the
- * normal distribution, so the evidence must hold without it. */
-enum { MARGIN = 2 };
-
 /* Some of a gallery's rows, as pieces of one length. */
 typedef struct sample {
     const irb_gallery *gallery;
@@ -96,8 +92,7 @@ static bool shows(sample rows, sign which, double share) {
     }
     double rate = sum / valid, variance = (squares - sum * rate) / (rows.length - 1); /* a seam */
     variance = fmax(variance, least_variance(rows, which));
-    double excess = found.count - rate * found.valid;
-    return excess > DEVIATIONS * sqrt(variance * found.valid) + MARGIN;
+    return found.count - rate * found.valid > DEVIATIONS * sqrt(variance * found.valid);
 }
 
 /* Not every encoder closes its rings, but planes mostly share a mask. */
