@@ -73,7 +73,7 @@ static void put_identical(irb_document *doc, const irb_match_result *result) {
     static const char *const columns[2][2] = {{"rl---", "rl-l-"}, {"rll-l", "rllll"}};
     start_list(doc, "Identical templates", columns[result->labelled][result->probes > 0])
         ->summary_rows = 2 * SUMMARY_ROWS;
-    IRB_DOC_ROW(doc, "Group", "Template", "Eye", "From", "Labels");
+    IRB_DOC_ROW(doc, "Set", "Template", "Eye", "From", "Labels");
     for (size_t g = 0; g < audit->identical_count; g++) {
         const irb_identical_group *copies = &audit->identical[g];
         for (size_t t = 0; t < copies->count; t++) {

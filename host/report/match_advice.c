@@ -139,7 +139,7 @@ GStrv irb_match_advice(const irb_match_result *result) {
     size_t copies = result->audit.identical_count;
     if (copies && result->labelled)
         IRB_ADVISE(advice,
-                   "The audit lists %s group%s of identical templates. Copies skew the rates.",
+                   "The audit lists %s set%s of identical templates. Copies skew the rates.",
                    COUNT(copies), irb_plural(copies));
     if (irb_result_failed(result))
         IRB_ADVISE(advice,
