@@ -83,7 +83,7 @@ int irb_cpu_limit(const char *root) {
     return (int)within_cgroups(INT_MAX, root, "cpu", read_cores);
 }
 
-void *irb_alloc_dense(size_t count, size_t size) {
+void *irb_alloc_zeros(size_t count, size_t size) {
     enum { HUGE_PAGE_BYTES = 1 << 21 };
     char *bytes = calloc(count, size);
     size_t lead = -(uintptr_t)bytes % HUGE_PAGE_BYTES;

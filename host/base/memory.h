@@ -21,6 +21,6 @@ int irb_cpu_limit(const char *root);
 
 /* calloc for an array that may be large, and will be used all over. Faulting in small pages would
  * take a third of the time to load a large gallery. */
-void *irb_alloc_dense(size_t count, size_t size);
+void *irb_alloc_zeros(size_t count, size_t size);
 
 #endif

@@ -31,8 +31,8 @@ static irb_status hold_on_heap(irb_gallery *gallery, uint64_t limit, irb_error *
         return IRB_FAIL(error, IRB_ERROR_MEMORY,
                         "%zu templates need %.1f GB, and this machine has %.1f GB", gallery->count,
                         bytes / 1e9, limit / 1e9);
-    gallery->codes = irb_alloc_dense(bytes / 2, 1);
-    gallery->masks = irb_alloc_dense(bytes / 2, 1);
+    gallery->codes = irb_alloc_zeros(bytes / 2, 1);
+    gallery->masks = irb_alloc_zeros(bytes / 2, 1);
     return gallery->codes && gallery->masks ? IRB_OK : IRB_OUT_OF_MEMORY(error);
 }
 

@@ -135,8 +135,8 @@ irb_status irb_labels_check_spelling(const irb_label_list *lists, int list_count
 
     size_t last_slot = irb_hash_capacity(count) - 1;
     uint32_t *slots =
-        irb_alloc_dense(last_slot + 1, sizeof *slots); /* 1 + each form's first spelling */
-    spelling *all = irb_alloc_dense(count + 1, sizeof *all);
+        irb_alloc_zeros(last_slot + 1, sizeof *slots); /* 1 + each form's first spelling */
+    spelling *all = irb_alloc_zeros(count + 1, sizeof *all);
     char *folded = malloc(2 * room);
     irb_status status = slots && all && folded ? IRB_OK : IRB_OUT_OF_MEMORY(error);
     count = status == IRB_OK ? list_spellings(lists, list_count, folded, all) : 0;

@@ -86,8 +86,8 @@ static void link_duplicates(const irb_query *query, const uint64_t *hashes, slot
 bool irb_duplicates_find(const irb_query *query, int threads, irb_entry *entries, size_t count) {
     enum { BATCH = 1024 };
     size_t capacity = irb_hash_capacity(count);
-    slot *slots = irb_alloc_dense(capacity, sizeof *slots);
-    uint64_t *hashes = irb_alloc_dense(count + 1, sizeof *hashes);
+    slot *slots = irb_alloc_zeros(capacity, sizeof *slots);
+    uint64_t *hashes = irb_alloc_zeros(count + 1, sizeof *hashes);
     bool allocated = slots && hashes;
     if (allocated) {
 #pragma omp parallel for num_threads(threads) schedule(dynamic, BATCH) if (count > BATCH)

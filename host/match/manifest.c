@@ -162,12 +162,12 @@ bool irb_manifest_fill(irb_manifest *manifest, const irb_query *query,
         copy_of(options->fpir_count ? options->fpirs : usual_fpirs, manifest->fpir_count);
     manifest->fmrs = copy_of(options->fmrs, manifest->fmr_count);
     manifest->entries =
-        irb_alloc_dense(irb_manifest_entries(manifest) + 1, sizeof *manifest->entries);
+        irb_alloc_zeros(irb_manifest_entries(manifest) + 1, sizeof *manifest->entries);
     if (!manifest->thresholds || !manifest->fpirs || !manifest->fmrs || !manifest->entries)
         return false;
 
     list_entries(manifest, query);
-    if (!(manifest->text = irb_alloc_dense(manifest->text_bytes + 1, 1))) return false;
+    if (!(manifest->text = irb_alloc_zeros(manifest->text_bytes + 1, 1))) return false;
     list_entries(manifest, query);
     if (irb_manifest_has_intervals(manifest)) {
         if (!deal_eyes(manifest, query, options)) return false;

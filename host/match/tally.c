@@ -29,7 +29,7 @@ irb_tally *irb_tally_create(const irb_manifest *manifest) {
     bool keeps = manifest->settings.keep_matches;
     tally->match_step = keeps ? irb_threshold_step(manifest->thresholds[0]) : -1;
 
-    if ((tally->counts = irb_alloc_dense(tally->length, sizeof(uint64_t))) &&
+    if ((tally->counts = irb_alloc_zeros(tally->length, sizeof(uint64_t))) &&
         (tally->by_bundle = zeros(tally->bundle_length, sizeof(uint64_t))) &&
         (tally->mates = zeros(tally->entries, sizeof(uint64_t))) &&
         (tally->blame = zeros(tally->entries, sizeof(uint64_t))) &&

@@ -14,7 +14,7 @@ struct irb_allocation {
 };
 
 void *irb_result_alloc(irb_match_result *result, size_t count, size_t size) {
-    struct irb_allocation *made = irb_alloc_dense(1, sizeof *made + count * size);
+    struct irb_allocation *made = irb_alloc_zeros(1, sizeof *made + count * size);
     if (!made) return NULL;
     made->next = irb_result_of(result)->allocations;
     irb_result_of(result)->allocations = made;
