@@ -311,7 +311,8 @@ static bool check_halves(const test_case *c, const irb_run_options *run) {
     options.comparators = names + 1;
     options.comparator_count = 1;
     pair_check check = {.expected = c, .open_iris = true};
-    must(irb_match_pairs(c->gallery, c->probes, &options, run, check_pairs, &check, &error),
+    must(irb_all_scores(c->gallery, c->probes, &options, run,
+                        &(irb_score_consumer){check_pairs, NULL, &check}, &error),
          &error);
     return right && !check.wrong && check.seen == c->pair_count;
 }
@@ -335,7 +336,8 @@ static bool check_target(const test_case *c, const char *target, int threads) {
     irb_match_result_free(result);
 
     pair_check check = {.expected = c};
-    must(irb_match_pairs(c->gallery, c->probes, &c->options, &run, check_pairs, &check, &error),
+    must(irb_all_scores(c->gallery, c->probes, &c->options, &run,
+                        &(irb_score_consumer){check_pairs, NULL, &check}, &error),
          &error);
     return right && !check.wrong && check.seen == c->pair_count && check_halves(c, &run);
 }

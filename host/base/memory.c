@@ -85,7 +85,7 @@ int irb_cpu_limit(const char *root) {
 
 void *irb_alloc_zeros(size_t count, size_t size) {
     enum { HUGE_PAGE_BYTES = 1 << 21 };
-    char *bytes = calloc(count, size);
+    char *bytes = calloc(IRB_MAX(count, 1), size);
     size_t lead = -(uintptr_t)bytes % HUGE_PAGE_BYTES;
     if (bytes && count * size >= lead + HUGE_PAGE_BYTES)
         madvise(bytes + lead, count * size - lead, MADV_HUGEPAGE);

@@ -19,8 +19,8 @@ uint64_t irb_memory_limit(const char *root);
 /* The cores that its control group's CPU quota is worth, rounded up; INT_MAX without a quota. */
 int irb_cpu_limit(const char *root);
 
-/* calloc for an array that may be large, and will be used all over. Faulting in small pages would
- * take a third of the time to load a large gallery. */
+/* calloc that succeeds for a count of 0. It is for arrays that are used all over, since a large one
+ * gets huge pages: faulting in small ones would take a third of the time to load a gallery. */
 void *irb_alloc_zeros(size_t count, size_t size);
 
 #endif

@@ -49,6 +49,15 @@ static inline size_t irb_skip_zeros(const void *items, size_t size, size_t at, s
     for (size_t i = 0; ((i) = irb_skip_zeros(counts, sizeof *(counts), i, length)) < (length); \
          (i)++)
 
+/* GLib's g_auto and g_autofree, for the engine, which goes without GLib. When the variable leaves
+ * its scope, `clear` is called with its address, or the memory that it points to is freed. */
+#define IRB_AUTO(clear) __attribute__((cleanup(clear)))
+#define IRB_AUTOFREE IRB_AUTO(irb_free_pointee)
+
+static inline void irb_free_pointee(const void *pointer) {
+    free(*(void *const *)pointer);
+}
+
 /* Uninitialised whole cache lines: aligned for any vector, and shared with no other thread. */
 static inline void *irb_alloc_lines(size_t count, size_t size) {
     size_t bytes;

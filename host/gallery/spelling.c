@@ -134,13 +134,13 @@ irb_status irb_labels_check_spelling(const irb_label_list *lists, int list_count
             if (list->labels[i]) room = IRB_MAX(room, strlen(list->labels[i]) + 1);
 
     size_t last_slot = irb_hash_capacity(count) - 1;
-    uint32_t *slots =
-        irb_alloc_zeros(last_slot + 1, sizeof *slots); /* 1 + each form's first spelling */
-    spelling *all = irb_alloc_zeros(count + 1, sizeof *all);
-    char *folded = malloc(2 * room);
-    irb_status status = slots && all && folded ? IRB_OK : IRB_OUT_OF_MEMORY(error);
-    count = status == IRB_OK ? list_spellings(lists, list_count, folded, all) : 0;
-    for (size_t i = 0; i < count && status == IRB_OK; i++) {
+    /* 1 + the place in `all` of each form's first spelling. */
+    IRB_AUTOFREE uint32_t *slots = irb_alloc_zeros(last_slot + 1, sizeof *slots);
+    IRB_AUTOFREE spelling *all = irb_alloc_zeros(count + 1, sizeof *all);
+    IRB_AUTOFREE char *folded = irb_alloc_zeros(2, room);
+    if (!slots || !all || !folded) return IRB_OUT_OF_MEMORY(error);
+    count = list_spellings(lists, list_count, folded, all);
+    for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(&slots[all[IRB_MIN(i + IRB_LOOK_AHEAD, count)].hash & last_slot]);
         size_t at = all[i].hash & last_slot;
         while (slots[at] && !fold_alike(&all[slots[at] - 1], &all[i], folded, folded + room))
@@ -148,10 +148,7 @@ irb_status irb_labels_check_spelling(const irb_label_list *lists, int list_count
         if (!slots[at])
             slots[at] = (uint32_t)i + 1;
         else if (strcmp(all[slots[at] - 1].label, all[i].label) != 0)
-            status = refuse(lists, &all[slots[at] - 1], &all[i], error);
+            return refuse(lists, &all[slots[at] - 1], &all[i], error);
     }
-    free(slots);
-    free(all);
-    free(folded);
-    return status;
+    return IRB_OK;
 }

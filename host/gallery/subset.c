@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/util.h"
 #include "gallery/gallery.h"
 #include "gallery/spelling.h"
@@ -141,21 +142,19 @@ typedef struct owned_name {
 
 static irb_status check_names(const irb_gallery *joined, part_list list, irb_error *error) {
     if (!joined->text[IRB_NAME]) return IRB_OK;
-    owned_name *names = calloc(joined->count, sizeof *names);
+    IRB_AUTOFREE owned_name *names = irb_alloc_zeros(joined->count, sizeof *names);
     if (!names) return IRB_OUT_OF_MEMORY(error);
     for (size_t part = 0, place = 0; part < list.count; part++)
         for (size_t i = 0; i < list.parts[part]->count; i++, place++)
             names[place] = (owned_name){joined->text[IRB_NAME][place], part};
     qsort(names, joined->count, sizeof *names, irb_compare_texts);
-    irb_status status = IRB_OK;
-    for (const owned_name *at = names + 1; at < names + joined->count && status == IRB_OK; at++)
+    for (const owned_name *at = names + 1; at < names + joined->count; at++)
         if (at[-1].part != at->part && irb_compare_texts(at - 1, at) == 0)
-            status =
-                IRB_FAIL(error, IRB_ERROR_INPUT,
-                         "%s and %s both have a template named '%s'; give them distinct names",
-                         title_of(list, at[-1].part).text, title_of(list, at->part).text, at->name);
-    free(names);
-    return status;
+            return IRB_FAIL(error, IRB_ERROR_INPUT,
+                            "%s and %s both have a template named '%s'; give them distinct names",
+                            title_of(list, at[-1].part).text, title_of(list, at->part).text,
+                            at->name);
+    return IRB_OK;
 }
 
 static irb_status fill_joined(irb_gallery *to, part_list list, irb_error *error) {

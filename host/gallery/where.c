@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/util.h"
 #include "gallery/gallery.h"
 
@@ -116,10 +117,9 @@ irb_status irb_gallery_meeting(const irb_gallery *gallery, const char *const *co
 irb_status irb_gallery_where(const irb_gallery *gallery, const char *const *conditions,
                              size_t count, irb_gallery **selected, irb_error *error) {
     *selected = NULL;
-    size_t kept, *indices = malloc(gallery->count * sizeof *indices);
+    size_t kept;
+    IRB_AUTOFREE size_t *indices = irb_alloc_zeros(gallery->count, sizeof *indices);
     if (!indices) return IRB_OUT_OF_MEMORY(error);
-    irb_status status = irb_gallery_meeting(gallery, conditions, count, indices, &kept, error);
-    if (status == IRB_OK) status = irb_gallery_select(gallery, indices, kept, selected, error);
-    free(indices);
-    return status;
+    IRB_TRY(irb_gallery_meeting(gallery, conditions, count, indices, &kept, error));
+    return irb_gallery_select(gallery, indices, kept, selected, error);
 }

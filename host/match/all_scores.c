@@ -191,10 +191,3 @@ irb_status irb_all_scores(const irb_gallery *gallery, const irb_gallery *probes,
     irb_query_free(s.query);
     return status;
 }
-
-irb_status irb_match_pairs(const irb_gallery *gallery, const irb_gallery *probes,
-                           const irb_match_options *options, const irb_run_options *run,
-                           irb_pair_consumer *consume, void *context, irb_error *error) {
-    irb_score_consumer consumer = {.pairs = consume, .context = context};
-    return irb_all_scores(gallery, probes, options, run, &consumer, error);
-}

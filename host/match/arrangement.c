@@ -1,5 +1,6 @@
 #include "match/arrangement.h"
 
+#include "base/memory.h"
 #include "base/util.h"
 #include "match/comparators.h"
 
@@ -58,37 +59,35 @@ static void find_segments(sort_key *keys, size_t count, bool sorts, irb_segments
 static bool arrange(irb_set *set, const irb_columns *columns, size_t first_entry, bool sorts,
                     struct irb_arranged_set *arranged) {
     const irb_set own = *set;
-    sort_key *keys = calloc(own.count, sizeof *keys);
+    IRB_AUTOFREE sort_key *keys = irb_alloc_zeros(own.count, sizeof *keys);
     arranged->members = calloc(own.count, sizeof *arranged->members);
     set->index = calloc(own.count, sizeof *set->index);
     set->tags = calloc(own.count, sizeof *set->tags);
-    bool allocated = keys && arranged->members && set->index && set->tags;
-    for (size_t i = 0; allocated && i < own.count; i++) {
+    if (!keys || !arranged->members || !set->index || !set->tags) return false;
+    for (size_t i = 0; i < own.count; i++) {
         keys[i].member = i;
         for (int c = 0; c < columns->by_count; c++)
             keys[i].values = keys[i].values << 8 | irb_columns_row(columns, first_entry + i)[c];
     }
-    if (allocated) find_segments(keys, own.count, sorts, &arranged->segments);
-    for (size_t i = 0; allocated && i < own.count; i++) {
+    find_segments(keys, own.count, sorts, &arranged->segments);
+    for (size_t i = 0; i < own.count; i++) {
         arranged->members[i] = keys[i].member;
         set->index[i] = irb_set_index(&own, keys[i].member);
         set->tags[i] = own.tags[keys[i].member];
     }
-    free(keys);
-    return allocated;
+    return true;
 }
 
 static bool follow_selves(irb_arrangement *made, const irb_query *query) {
     if (!query->itself) return true;
-    int32_t *place = calloc(query->b.count, sizeof *place);
-    made->query.itself = place ? calloc(query->a.count, sizeof *query->itself) : NULL;
-    for (size_t b = 0; place && b < query->b.count; b++) place[made->b.members[b]] = (int32_t)b;
-    for (size_t a = 0; made->query.itself && a < query->a.count; a++) {
+    IRB_AUTOFREE int32_t *place = irb_alloc_zeros(query->b.count, sizeof *place);
+    if (!place || !(made->query.itself = calloc(query->a.count, sizeof *place))) return false;
+    for (size_t b = 0; b < query->b.count; b++) place[made->b.members[b]] = (int32_t)b;
+    for (size_t a = 0; a < query->a.count; a++) {
         int32_t b = query->itself[made->a.members[a]];
         made->query.itself[a] = b < 0 ? b : place[b];
     }
-    free(place);
-    return made->query.itself;
+    return true;
 }
 
 irb_arrangement *irb_arrangement_create(const irb_query *query, const irb_columns *columns) {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/util.h"
 #include "match/duplicates.h"
 
@@ -223,20 +224,19 @@ irb_status irb_columns_read(irb_columns *columns, const irb_query *query,
                         "--naming",
                         options->by_count ? "--by" : "--reject-by");
     size_t entries = query->b.count + (query->triangle ? 0 : query->a.count);
-    reading r = {columns, .entries = entries, .texts = calloc(entries, sizeof *r.texts),
-                 .sorted = calloc(entries, sizeof *r.sorted)};
-    columns->values = calloc(entries, width);
-    irb_status status = r.texts && r.sorted && columns->values ? IRB_OK : IRB_OUT_OF_MEMORY(error);
-    for (; r.place < width && status == IRB_OK; r.place++) {
+    IRB_AUTOFREE const char **texts = irb_alloc_zeros(entries, sizeof *texts);
+    IRB_AUTOFREE double *sorted = irb_alloc_zeros(entries, sizeof *sorted);
+    if (!texts || !sorted || !(columns->values = calloc(entries, width)))
+        return IRB_OUT_OF_MEMORY(error);
+    for (reading r = {columns, 0, entries, texts, .sorted = sorted}; r.place < width; r.place++) {
         bool by = r.place < options->by_count;
         const char *option = by ? options->by[r.place] : options->reject_by;
-        status = (by ? read_by : read_rejection)(&r, query, option, error);
+        irb_status status = (by ? read_by : read_rejection)(&r, query, option, error);
         if (status != IRB_OK)
             irb_error_prefix(error, "%s '%s'", by ? "--by" : "--reject-by", option);
+        IRB_TRY(status);
     }
-    free(r.texts);
-    free(r.sorted);
-    return status;
+    return IRB_OK;
 }
 
 bool irb_columns_sound(const irb_columns *columns, size_t entries) {

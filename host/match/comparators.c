@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/util.h"
 
 #define TABLE_ENTRY(constant, name, rule, needs) [constant] = {name, needs},
@@ -167,7 +168,7 @@ static irb_status prepare_weights(irb_rules *rules, const irb_model *model, irb_
  * the ordered pairs. A lone template is paired with itself. */
 static irb_status mean_overlap(const irb_gallery *gallery, double *overlap, irb_error *error) {
     size_t positions = gallery->template_bytes * 8;
-    uint32_t *valid = calloc(positions, sizeof *valid);
+    IRB_AUTOFREE uint32_t *valid = irb_alloc_zeros(positions, sizeof *valid);
     if (!valid) return IRB_OUT_OF_MEMORY(error);
     for (size_t i = 0; i < gallery->count; i++) {
         const uint8_t *mask = irb_gallery_mask(gallery, i);
@@ -178,7 +179,6 @@ static irb_status mean_overlap(const irb_gallery *gallery, double *overlap, irb_
     double itself = gallery->count > 1, sum = 0;
     for (size_t i = 0; i < positions; i++) sum += valid[i] * (valid[i] - itself);
     *overlap = sum / (gallery->count * (gallery->count - itself));
-    free(valid);
     return IRB_OK;
 }
 

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/mix.h"
 #include "base/util.h"
 #include "match/cutoffs.h"
@@ -29,8 +30,8 @@ typedef struct {
     irb_query query; /* of the sample */
     picks a, b;
     size_t audit_length;
-    irb_ranked *closest;
     uint32_t impostors, cells[IRB_COMPARATORS][IRB_CELLS];
+    irb_ranked closest[]; /* [audit_length] */
 } sample;
 
 /* One member from each of `count` equal ranges, at a random place in each, so that the picks are in
@@ -106,18 +107,16 @@ irb_status irb_cutoffs_sample(const irb_query *query, irb_manifest *manifest, ir
     uint64_t pairs = irb_query_pairs(query);
     if (query->list || pairs <= WANTED_IMPOSTORS) return IRB_OK; /* every pair comes back */
 
-    sample *p = calloc(1, sizeof *p);
+    size_t audit_length = manifest->settings.audit_length;
+    IRB_AUTOFREE sample *p = irb_alloc_zeros(1, sizeof *p + audit_length * sizeof *p->closest);
     if (!p) return IRB_OUT_OF_MEMORY(error);
     pick_sample(p, query);
-    p->audit_length = manifest->settings.audit_length;
-    p->closest = calloc(p->audit_length + 1, sizeof *p->closest);
-    irb_status status = p->closest ? score_sample(p, error) : IRB_OUT_OF_MEMORY(error);
-    if (status == IRB_OK && p->audit_length) *bound = p->closest[p->audit_length - 1];
+    p->audit_length = audit_length;
+    IRB_TRY(score_sample(p, error));
+    if (p->audit_length) *bound = p->closest[p->audit_length - 1];
 
     double share = fmax((double)WANTED_IMPOSTORS / pairs, 1.0 / RAREST);
     for (int c = 0; intervals && c < manifest->comparator_count; c++)
         manifest->cutoff_cell[c] = cutoff_cell(p->cells[c], p->impostors, share);
-    free(p->closest);
-    free(p);
-    return status;
+    return IRB_OK;
 }

@@ -1,6 +1,7 @@
 #include "match/device_tiles.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/mix.h"
 #include "base/util.h"
 #include "match/tally.h"
@@ -68,7 +69,7 @@ irb_status irb_tile_score_warily(const irb_query *query, const irb_worker *worke
                                  const irb_tile *tile, const int *fixed_cutoffs,
                                  const irb_sink *sink, uint64_t *digest, irb_error *error) {
     size_t bin_count = irb_bin_count(query);
-    uint32_t *own_bins = digest ? calloc(bin_count, sizeof *own_bins) : NULL;
+    IRB_AUTOFREE uint32_t *own_bins = digest ? irb_alloc_zeros(bin_count, sizeof *own_bins) : NULL;
     if (digest && !own_bins) return IRB_OUT_OF_MEMORY(error);
     if (digest) *digest = 0;
     irb_matcher *matcher = (irb_matcher *)worker->processor;
@@ -79,7 +80,6 @@ irb_status irb_tile_score_warily(const irb_query *query, const irb_worker *worke
         *digest += own_bins[i] * digest_bin(i);
         if (sink) sink->bins[i] += own_bins[i];
     }
-    free(own_bins);
     if (!f.garbled) return status;
     return IRB_FAIL(error, IRB_UNTRUSTED, "%s gave an impossible pair", worker->processor->device);
 }

@@ -61,8 +61,16 @@ bool irb_members_identical(const irb_set *a, size_t a_member, const irb_set *b, 
     return identical(member_bits(a, a_member), member_bits(b, b_member));
 }
 
-static void link_duplicates(const irb_query *query, const uint64_t *hashes, slot *slots,
-                            size_t capacity, irb_entry *entries, size_t count) {
+bool irb_duplicates_find(const irb_query *query, int threads, irb_entry *entries, size_t count) {
+    enum { BATCH = 1024 };
+    size_t capacity = irb_hash_capacity(count);
+    IRB_AUTOFREE slot *slots = irb_alloc_zeros(capacity, sizeof *slots);
+    IRB_AUTOFREE uint64_t *hashes = irb_alloc_zeros(count, sizeof *hashes);
+    if (!slots || !hashes) return false;
+#pragma omp parallel for num_threads(threads) schedule(dynamic, BATCH) if (count > BATCH)
+    for (size_t i = 0; i < count; i++)
+        hashes[i] = hash_and_count(bits_of(query, i), &entries[i].valid_bits);
+
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(&slots[hashes[IRB_MIN(i + IRB_LOOK_AHEAD, count - 1)] & (capacity - 1)]);
         entries[i].first_duplicate = (int32_t)i;
@@ -81,21 +89,5 @@ static void link_duplicates(const irb_query *query, const uint64_t *hashes, slot
         }
         *place = (slot){hashes[i] >> 32, i + 1};
     }
-}
-
-bool irb_duplicates_find(const irb_query *query, int threads, irb_entry *entries, size_t count) {
-    enum { BATCH = 1024 };
-    size_t capacity = irb_hash_capacity(count);
-    slot *slots = irb_alloc_zeros(capacity, sizeof *slots);
-    uint64_t *hashes = irb_alloc_zeros(count + 1, sizeof *hashes);
-    bool allocated = slots && hashes;
-    if (allocated) {
-#pragma omp parallel for num_threads(threads) schedule(dynamic, BATCH) if (count > BATCH)
-        for (size_t i = 0; i < count; i++)
-            hashes[i] = hash_and_count(bits_of(query, i), &entries[i].valid_bits);
-        link_duplicates(query, hashes, slots, capacity, entries, count);
-    }
-    free(hashes);
-    free(slots);
-    return allocated;
+    return true;
 }

@@ -41,7 +41,7 @@ static irb_match_settings settings_of(const irb_query *query, const irb_match_op
 }
 
 static double *copy_of(const double *values, size_t count) {
-    double *copy = calloc(count + 1, sizeof *copy);
+    double *copy = irb_alloc_zeros(count, sizeof *copy);
     if (copy && count) memcpy(copy, values, count * sizeof *copy);
     return copy;
 }
@@ -97,9 +97,9 @@ static size_t number_people(irb_manifest *manifest, const irb_query *query, int3
 /* Shuffles the people and deals them out, so that neighbours in a gallery do not share a bundle. */
 static bool deal_eyes(irb_manifest *manifest, const irb_query *query,
                       const irb_match_options *options) {
-    int32_t *person = calloc(3 * manifest->eyes + 1, sizeof *person);
+    IRB_AUTOFREE int32_t *person = irb_alloc_zeros(3 * manifest->eyes, sizeof *person);
     size_t people = person ? number_people(manifest, query, person) : 0;
-    if (!people) return free(person), false;
+    if (!people) return false;
     int32_t *dealt = person + manifest->eyes, *bundle = dealt + manifest->eyes;
     if (people < manifest->eyes) manifest->settings.subjects = people;
     for (size_t eye = 0; people == manifest->eyes && eye < people; eye++)
@@ -120,7 +120,6 @@ static bool deal_eyes(irb_manifest *manifest, const irb_query *query,
         }
         entry->bundle = bundle[entry->eye];
     }
-    free(person);
     return true;
 }
 
@@ -161,8 +160,7 @@ bool irb_manifest_fill(irb_manifest *manifest, const irb_query *query,
     manifest->fpirs =
         copy_of(options->fpir_count ? options->fpirs : usual_fpirs, manifest->fpir_count);
     manifest->fmrs = copy_of(options->fmrs, manifest->fmr_count);
-    manifest->entries =
-        irb_alloc_zeros(irb_manifest_entries(manifest) + 1, sizeof *manifest->entries);
+    manifest->entries = irb_alloc_zeros(irb_manifest_entries(manifest), sizeof *manifest->entries);
     if (!manifest->thresholds || !manifest->fpirs || !manifest->fmrs || !manifest->entries)
         return false;
 

@@ -126,10 +126,10 @@ static irb_status append(irb_index *index, const irb_gallery *more, irb_error *e
 irb_status irb_index_add(irb_index *index, const irb_gallery *more, irb_error *error) {
     IRB_TRY(check_newcomers(index, more, "the added templates", error));
     IRB_TRY(irb_index_check_names(index, more, error));
-    irb_query trial; /* tagging them as probes finds one without a side or session */
-    irb_status status = irb_query_init(&trial, index, more, error);
-    irb_query_clear(&trial);
-    return status == IRB_OK ? append(index, more, error) : status;
+    /* Tagging them as probes finds one without a side or session. */
+    IRB_AUTO(irb_query_clear) irb_query trial = {0};
+    IRB_TRY(irb_query_init(&trial, index, more, error));
+    return append(index, more, error);
 }
 
 static void take_pairs(void *searches, const irb_scored_pair *pairs, size_t count) {
@@ -157,23 +157,17 @@ irb_status irb_index_search(irb_index *index, const irb_gallery *probes, int top
                             const irb_observer *observer, irb_candidate *found, irb_error *error) {
     if (top < 1) return IRB_FAIL(error, IRB_ERROR_USAGE, "top is %d; it must be 1 or more", top);
     IRB_TRY(check_newcomers(index, probes, "the probes", error));
-    irb_query query;
-    irb_searches searches = {0};
-    irb_status status = irb_query_init(&query, index, probes, error);
-    if (status == IRB_OK &&
-        !irb_searches_init(&searches, probes->count, IRB_MIN((size_t)top, query.b.count)))
-        status = IRB_OUT_OF_MEMORY(error);
-    if (status == IRB_OK) status = irb_dispatcher_begin(&index->dispatcher, &query, error);
-    if (status == IRB_OK) {
-        irb_pass pass = irb_pass_over(irb_query_tiles(&query));
-        pass.searches = pass.context = &searches;
-        pass.take = take_pairs;
-        pass.brief = true;
-        status = irb_dispatch(&index->dispatcher, &pass, observer, error);
-    }
-    if (status == IRB_OK) list_candidates(&query, &searches, top, found);
-    free(searches.candidates);
-    free(searches.nearest);
-    irb_query_clear(&query);
-    return status;
+    IRB_AUTO(irb_query_clear) irb_query query = {0};
+    IRB_AUTO(irb_searches_clear) irb_searches searches = {0};
+    IRB_TRY(irb_query_init(&query, index, probes, error));
+    if (!irb_searches_init(&searches, probes->count, IRB_MIN((size_t)top, query.b.count)))
+        return IRB_OUT_OF_MEMORY(error);
+    IRB_TRY(irb_dispatcher_begin(&index->dispatcher, &query, error));
+    irb_pass pass = irb_pass_over(irb_query_tiles(&query));
+    pass.searches = pass.context = &searches;
+    pass.take = take_pairs;
+    pass.brief = true;
+    IRB_TRY(irb_dispatch(&index->dispatcher, &pass, observer, error));
+    list_candidates(&query, &searches, top, found);
+    return IRB_OK;
 }

@@ -7,6 +7,7 @@
 #include "rules/lanes.h"
 #include "rules/profile.h"
 
+/* Most of these arrays are used only here and there, and so are better without huge pages. */
 static void *zeros(size_t count, size_t size) {
     return calloc(IRB_MAX(count, 1), size);
 }

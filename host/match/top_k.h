@@ -67,7 +67,12 @@ typedef struct irb_searches {
     int32_t *least_key;
 } irb_searches;
 
-/* False if out of memory. Free the two arrays even then. */
+static inline void irb_searches_clear(irb_searches *s) {
+    free(s->candidates);
+    free(s->nearest);
+}
+
+/* False if out of memory. Clear them even then. */
 static inline bool irb_searches_init(irb_searches *s, size_t count, size_t top) {
     *s = (irb_searches){count, top, .candidates = calloc(count * top + 1, sizeof *s->candidates)};
     if (!s->candidates || !(s->nearest = calloc(2 * count + 1, sizeof *s->nearest))) return false;

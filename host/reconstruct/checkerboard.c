@@ -63,8 +63,8 @@ static irb_status repeat_piece(void *context, const irb_worker *worker, irb_rang
                                uint64_t *digest, irb_error *error) {
     const sweeping *s = context;
     irb_range range = reconstructions_in(s, piece);
-    irb_ising_batch batch;
-    irb_status status = irb_ising_batch_init(&batch, s->work->plan, range.end - range.first, error);
+    IRB_AUTO(irb_ising_batch_clear) irb_ising_batch batch = {0};
+    IRB_TRY(irb_ising_batch_init(&batch, s->work->plan, range.end - range.first, error));
     irb_ising_batch_aim(&batch, s->work->plan, s->work->batch->first + range.first);
     irb_ising_work again = {.plan = s->work->plan,
                             .batch = &batch,
@@ -72,10 +72,7 @@ static irb_status repeat_piece(void *context, const irb_worker *worker, irb_rang
                             .done = s->work->done,
                             .total = s->work->total,
                             .finished = s->work->finished};
-    if (status == IRB_OK)
-        status = sweep(worker, &s->packed, &again, (irb_range){0, batch.count}, digest, error);
-    irb_ising_batch_clear(&batch);
-    return status;
+    return sweep(worker, &s->packed, &again, (irb_range){0, batch.count}, digest, error);
 }
 
 static void pass_note(void *work, const char *message) {

@@ -96,16 +96,14 @@ irb_status irb_ising_job_pass(irb_ising_job *job, const irb_ising_options *optio
     memset(job->tally, 0, sizeof *job->tally);
     uint64_t items = irb_ising_plan_items(&job->plan);
     job->items_in_all = IRB_MAX(job->items_in_all, job->items_before + items);
-    irb_ising_batch batch;
-    irb_status status =
-        irb_ising_batch_init(&batch, &job->plan, irb_ising_job_capacity(job), error);
-    for (uint64_t first = 0; first < items && status == IRB_OK; first += batch.capacity) {
-        status = irb_ising_job_run(job, first, &batch, error);
-        if (status == IRB_OK && sink) status = sink(context, &batch, error);
+    IRB_AUTO(irb_ising_batch_clear) irb_ising_batch batch = {0};
+    IRB_TRY(irb_ising_batch_init(&batch, &job->plan, irb_ising_job_capacity(job), error));
+    for (uint64_t first = 0; first < items; first += batch.capacity) {
+        IRB_TRY(irb_ising_job_run(job, first, &batch, error));
+        if (sink) IRB_TRY(sink(context, &batch, error));
     }
     job->items_before += items;
-    irb_ising_batch_clear(&batch);
-    return status;
+    return IRB_OK;
 }
 
 irb_ising_result irb_ising_job_result(const irb_ising_job *job) {

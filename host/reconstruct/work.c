@@ -54,12 +54,10 @@ irb_status irb_ising_spread(irb_ising_work *work, irb_ising_task *run, const voi
     scratch_bytes = irb_round_up(IRB_MAX(scratch_bytes, 1), IRB_CACHE_LINE);
     int threads =
         irb_ising_threads(IRB_MIN((size_t)work->threads, tasks), work->memory, scratch_bytes);
-    char *scratch = irb_alloc_lines(threads, scratch_bytes);
+    IRB_AUTOFREE char *scratch = irb_alloc_lines(threads, scratch_bytes);
     if (!scratch) return IRB_OUT_OF_MEMORY(error);
 
     spreading s = {work, run, context, scratch, scratch_bytes};
     irb_observer observer = {.progress = irb_ising_report, .context = work};
-    irb_status status = irb_parallel_for(tasks, threads, run_task, &s, &observer, error);
-    free(scratch);
-    return status;
+    return irb_parallel_for(tasks, threads, run_task, &s, &observer, error);
 }

@@ -1,4 +1,6 @@
 /* The clusters and the matching pairs of a result. */
+#include "base/memory.h"
+#include "base/util.h"
 #include "match/matches.h"
 #include "stats/metrics.h"
 #include "stats/result.h"
@@ -14,14 +16,13 @@ static int ascending(const void *left, const void *right) {
 }
 
 static bool count_eyes(irb_clustering *found, const irb_entry *entries) {
-    uint64_t *keys = calloc(found->template_count, sizeof *keys);
+    IRB_AUTOFREE uint64_t *keys = irb_alloc_zeros(found->template_count, sizeof *keys);
     if (!keys) return false;
     for (size_t i = 0; i < found->template_count; i++)
         keys[i] = (uint64_t)found->cluster_of[i] << 32 | (uint32_t)entries[i].eye;
     qsort(keys, found->template_count, sizeof *keys, ascending);
     for (size_t i = 0; i < found->template_count; i++)
         found->clusters[keys[i] >> 32].eyes += i == 0 || keys[i] != keys[i - 1];
-    free(keys);
     return true;
 }
 

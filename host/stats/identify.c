@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/memory.h"
 #include "stats/metrics.h"
 #include "stats/result.h"
 
@@ -72,7 +73,7 @@ static void tally_searches(const irb_match_result *result, uint64_t *bins) {
 
 static bool evaluate_open_set(irb_match_result *result) {
     irb_identification *found = &result->identification;
-    uint64_t *bins = calloc(IRB_CLASSES * IRB_BINS, sizeof *bins);
+    IRB_AUTOFREE uint64_t *bins = irb_alloc_zeros(IRB_CLASSES * IRB_BINS, sizeof *bins);
     if (!bins) return false;
     found->mates_withheld = result->labelled && !has_strangers(result);
     if (result->labelled) tally_searches(result, bins);
@@ -90,7 +91,6 @@ static bool evaluate_open_set(irb_match_result *result) {
                                                  .false_positives = point.false_matches,
                                                  .false_negatives = point.false_non_matches};
     }
-    free(bins);
     return true;
 }
 

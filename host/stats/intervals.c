@@ -8,6 +8,7 @@
 
 #include <math.h>
 
+#include "base/memory.h"
 #include "base/util.h"
 #include "stats/bootstrap.h"
 #include "stats/metrics.h"
@@ -137,11 +138,11 @@ static void select_system(resampling *s, const irb_bundle_counts *counts, const 
 bool irb_add_intervals(irb_evaluation *systems, const irb_bundle_counts *counts, int count,
                        int resamples, uint64_t seed) {
     size_t figures = (size_t)(1 + IRB_MAX_TARGETS) * resamples;
-    resampling s = {.first = calloc(figures, sizeof(double)),
-                    .figures = calloc(figures, sizeof(double))};
-    bool ready =
-        irb_bootstrap_open(&s.bootstrap, counts, count, resamples, seed) && s.first && s.figures;
-    for (int i = 0; ready && i < count; i++) {
+    IRB_AUTOFREE double *room = irb_alloc_zeros(2 * figures, sizeof *room);
+    IRB_AUTO(irb_bootstrap_close) irb_bootstrap bootstrap = {0};
+    if (!room || !irb_bootstrap_open(&bootstrap, counts, count, resamples, seed)) return false;
+    resampling s = {bootstrap, .figures = room, .first = room + figures};
+    for (int i = 0; i < count; i++) {
         select_system(&s, &counts[i], &systems[i]);
         if (!bound_rates(&s, &systems[i])) continue;
         if (i == 0) {
@@ -151,10 +152,7 @@ bool irb_add_intervals(irb_evaluation *systems, const irb_bundle_counts *counts,
             bound_differences(&s, &systems[i], systems);
         }
     }
-    irb_bootstrap_close(&s.bootstrap);
-    free(s.first);
-    free(s.figures);
-    return ready;
+    return true;
 }
 
 irb_bundle_counts irb_result_bundle_counts(const irb_match_result *result, int comparator) {

@@ -87,20 +87,15 @@ irb_status irb_match(const irb_gallery *gallery, const irb_gallery *probes,
     run = irb_run_or_default(run);
     *result = NULL;
 
-    irb_match_run match;
-    irb_run_info info = {0};
-    irb_status status =
-        irb_match_run_open(&match, gallery, probes, options ? options : &defaults, run, error);
-    if (status == IRB_OK) {
-        info = match.dispatcher.pool.info;
-        irb_range all = {0, irb_tiles_count(&match.tiles)};
-        status = irb_match_run_add(&match, &all, (irb_range_source){0}, &run->observer, error);
-    }
-    if (status == IRB_OK) status = irb_result_finish(&match, result, error);
-    irb_match_run_close(&match);
+    IRB_AUTO(irb_match_run_close) irb_match_run match = {0};
+    IRB_TRY(irb_match_run_open(&match, gallery, probes, options ? options : &defaults, run, error));
+    irb_run_info info = match.dispatcher.pool.info;
+    irb_range all = {0, irb_tiles_count(&match.tiles)};
+    IRB_TRY(irb_match_run_add(&match, &all, (irb_range_source){0}, &run->observer, error));
+    IRB_TRY(irb_result_finish(&match, result, error));
     info.seconds = omp_get_wtime() - start;
-    if (*result) (*result)->run = info;
-    return status;
+    (*result)->run = info;
+    return IRB_OK;
 }
 
 void irb_match_result_free(irb_match_result *result) {

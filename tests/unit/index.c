@@ -1,4 +1,4 @@
-/* The resident index, against the scores of irb_match_pairs. */
+/* The resident index, against the scores of irb_all_scores. */
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -64,7 +64,8 @@ static void assert_finds_the_best(irb_index *index, const irb_match_options *opt
     for (int i = 0; i < PROBES * (TOP + 1); i++)
         known[i / (TOP + 1)][i % (TOP + 1)] = (irb_candidate){NAN, .index = -1};
     irb_gallery *gallery = series(0, irb_index_count(index));
-    assert_int_equal(irb_match_pairs(gallery, probes, options, NULL, rank_pairs, known, NULL),
+    assert_int_equal(irb_all_scores(gallery, probes, options, NULL,
+                                    &(irb_score_consumer){rank_pairs, NULL, known}, NULL),
                      IRB_OK);
     assert_int_equal(irb_index_search(index, probes, TOP, NULL, found[0], NULL), IRB_OK);
     for (int i = 0; i < PROBES; i++) assert_memory_equal(found[i], known[i], sizeof found[i]);

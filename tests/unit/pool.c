@@ -257,7 +257,8 @@ static void a_pass_for_scores_ends_with_a_check(void **state) {
     (void)state;
     fake = (struct behaviour){.lying_from_call = 3, .most_rows = IRB_TILE_HEIGHT};
     irb_run_options run = {.device = "opencl:0", .threads = 2};
-    assert_int_equal(irb_match_pairs(probes, few, NULL, &run, drop_pairs, NULL, &error),
+    assert_int_equal(irb_all_scores(probes, few, NULL, &run,
+                                    &(irb_score_consumer){drop_pairs, NULL, NULL}, &error),
                      IRB_ERROR_DEVICE);
     assert_non_null(strstr(error.message, "fake:0 failed a spot check"));
 }

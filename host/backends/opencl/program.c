@@ -1,16 +1,16 @@
 /* Building programs, by way of the cache. */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "backends/opencl/runtime.h"
+#include "base/memory.h"
+#include "base/util.h"
 
 static cl_program load_binary(const irb_cl *cl, uint64_t key, const char *options) {
     size_t size;
-    unsigned char *binary = irb_cl_cache_load(key, &size);
+    IRB_AUTOFREE unsigned char *binary = irb_cl_cache_load(key, &size);
     if (!binary) return NULL;
     cl_program program = clCreateProgramWithBinary(cl->context, 1, &cl->device, &size,
                                                    (const unsigned char **)&binary, NULL, NULL);
-    free(binary);
     if (program && clBuildProgram(program, 1, &cl->device, options, NULL, NULL) == CL_SUCCESS)
         return program;
     irb_cl_release_program(program);
@@ -20,22 +20,19 @@ static cl_program load_binary(const irb_cl *cl, uint64_t key, const char *option
 static void store_binary(cl_program program, uint64_t key) {
     size_t size = 0;
     clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
-    unsigned char *binary = size ? malloc(size) : NULL;
+    IRB_AUTOFREE unsigned char *binary = size ? irb_alloc_zeros(size, 1) : NULL;
     if (binary &&
         clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS)
         irb_cl_cache_store(key, binary, size);
-    free(binary);
 }
 
 static irb_status explain_failure(const irb_cl *cl, cl_program program, irb_error *error) {
     size_t size = 0;
     clGetProgramBuildInfo(program, cl->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = calloc(size + 1, 1);
+    IRB_AUTOFREE char *log = irb_alloc_zeros(size + 1, 1);
     if (!log) return IRB_OUT_OF_MEMORY(error);
     clGetProgramBuildInfo(program, cl->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    irb_error_set(error, "the driver could not compile the kernels: %s", log);
-    free(log);
-    return IRB_ERROR_DEVICE;
+    return IRB_FAIL(error, IRB_ERROR_DEVICE, "the driver could not compile the kernels: %s", log);
 }
 
 irb_status irb_cl_build(const irb_cl *cl, const char *source, const char *options,

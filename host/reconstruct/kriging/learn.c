@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/parallel.h"
 #include "gallery/eye_list.h"
 #include "gallery/spelling.h"
@@ -96,23 +97,19 @@ static irb_status learn_class(void *context, size_t class, int thread, irb_error
     const irb_spectral_shape *spectral = &learn->kriging->spectral;
     lesson *taught = &learn->lessons[class];
     taught->sums = calloc(irb_covariance_floats(spectral), sizeof(float));
-    float *values =
-        calloc((size_t)irb_shape_rows(spectral->shape) * spectral->length, sizeof(float));
-    void *memory = malloc(irb_transformer_bytes(spectral));
-    bool ready = taught->sums && values && memory;
-    if (ready) {
-        irb_transformer transformer = irb_transformer_in(spectral, memory);
-        for (size_t i = 0, seen = 0; i < learn->teachers->count; i++) {
-            if (learn->classes[i] != class || seen++ % stride) continue;
-            uint64_t bits = load_values(learn->teachers, i, spectral->length, values);
-            irb_covariance_add(&transformer, values, taught->sums);
-            taught->bits += bits;
-            taught->templates += bits > 0;
-        }
+    IRB_AUTOFREE float *values =
+        irb_alloc_zeros((size_t)irb_shape_rows(spectral->shape) * spectral->length, sizeof(float));
+    IRB_AUTOFREE void *memory = irb_alloc_zeros(1, irb_transformer_bytes(spectral));
+    if (!taught->sums || !values || !memory) return IRB_OUT_OF_MEMORY(error);
+    irb_transformer transformer = irb_transformer_in(spectral, memory);
+    for (size_t i = 0, seen = 0; i < learn->teachers->count; i++) {
+        if (learn->classes[i] != class || seen++ % stride) continue;
+        uint64_t bits = load_values(learn->teachers, i, spectral->length, values);
+        irb_covariance_add(&transformer, values, taught->sums);
+        taught->bits += bits;
+        taught->templates += bits > 0;
     }
-    free(values);
-    free(memory);
-    return ready ? IRB_OK : IRB_OUT_OF_MEMORY(error);
+    return IRB_OK;
 }
 
 /* The other classes are added up for each fold. Subtracting the fold's own from one total would

@@ -150,9 +150,8 @@ irb_status irb_study_coupling(const irb_gallery *gallery, const irb_coupling_opt
                               irb_error *error) {
     *study = calloc(1, sizeof **study);
     if (!*study) return IRB_OUT_OF_MEMORY(error);
-    irb_ising_job job = {0};
+    IRB_AUTO(irb_ising_job_close) irb_ising_job job = {0};
     irb_status status = scan_grid(&job, gallery, options, run, *study, error);
-    irb_ising_job_close(&job);
     if (status == IRB_OK) return IRB_OK;
     irb_coupling_study_free(*study);
     *study = NULL;

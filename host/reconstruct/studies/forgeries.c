@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/util.h"
 #include "match/all_scores.h"
 #include "reconstruct/studies/study.h"
@@ -88,8 +89,8 @@ static irb_status present(void *context, const irb_ising_batch *batch, irb_error
         IRB_TRY(irb_gallery_create(p->plan->settings.shape, batch->count, &probes, error));
         irb_status status = forge(p, probes, error);
         if (status == IRB_OK)
-            status =
-                irb_match_pairs(p->plan->gallery, probes, &options, &p->run, count_pairs, p, error);
+            status = irb_all_scores(p->plan->gallery, probes, &options, &p->run,
+                                    &(irb_score_consumer){count_pairs, NULL, p}, error);
         irb_gallery_free(probes);
         IRB_TRY(status);
     }
@@ -128,15 +129,16 @@ irb_status irb_attack_pass(irb_ising_job *job, const irb_ising_options *options,
                            const irb_attack_study *study, const irb_run_options *run,
                            bool baselines, irb_attack attacks[IRB_FORGERIES], irb_error *error) {
     size_t eyes = study->match->eyes;
+    IRB_AUTOFREE eye_counts *counts = irb_alloc_zeros(IRB_FORGERIES * eyes, sizeof *counts);
+    if (!counts) return IRB_OUT_OF_MEMORY(error);
     presenter p = {.plan = &job->plan,
                    .enrolled = irb_result_of(study->match)->manifest,
                    .run = *run,
                    .threshold_step = irb_threshold_step(study->point.threshold),
                    .forgeries = baselines ? IRB_FORGERIES : 1,
-                   .counts = calloc(IRB_FORGERIES * eyes, sizeof *p.counts)};
-    if (!p.counts) return IRB_OUT_OF_MEMORY(error);
+                   .counts = counts};
     p.run.observer.note = NULL; /* the gallery's own match has given them */
-    irb_status status = irb_ising_job_pass(job, options, present, &p, error);
+    IRB_TRY(irb_ising_job_pass(job, options, present, &p, error));
 
     irb_ising_result made = irb_ising_job_result(job);
     const char *names[] = {irb_ising_method_name(options->method), "random-fill", "masked"};
@@ -151,6 +153,5 @@ irb_status irb_attack_pass(irb_ising_job *job, const irb_ising_options *options,
                                   .source = rate_of(p.counts + i * eyes, eyes, SOURCE),
                                   .same_eye = rate_of(p.counts + i * eyes, eyes, SAME_EYE),
                                   .other_eyes = rate_of(p.counts + i * eyes, eyes, OTHER_EYE)};
-    free(p.counts);
-    return status;
+    return IRB_OK;
 }

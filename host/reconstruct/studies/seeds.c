@@ -155,9 +155,8 @@ irb_status irb_study_seeds(const irb_gallery *gallery, const irb_seeds_options *
                            const irb_run_options *run, irb_seeds_study **study, irb_error *error) {
     *study = calloc(1, sizeof **study);
     if (!*study) return IRB_OUT_OF_MEMORY(error);
-    irb_ising_job job = {0};
+    IRB_AUTO(irb_ising_job_close) irb_ising_job job = {0};
     irb_status status = scan_fractions(&job, gallery, options, run, *study, error);
-    irb_ising_job_close(&job);
     if (status == IRB_OK) return IRB_OK;
     irb_seeds_study_free(*study);
     *study = NULL;

@@ -83,21 +83,19 @@ irb_status irb_couplings_choose(const irb_gallery *gallery, irb_ising_options *o
     *fitted =
         count > 0 && options->method != IRB_ISING_KRIGING && !irb_is_papers_shape(gallery->shape);
 
-    irb_status status = IRB_OK;
     if (*fitted) {
         /* The Ising methods share one model, and this is by far the quickest of them. */
         trial.method = IRB_ISING_CHECKERBOARD;
         trial.learn_from = NULL;
         trial.repeats = 1;
-        irb_ising_job job = {0};
-        status = irb_study_open(gallery, FITTING_TEMPLATES, &trial, 4 * IRB_LENGTH(ladder), run,
-                                &job, error);
-        if (status == IRB_OK) status = descend(&job, &trial, varied, count, error);
-        irb_ising_job_close(&job);
+        IRB_AUTO(irb_ising_job_close) irb_ising_job job = {0};
+        IRB_TRY(irb_study_open(gallery, FITTING_TEMPLATES, &trial, 4 * IRB_LENGTH(ladder), run,
+                               &job, error));
+        IRB_TRY(descend(&job, &trial, varied, count, error));
     }
     options->jv = trial.jv;
     options->jh = trial.jh;
-    return status;
+    return IRB_OK;
 }
 
 irb_status irb_threshold_check(double threshold, irb_error *error) {

@@ -76,12 +76,12 @@ static irb_status sweep(irb_ising_sweeper *base, int worker, const irb_packed_la
     (void)worker;
     const irb_sweep_kernel *kernel = ((cpu_sweeper *)base)->kernel;
     size_t lanes = kernel->lanes, end = first + count;
-    void *scratch = irb_alloc_lines(1, scratch_bytes(packed->size, packed->digits, lanes));
+    IRB_AUTOFREE void *scratch =
+        irb_alloc_lines(1, scratch_bytes(packed->size, packed->digits, lanes));
     if (!scratch) return IRB_OUT_OF_MEMORY(error);
     while (first < end &&
            sweep_vector(kernel, packed, work, first, IRB_MIN(lanes, end - first), scratch))
         first += lanes;
-    free(scratch);
     return first < end ? irb_ising_status(work, error) : IRB_OK;
 }
 

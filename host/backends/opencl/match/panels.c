@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/util.h"
 #include "match/matcher.h"
 
@@ -108,7 +109,7 @@ static void store_chunks(const uint8_t *code, const uint8_t *mask, size_t chunks
 static uint8_t *pack(const irb_cl_panels *panels, const irb_set *set, size_t first, size_t count) {
     const irb_cl_layout *layout = &panels->program->layout;
     size_t chunks = layout->chunks, room = chunks * CHUNK_BYTES + 1;
-    uint8_t *code = calloc(3, room);
+    IRB_AUTOFREE uint8_t *code = irb_alloc_zeros(3, room);
     if (!code) return NULL;
     uint8_t *mask = code + room, *high = mask + room;
     if (layout->copies > 1) mark_high_angles(panels->query->shape, high);
@@ -123,7 +124,6 @@ static uint8_t *pack(const irb_cl_panels *panels, const irb_set *set, size_t fir
             store_chunks(code, mask, chunks, packed + place * 2 * CHUNK_BYTES);
         }
     }
-    free(code);
     return packed;
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "backends/opencl/match/pipeline.h"
+#include "base/memory.h"
 #include "base/mix.h"
 #include "match/device_tiles.h"
 #include "match/tally.h"
@@ -50,14 +51,13 @@ static irb_status make_set(const irb_query *query, irb_gallery **gallery, irb_se
     size_t count = WORK_BITS / bits / (2 * query->rules.shifts + MAKING_COST);
     count = IRB_MIN(IRB_MAX(count, LEAST_COUNT), MOST_COUNT);
     IRB_TRY(irb_gallery_create(query->shape, count, gallery, error));
-    uint8_t *code = malloc(2 * bits);
+    IRB_AUTOFREE uint8_t *code = irb_alloc_zeros(2, bits);
     if (!code) return IRB_OUT_OF_MEMORY(error);
     for (int i = 0; i < (int)count; i++) {
         make_template(query, i, code, code + bits);
         irb_gallery_set_bits(*gallery, i, code, code + bits);
         set->tags[i] = (irb_tags){.eye = i % EYES, .session = -1};
     }
-    free(code);
     set->gallery = *gallery;
     set->count = count;
     return IRB_OK;
@@ -81,26 +81,21 @@ static void offer_impostors(void *searches, const irb_scored_pair *pairs, size_t
  */
 static irb_status answer_on_cpu(const irb_query *query, irb_tile tile, answer *known,
                                 irb_error *error) {
+    IRB_AUTO(irb_searches_clear) irb_searches searches = {0};
+    if (!irb_searches_init(&searches, tile.b_end, tile.top)) return IRB_OUT_OF_MEMORY(error);
     irb_matcher *cpu;
     const irb_placement where = {.device = IRB_CPU, .threads = 1};
     IRB_TRY(irb_backend_of(IRB_CPU)->open_matcher(query, &where, &cpu, error));
-    irb_searches searches;
-    irb_status status =
-        irb_searches_init(&searches, tile.b_end, tile.top) ? IRB_OK : IRB_OUT_OF_MEMORY(error);
-    if (status == IRB_OK) {
-        tile.top = 0;
-        cpu->score(cpu, 0, &tile, &(irb_sink){known->bins, offer_impostors, &searches}, NULL);
-        _Atomic int lowered[MOST_COUNT];
-        for (size_t i = 0; i < tile.b_end; i++)
-            lowered[i] = IRB_MIN(tile.b_cutoffs[i], irb_searches_cutoff(&searches, i, 0, 0));
-        tile.a_cutoffs = tile.b_cutoffs = lowered;
-        memset(known->bins, 0, irb_bin_count(query) * sizeof *known->bins);
-        cpu->score(cpu, 0, &tile, &(irb_sink){known->bins, digest_pairs, known}, NULL);
-    }
-    free(searches.candidates);
-    free(searches.nearest);
+    tile.top = 0;
+    cpu->score(cpu, 0, &tile, &(irb_sink){known->bins, offer_impostors, &searches}, NULL);
+    _Atomic int lowered[MOST_COUNT];
+    for (size_t i = 0; i < tile.b_end; i++)
+        lowered[i] = IRB_MIN(tile.b_cutoffs[i], irb_searches_cutoff(&searches, i, 0, 0));
+    tile.a_cutoffs = tile.b_cutoffs = lowered;
+    memset(known->bins, 0, irb_bin_count(query) * sizeof *known->bins);
+    cpu->score(cpu, 0, &tile, &(irb_sink){known->bins, digest_pairs, known}, NULL);
     cpu->processor.close(&cpu->processor);
-    return status;
+    return IRB_OK;
 }
 
 /* The cutoffs leave half of the pairs to be counted. Of the others a few are sifted out, and most
@@ -118,25 +113,23 @@ static irb_status compare(irb_cl_scorer *scorer, irb_cl_panels *panels, irb_erro
                      .top = probes * 3 / 4};
 
     size_t bin_count = irb_bin_count(query);
-    uint32_t *bins = calloc(2 * bin_count, sizeof *bins);
+    IRB_AUTOFREE uint32_t *bins = irb_alloc_zeros(2 * bin_count, sizeof *bins);
     if (!bins) return IRB_OUT_OF_MEMORY(error);
     answer known = {bins, 0, &query->rules}, given = known;
     given.bins += bin_count;
-    irb_status status = answer_on_cpu(query, tile, &known, error);
+    IRB_TRY(answer_on_cpu(query, tile, &known, error));
     /* In a large run a work-group takes several rounds, so it must here too. */
     size_t wanted_workgroups = scorer->wanted_workgroups;
     scorer->wanted_workgroups = 1;
-    if (status == IRB_OK)
-        status = irb_cl_score(scorer, panels, &tile, &(irb_sink){given.bins, digest_pairs, &given},
-                              error);
+    irb_status status =
+        irb_cl_score(scorer, panels, &tile, &(irb_sink){given.bins, digest_pairs, &given}, error);
     scorer->wanted_workgroups = wanted_workgroups;
-    if (status == IRB_OK && (known.digest != given.digest ||
-                             memcmp(known.bins, given.bins, bin_count * sizeof *bins) != 0))
-        status = IRB_FAIL(error, IRB_ERROR_DEVICE,
-                          "it gave wrong answers in its self-test; update its driver or use "
-                          "--device cpu");
-    free(bins);
-    return status;
+    IRB_TRY(status);
+    if (known.digest == given.digest && !memcmp(known.bins, given.bins, bin_count * sizeof *bins))
+        return IRB_OK;
+    return IRB_FAIL(
+        error, IRB_ERROR_DEVICE,
+        "it gave wrong answers in its self-test; update its driver or use --device cpu");
 }
 
 irb_status irb_cl_self_test(irb_cl_pipeline *pipeline, irb_error *error) {

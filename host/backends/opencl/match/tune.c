@@ -25,9 +25,8 @@ irb_cl_tuning irb_cl_cached_tuning(const irb_cl *cl, const irb_cl_method *method
                                    const irb_query *query) {
     irb_cl_tuning tuning = {0};
     size_t bytes = 0;
-    void *cached = irb_cl_cache_load(tuning_key(cl, method, query), &bytes);
+    IRB_AUTOFREE void *cached = irb_cl_cache_load(tuning_key(cl, method, query), &bytes);
     if (cached && bytes == sizeof tuning) memcpy(&tuning, cached, bytes);
-    free(cached);
     return tuning;
 }
 
