@@ -121,21 +121,45 @@ static irb_npz_entry text_entry(const char *name, const char *const *text) {
 }
 
 /* What is as it would be by default is left out. */
-static void add_provenance(GArray *entries, const irb_gallery *whole) {
+static void add_provenance(GArray *entries, const irb_gallery *gallery) {
     static const char *const whole_rotation = "whole";
     static const int64_t yes = 1;
-    if (whole->origin) add_entry(entries, text_entry("origin", &whole->origin));
-    if (whole->rotation == IRB_ROTATE_WHOLE)
+    if (gallery->origin) add_entry(entries, text_entry("origin", &gallery->origin));
+    if (gallery->rotation == IRB_ROTATE_WHOLE)
         add_entry(entries, text_entry("rotation", &whole_rotation));
-    if (whole->trusted) add_entry(entries, irb_npz_integer_entry("trusted", &yes));
+    if (gallery->trusted) add_entry(entries, irb_npz_integer_entry("trusted", &yes));
+}
+
+const char *irb_repeat_name(const irb_gallery *originals, size_t repeats, size_t item,
+                            GString *name) {
+    irb_name_buffer buffer;
+    g_string_assign(name, irb_gallery_name(originals, item / repeats, &buffer));
+    if (repeats > 1) g_string_append_printf(name, "#%zu", item % repeats);
+    return name->str;
+}
+
+typedef struct text_column {
+    const irb_packed_gallery *gallery;
+    int column;
+    GString *name;
+} text_column;
+
+static const char *item_text(void *context, size_t item) {
+    const text_column *c = context;
+    const irb_gallery *originals = c->gallery->originals;
+    size_t repeats = c->gallery->repeats;
+    return c->column == IRB_NAME ? irb_repeat_name(originals, repeats, item, c->name)
+                                 : irb_gallery_text(originals, c->column, item / repeats);
 }
 
 irb_status irb_packed_gallery_save(const irb_packed_gallery *gallery, const char *path,
                                    irb_error *error) {
     IRB_TRY(irb_output_check_kind(path, IRB_OUTPUT_GALLERY, error));
-    const int64_t version = FORMAT_VERSION, angles = gallery->shape.angles,
-                  shifts = gallery->shifts;
-    irb_npy_type rows = irb_packed_type(gallery->shape, gallery->count);
+    const irb_gallery *originals = gallery->originals;
+    const int64_t version = FORMAT_VERSION, angles = originals->shape.angles,
+                  shifts = originals->shifts;
+    size_t count = originals->count * gallery->repeats;
+    irb_npy_type rows = irb_packed_type(originals->shape, count);
     const irb_npz_entry always[] = {
         irb_npz_integer_entry("format_version", &version),
         irb_npz_integer_entry("angles", &angles),
@@ -145,20 +169,24 @@ irb_status irb_packed_gallery_save(const irb_packed_gallery *gallery, const char
     };
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(irb_npz_entry));
     g_array_append_vals(entries, always, IRB_LENGTH(always));
-    for (int field = 0; field < IRB_FIELDS; field++) {
-        irb_npz_entry entry = {irb_field_keys[field], IRB_NPY_TYPE('U', 0, gallery->count),
-                               gallery->text[field]};
-        if (entry.source.texts || entry.source.text) add_entry(entries, entry);
-    }
-    if (gallery->whole) add_provenance(entries, gallery->whole);
-    g_array_append_vals(entries, gallery->extras, gallery->extra_count);
-    return irb_npz_save(path, IRB_PRIVATE, (irb_npz_entry *)entries->data, entries->len, error);
-}
 
-static const char *index_as_name(void *buffer, size_t index) {
-    irb_name_buffer *name = buffer;
-    snprintf(name->digits, sizeof name->digits, "%zu", index);
-    return name->digits;
+    g_autoptr(GString) name = g_string_new(NULL);
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    text_column columns[IRB_MAX_COLUMNS];
+    for (int c = 0; c < originals->columns; c++) {
+        if (c != IRB_NAME && !originals->text[c]) continue;
+        char *key = c < IRB_FIELDS
+                        ? g_strdup(irb_field_keys[c])
+                        : g_strconcat(IRB_COLUMN_PREFIX, originals->column_names[c], NULL);
+        g_ptr_array_add(keys, key);
+        columns[c] = (text_column){gallery, c, name};
+        irb_npz_source texts = {.text = item_text, .context = &columns[c]};
+        add_entry(entries, (irb_npz_entry){key, IRB_NPY_TYPE('U', 0, count), texts});
+    }
+    add_provenance(entries, originals);
+    for (size_t i = 0; i < IRB_LENGTH(gallery->extras) && gallery->extras[i].name; i++)
+        add_entry(entries, gallery->extras[i]);
+    return irb_npz_save(path, IRB_PRIVATE, (irb_npz_entry *)entries->data, entries->len, error);
 }
 
 static const char *failure_text(void *gallery, size_t index) {
@@ -167,33 +195,11 @@ static const char *failure_text(void *gallery, size_t index) {
 }
 
 irb_status irb_gallery_save(const irb_gallery *gallery, const char *path, irb_error *error) {
-    g_autoptr(GArray) extras = g_array_new(FALSE, FALSE, sizeof(irb_npz_entry));
-    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
-    for (int column = IRB_FIELDS; column < gallery->columns; column++) {
-        if (!gallery->text[column]) continue;
-        char *key = g_strconcat(IRB_COLUMN_PREFIX, gallery->column_names[column], NULL);
-        g_ptr_array_add(keys, key);
-        add_entry(extras, (irb_npz_entry){key,
-                                          IRB_NPY_TYPE('U', 0, gallery->count),
-                                          {.texts = (const char *const *)gallery->text[column]}});
-    }
+    irb_packed_gallery packed = {gallery, 1, .codes.data = gallery->codes,
+                                 .masks.data = gallery->masks};
     if (gallery->failure_count)
-        add_entry(extras, (irb_npz_entry){"failures",
-                                          IRB_NPY_TYPE('U', 0, gallery->failure_count, 2),
-                                          {.text = failure_text, .context = (void *)gallery}});
-
-    irb_packed_gallery packed = {.shape = gallery->shape,
-                                 .count = gallery->count,
-                                 .shifts = gallery->shifts,
-                                 .whole = gallery,
-                                 .codes.data = gallery->codes,
-                                 .masks.data = gallery->masks,
-                                 .extras = (irb_npz_entry *)extras->data,
-                                 .extra_count = extras->len};
-    for (int field = 0; field < IRB_FIELDS; field++)
-        packed.text[field].texts = (const char *const *)gallery->text[field];
-    irb_name_buffer buffer;
-    if (!gallery->text[IRB_NAME])
-        packed.text[IRB_NAME] = (irb_npz_source){.text = index_as_name, .context = &buffer};
+        packed.extras[0] = (irb_npz_entry){"failures",
+                                           IRB_NPY_TYPE('U', 0, gallery->failure_count, 2),
+                                           {.text = failure_text, .context = (void *)gallery}};
     return irb_packed_gallery_save(&packed, path, error);
 }

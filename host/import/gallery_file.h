@@ -28,17 +28,19 @@ irb_status irb_gallery_read_column(irb_gallery *gallery, int column, irb_array *
 extern const char *const irb_field_keys[IRB_FIELDS];
 #define IRB_COLUMN_PREFIX "column_"
 
-/* A gallery to be written, which need not be in memory. */
+/* A gallery to be written, whose bits need not be in memory. It has `repeats` templates in a row
+ * for each of `originals`, and takes its shape, columns and origin from them. */
 typedef struct irb_packed_gallery {
-    irb_shape shape;
-    size_t count;
-    int shifts;
-    const irb_gallery *whole;        /* whose origin, rotation and trust it has; may be NULL */
-    irb_npz_source codes, masks;     /* laid out as in struct irb_gallery */
-    irb_npz_source text[IRB_FIELDS]; /* all zero for a field that it lacks */
-    const irb_npz_entry *extras;     /* further arrays */
-    size_t extra_count;
+    const irb_gallery *originals;
+    size_t repeats;
+    irb_npz_source codes, masks; /* laid out as in struct irb_gallery */
+    irb_npz_entry extras[2];     /* further arrays, where they have a name */
 } irb_packed_gallery;
+
+/* The name of such a gallery's item-th template, which is made in `name`. With repeats, names end
+ * in "#0", "#1"... to stay apart. */
+const char *irb_repeat_name(const irb_gallery *originals, size_t repeats, size_t item,
+                            GString *name);
 
 /* The type of `codes`, and of any other array packed like them. */
 irb_npy_type irb_packed_type(irb_shape shape, size_t count);

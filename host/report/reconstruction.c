@@ -10,13 +10,6 @@
 /* A zip file is written one array after another, so these wait on disk until the last batch. */
 enum { CODES, SEEDS, PROBABILITY, SPOOLS };
 
-/* One of the originals' texts, item by item. */
-typedef struct text_column {
-    const irb_ising_plan *plan;
-    int field;
-    GString *name;
-} text_column;
-
 struct irb_ising_writer {
     const irb_ising_job *job;
     irb_outputs outputs;
@@ -127,23 +120,6 @@ static irb_status fill_masks(void *context, uint64_t offset, void *bytes, size_t
     return IRB_OK;
 }
 
-/* With repeats, names end in "#0", "#1"... to stay apart. */
-static const char *item_name(const irb_gallery *originals, size_t repeats, size_t item,
-                             GString *name) {
-    irb_name_buffer buffer;
-    g_string_assign(name, irb_gallery_name(originals, item / repeats, &buffer));
-    if (repeats > 1) g_string_append_printf(name, "#%zu", item % repeats);
-    return name->str;
-}
-
-static const char *item_text(void *context, size_t item) {
-    text_column *column = context;
-    const irb_gallery *originals = column->plan->gallery;
-    size_t repeats = column->plan->settings.repeats;
-    return column->field == IRB_NAME ? item_name(originals, repeats, item, column->name)
-                                     : irb_gallery_text(originals, column->field, item / repeats);
-}
-
 irb_status irb_ising_gallery(const irb_gallery *originals, int repeats, const uint8_t *codes,
                              irb_gallery **gallery, irb_error *error) {
     size_t count = originals->count * repeats, bytes = originals->template_bytes;
@@ -157,8 +133,8 @@ irb_status irb_ising_gallery(const irb_gallery *originals, int repeats, const ui
     irb_status status = IRB_OK;
     for (size_t i = 0; i < count && status == IRB_OK; i++) {
         memcpy(irb_gallery_code(*gallery, i), codes + i * bytes, bytes);
-        status = irb_gallery_set_text(*gallery, IRB_NAME, i, item_name(originals, repeats, i, name),
-                                      error);
+        status = irb_gallery_set_text(*gallery, IRB_NAME, i,
+                                      irb_repeat_name(originals, repeats, i, name), error);
     }
     if (status != IRB_OK) g_clear_pointer(gallery, irb_gallery_free);
     return status;
@@ -169,38 +145,17 @@ irb_status irb_ising_writer_finish(irb_ising_writer *writer, irb_error *error) {
     uint64_t items = irb_ising_plan_items(plan);
     if (!writer->outputs.gallery) return IRB_OK;
 
-    const irb_gallery *gallery = plan->gallery;
-    irb_shape shape = gallery->shape;
-    g_autofree irb_npz_entry *extras = g_new(irb_npz_entry, 2 + gallery->columns);
-    irb_packed_gallery packed = {.shape = shape,
-                                 .count = items,
-                                 .shifts = gallery->shifts,
-                                 .whole = gallery,
-                                 .codes = {.spool = writer->spools[CODES]},
-                                 .masks = {.fill = fill_masks, .context = (void *)plan},
-                                 .extras = extras};
-    extras[packed.extra_count++] =
-        (irb_npz_entry){"seeds", irb_packed_type(shape, items), {.spool = writer->spools[SEEDS]}};
+    irb_shape shape = plan->settings.shape;
+    irb_packed_gallery packed = {
+        .originals = plan->gallery,
+        .repeats = plan->settings.repeats,
+        .codes = {.spool = writer->spools[CODES]},
+        .masks = {.fill = fill_masks, .context = (void *)plan},
+        .extras = {{"seeds", irb_packed_type(shape, items), {.spool = writer->spools[SEEDS]}}}};
     if (plan->marginals)
-        extras[packed.extra_count++] = (irb_npz_entry){
+        packed.extras[1] = (irb_npz_entry){
             "probability",
             IRB_NPY_TYPE('f', sizeof(float), items, shape.planes, shape.rings, shape.angles),
             {.spool = writer->spools[PROBABILITY]}};
-
-    g_autoptr(GString) name = g_string_new(NULL);
-    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
-    text_column columns[IRB_MAX_COLUMNS];
-    for (int i = 0; i < gallery->columns; i++) {
-        if (i != IRB_NAME && !gallery->text[i]) continue;
-        columns[i] = (text_column){plan, i, name};
-        irb_npz_source texts = {.text = item_text, .context = &columns[i]};
-        if (i < IRB_FIELDS) {
-            packed.text[i] = texts;
-        } else {
-            char *key = g_strconcat(IRB_COLUMN_PREFIX, gallery->column_names[i], NULL);
-            g_ptr_array_add(keys, key);
-            extras[packed.extra_count++] = (irb_npz_entry){key, IRB_NPY_TYPE('U', 0, items), texts};
-        }
-    }
     return irb_packed_gallery_save(&packed, writer->outputs.gallery, error);
 }
