@@ -72,9 +72,9 @@ static void add_densities(irb_plot *plot, const irb_system *system, int pen, boo
         if (!counted) continue;
         series->bar_width *= counted->span;
         for (guint i = 0; i < series->points->len; i++) {
-            irb_point *point = &g_array_index(series->points, irb_point, i);
-            *point = (irb_point){counted->low + point->x * counted->span, point->y / counted->span,
-                                 point->detail};
+            irb_plot_point *point = &g_array_index(series->points, irb_plot_point, i);
+            *point = (irb_plot_point){counted->low + point->x * counted->span,
+                                      point->y / counted->span, point->detail};
         }
     }
 }

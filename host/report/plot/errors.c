@@ -21,7 +21,7 @@ static bool is_reported(const irb_evaluation *e, double threshold) {
 static void trace(irb_series *curve, const irb_evaluation *e) {
     uint64_t false_matches = 0, false_non_matches = e->genuine.count;
     double kept_at = 0;
-    irb_point passed = {.detail = NAN};
+    irb_plot_point passed = {.detail = NAN};
     for (int step = 0; step <= IRB_SCORE_STEPS; step++) {
         double threshold = e->scores ? e->scores[step] : (double)step / IRB_SCORE_STEPS;
         bool is_end = step == 0 || step == IRB_SCORE_STEPS;
@@ -30,8 +30,8 @@ static void trace(irb_series *curve, const irb_evaluation *e) {
         if (empty && (e->scores ? !is_end : !wanted)) continue;
         false_matches += e->impostor.bins[step];
         false_non_matches -= e->genuine.bins[step];
-        irb_point point = {(double)false_matches / e->impostor.count,
-                           (double)false_non_matches / e->genuine.count, threshold};
+        irb_plot_point point = {(double)false_matches / e->impostor.count,
+                                (double)false_non_matches / e->genuine.count, threshold};
         double along = log_odds(false_matches, e->impostor.count) -
                        log_odds(false_non_matches, e->genuine.count);
         if (!wanted && along - kept_at < resolution) {
@@ -112,7 +112,7 @@ void irb_error_plots(irb_document *doc, const irb_evaluation *systems, int count
         const irb_series *errors = det->series->pdata[c];
         irb_series *curve = irb_series_add(roc, errors->name, IRB_LINE, errors->pen);
         for (guint i = 0; i < errors->points->len; i++) {
-            const irb_point *point = irb_series_point(errors, i);
+            const irb_plot_point *point = irb_series_point(errors, i);
             irb_point_add(curve, point->x, 1 - point->y, point->detail);
             if (point->x > 0) irb_axis_include(&roc->y, 1 - point->y);
         }

@@ -17,7 +17,7 @@ static void put_table(GString *out, const irb_plot *plot) {
         const irb_series *series = plot->series->pdata[s];
         g_autofree char *name = irb_csv_field(series->name);
         for (guint i = 0; i < series->points->len; i++) {
-            const irb_point *point = irb_series_point(series, i);
+            const irb_plot_point *point = irb_series_point(series, i);
             g_string_append(out, name);
             put_value(out, &plot->x, point->x);
             put_value(out, &plot->y, point->y);

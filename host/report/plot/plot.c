@@ -27,7 +27,7 @@ irb_plot *irb_plot_new(const char *name, const char *title, const char *caption)
 irb_series *irb_series_add(irb_plot *plot, const char *name, irb_form form, int pen) {
     irb_series *series = g_new(irb_series, 1);
     *series = (irb_series){
-        .form = form, .pen = pen, .points = g_array_new(FALSE, FALSE, sizeof(irb_point))};
+        .form = form, .pen = pen, .points = g_array_new(FALSE, FALSE, sizeof(irb_plot_point))};
     g_strlcpy(series->name, name, sizeof series->name);
     const char *end;
     g_utf8_validate(series->name, -1, &end); /* a long name may have been cut inside a character */
@@ -41,7 +41,7 @@ void irb_plot_fit(irb_plot *plot) {
     for (guint s = 0; s < plot->series->len; s++) {
         const irb_series *series = plot->series->pdata[s];
         for (guint i = 0; i < series->points->len; i++) {
-            const irb_point *point = irb_series_point(series, i);
+            const irb_plot_point *point = irb_series_point(series, i);
             irb_axis_include(&plot->x, point->x);
             irb_axis_include(&plot->y, point->y);
         }

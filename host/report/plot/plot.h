@@ -4,9 +4,9 @@
 
 #include "report/plot/axis.h"
 
-typedef struct irb_point {
+typedef struct irb_plot_point {
     double x, y, detail; /* `detail` is NaN where the point has none */
-} irb_point;
+} irb_plot_point;
 
 typedef enum irb_form {
     IRB_LINE,
@@ -27,7 +27,7 @@ typedef struct irb_series {
     int pen;
     bool thin;
     double bar_width;
-    GArray *points; /* of irb_point */
+    GArray *points; /* of irb_plot_point */
 } irb_series;
 
 typedef struct irb_plot {
@@ -51,12 +51,12 @@ void irb_plot_free(irb_plot *plot);
 irb_series *irb_series_add(irb_plot *plot, const char *name, irb_form form, int pen);
 
 static inline void irb_point_add(irb_series *series, double x, double y, double detail) {
-    irb_point point = {x, y, detail};
+    irb_plot_point point = {x, y, detail};
     g_array_append_val(series->points, point);
 }
 
-static inline const irb_point *irb_series_point(const irb_series *series, size_t index) {
-    return &g_array_index(series->points, irb_point, index);
+static inline const irb_plot_point *irb_series_point(const irb_series *series, size_t index) {
+    return &g_array_index(series->points, irb_plot_point, index);
 }
 
 /* Widens the axes to round numbers around every point and the mark. */

@@ -101,7 +101,7 @@ static void put_dot(canvas *c, double x, double y, int pen) {
 static void draw_line(canvas *c, const irb_series *series) {
     PUT("<path d=\"");
     for (guint i = 0; i < series->points->len; i++) {
-        const irb_point *point = irb_series_point(series, i);
+        const irb_plot_point *point = irb_series_point(series, i);
         PUT("%c%s %s", i ? 'L' : 'M', PX(x_of(c, point->x)), PX(y_of(c, point->y)));
     }
     PUT("\"");
@@ -112,7 +112,7 @@ static void draw_bars(canvas *c, const irb_series *series) {
     double half = series->bar_width / 2, ground = y_of(c, 0);
     PUT("<path d=\"M%s %s", PX(x_of(c, irb_series_point(series, 0)->x - half)), PX(ground));
     for (guint i = 0; i < series->points->len; i++) {
-        const irb_point *point = irb_series_point(series, i);
+        const irb_plot_point *point = irb_series_point(series, i);
         PUT("V%sH%s", PX(y_of(c, point->y)), PX(x_of(c, point->x + half)));
     }
     PUT("V%s\"", PX(ground));
@@ -140,7 +140,7 @@ static irb_figure percentage(double fraction) {
     return figure;
 }
 
-static void draw_cell(canvas *c, const irb_series *series, const irb_point *point) {
+static void draw_cell(canvas *c, const irb_series *series, const irb_plot_point *point) {
     double width = c->width / c->plot->x.category_count;
     double height = (double)FRAME_HEIGHT / c->plot->y.category_count;
     double x = x_of(c, point->x), y = y_of(c, point->y);
@@ -172,7 +172,7 @@ static void draw_series(canvas *c, const irb_series *series) {
     if (series->form == IRB_LINE || series->form == IRB_JOINED_DOTS) draw_line(c, series);
     PUT("</g>\n");
     for (guint i = 0; i < series->points->len; i++) {
-        const irb_point *point = irb_series_point(series, i);
+        const irb_plot_point *point = irb_series_point(series, i);
         if (series->form == IRB_HEAT_MAP || series->form == IRB_BOXES) draw_cell(c, series, point);
         if (!has_dots(series)) continue;
         double x = place(&c->plot->x, point->x), y = place(&c->plot->y, point->y);
