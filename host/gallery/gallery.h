@@ -128,6 +128,20 @@ static inline int irb_row_bit(const uint8_t *row, size_t angle) {
     return row[angle / 8] >> (7 - angle % 8) & 1;
 }
 
+/* Writes a row from bit `at` of `bits`, which are zero from there on. It may write one byte more.
+ */
+static inline void irb_row_append(uint8_t *bits, size_t at, const uint8_t *row, size_t bytes) {
+    bits += at / 8;
+    if (at % 8 == 0) {
+        memcpy(bits, row, bytes);
+        return;
+    }
+    for (size_t i = 0; i < bytes; i++) {
+        bits[i] |= row[i] >> at % 8;
+        bits[i + 1] = row[i] << (8 - at % 8);
+    }
+}
+
 /* Eight bytes of 0 or 1 as one, the first on top. The product moves each to its place. */
 static inline uint8_t irb_pack_eight(const uint8_t *bits) {
     uint64_t word;

@@ -15,7 +15,7 @@ enum { SUBJECT = IRB_FIELDS, ROLES, NONE = -1 };
 
 static const char *const role_names[ROLES] = {"name", "eye", "side", "session", "subject"};
 static const char *const usual_headings[ROLES] = {
-    [IRB_NAME] = "name|filename|file|filepath|path|image|imagename",
+    [IRB_NAME] = IRB_NAME_HEADINGS,
     [IRB_LABEL] = IRB_EYE_HEADINGS,
     [IRB_SIDE] = "side|eyeside",
     [IRB_SESSION] = "session",

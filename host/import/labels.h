@@ -6,6 +6,7 @@
 
 #include "irisbatch/files.h"
 
+#define IRB_NAME_HEADINGS "name|filename|file|filepath|path|image|imagename"
 #define IRB_EYE_HEADINGS "eye|eyeid"
 
 /* Refuses labelling options that can never work. Call it before reading anything large. */

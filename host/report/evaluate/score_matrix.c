@@ -7,11 +7,11 @@
 #include "files/npy.h"
 #include "files/table.h"
 #include "gallery/gallery.h"
+#include "import/labels.h"
 #include "report/evaluate/score_file.h"
 
 static irb_status names_from_table(irb_score_file *file, irb_error *error) {
-    const char *heading = file->load->name_column;
-    if (!heading) heading = "name|filename|file|filepath|path|image|imagename";
+    const char *heading = file->load->name_column ? file->load->name_column : IRB_NAME_HEADINGS;
     g_autoptr(irb_table) table = NULL;
     const irb_table_form form = {&heading, 1, .required = 1};
     IRB_TRY(irb_blame(file->load->labels,

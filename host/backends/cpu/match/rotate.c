@@ -15,26 +15,14 @@ size_t irb_unrolled_bytes(const irb_query *query) {
     return irb_shape_rows(query->shape) * unrolled_row_bytes(query);
 }
 
-/* Writes a row from bit `at` of `bits`, which are zero from there on. */
-static void append_row(uint8_t *bits, size_t at, const uint8_t *row, size_t bytes) {
-    bits += at / 8;
-    if (at % 8 == 0) {
-        memcpy(bits, row, bytes);
-        return;
-    }
-    for (size_t i = 0; i < bytes; i++) {
-        bits[i] |= row[i] >> at % 8;
-        bits[i + 1] = row[i] << (8 - at % 8);
-    }
-}
-
 void irb_unroll(const irb_query *query, const uint8_t *packed, uint8_t *unrolled) {
     size_t bytes = query->b.gallery->row_bytes, angles = query->shape.angles;
     memset(unrolled, 0, irb_unrolled_bytes(query));
     for (int row = 0; row < irb_shape_rows(query->shape); row++) {
-        append_row(unrolled, 0, packed + irb_query_next_row(query, row, -1) * bytes, bytes);
-        append_row(unrolled, angles, packed + row * bytes, bytes);
-        append_row(unrolled, 2 * angles, packed + irb_query_next_row(query, row, 1) * bytes, bytes);
+        irb_row_append(unrolled, 0, packed + irb_query_next_row(query, row, -1) * bytes, bytes);
+        irb_row_append(unrolled, angles, packed + row * bytes, bytes);
+        irb_row_append(unrolled, 2 * angles, packed + irb_query_next_row(query, row, 1) * bytes,
+                       bytes);
         unrolled += unrolled_row_bytes(query);
     }
 }

@@ -79,14 +79,7 @@ static void join_rows(const irb_query *query, const uint8_t *rows, uint8_t *join
     size_t angles = query->shape.angles, row_bytes = irb_divide_up(angles, 8);
     memset(joined, 0, room);
     for (int i = 0, row = 0; i < irb_shape_rows(query->shape); i++) {
-        const uint8_t *from = rows + row * row_bytes;
-        uint8_t *to = joined + i * angles / 8;
-        int lag = i * angles % 8;
-        if (lag == 0) memcpy(to, from, row_bytes);
-        for (size_t byte = 0; lag != 0 && byte < row_bytes; byte++) {
-            to[byte] |= from[byte] >> lag;
-            to[byte + 1] = (uint8_t)(from[byte] << (8 - lag));
-        }
+        irb_row_append(joined, i * angles, rows + row * row_bytes, row_bytes);
         row = query->rotation == IRB_ROTATE_WHOLE ? irb_query_next_row(query, row, 1) : row + 1;
     }
 }
