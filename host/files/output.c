@@ -236,15 +236,14 @@ irb_status irb_output_check_writable(const char *path, irb_error *error) {
     return irb_output_open(&trial, path, IRB_ORDINARY, error);
 }
 
-bool irb_output_same_target(const char *a, const char *b) {
+char *irb_output_identity(const char *path) {
     struct stat file;
-    if (stat(a, &file) == 0) return !S_ISCHR(file.st_mode) && irb_same_file(a, b);
-    g_autofree char *target_a = follow_links(a), *target_b = follow_links(b);
-    g_autofree char *name_a = g_path_get_basename(target_a);
-    g_autofree char *name_b = g_path_get_basename(target_b);
-    g_autofree char *folder_a = g_path_get_dirname(target_a);
-    g_autofree char *folder_b = g_path_get_dirname(target_b);
-    return g_str_equal(name_a, name_b) && irb_same_file(folder_a, folder_b);
+    bool exists = stat(path, &file) == 0;
+    g_autofree char *target = follow_links(path), *folder = g_path_get_dirname(target);
+    g_autofree char *name = g_path_get_basename(target);
+    if (exists ? S_ISCHR(file.st_mode) : stat(folder, &file) != 0) return NULL;
+    return g_strdup_printf("%ju %ju %s", (uintmax_t)file.st_dev, (uintmax_t)file.st_ino,
+                           exists ? "" : name);
 }
 
 irb_status irb_new_folders_add(irb_new_folders *folders, const char *path, irb_access access,

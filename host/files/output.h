@@ -65,8 +65,9 @@ bool irb_output_is_stream(const char *path);
  * the temporary folder, and copied into it on commit. */
 bool irb_output_is_pinned(const char *path);
 
-/* Whether writing to one would undo writing to the other. Neither need exist yet. */
-bool irb_output_same_target(const char *a, const char *b);
+/* A text to g_free() that two paths share if writing to one would undo writing to the other. The
+ * file need not exist yet. NULL for a device such as /dev/null, which any outputs may share. */
+char *irb_output_identity(const char *path);
 
 /* Whether both paths lead to one existing file. */
 bool irb_same_file(const char *a, const char *b);

@@ -54,20 +54,27 @@ static irb_status check_spares(const char *output, const char *const *inputs, si
     return IRB_OK;
 }
 
-static irb_status check_files(const GPtrArray *paths, const char *const *inputs, size_t input_count,
-                              const irb_load_options *options, irb_error *error) {
+/* The paths from `first_plot` on are in a folder that is known to take new files. */
+static irb_status check_files(const GPtrArray *paths, size_t first_plot, const char *const *inputs,
+                              size_t input_count, const irb_load_options *options,
+                              irb_error *error) {
     const char *const *files = (const char *const *)paths->pdata;
     const char *named[] = {options ? options->labels : NULL, options ? options->masks : NULL,
                            options ? options->circles : NULL};
+    g_autoptr(GHashTable) targets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < paths->len; i++) {
-        IRB_TRY(check_spares(files[i], inputs, input_count, options, error));
-        IRB_TRY(check_spares(files[i], named, G_N_ELEMENTS(named), NULL, error));
-        IRB_TRY(irb_output_check_writable(files[i], error));
-        for (size_t j = 0; j < i; j++)
-            if (irb_output_same_target(files[j], files[i]))
-                return IRB_FAIL(error, IRB_ERROR_USAGE,
-                                "the outputs %s and %s are one file; give each its own", files[j],
-                                files[i]);
+        if (i < first_plot || lstat(files[i], &(struct stat){0}) == 0) {
+            IRB_TRY(check_spares(files[i], inputs, input_count, options, error));
+            IRB_TRY(check_spares(files[i], named, G_N_ELEMENTS(named), NULL, error));
+            IRB_TRY(irb_output_check_writable(files[i], error));
+        }
+        char *identity = irb_output_identity(files[i]);
+        const char *earlier = identity ? g_hash_table_lookup(targets, identity) : NULL;
+        if (identity) g_hash_table_insert(targets, identity, paths->pdata[i]);
+        if (earlier)
+            return IRB_FAIL(error, IRB_ERROR_USAGE,
+                            "the outputs %s and %s are one file; give each its own", earlier,
+                            files[i]);
     }
     return IRB_OK;
 }
@@ -131,8 +138,9 @@ irb_status irb_outputs_prepare(const irb_outputs *to, const char *const *inputs,
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
         if (files[i].path) g_ptr_array_add(paths, g_strdup(files[i].path));
+    size_t first_plot = paths->len;
     if (to->plots) list_plots(to->plots, paths);
-    IRB_TRY(check_files(paths, inputs, input_count, options, error));
+    IRB_TRY(check_files(paths, first_plot, inputs, input_count, options, error));
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
         if (files[i].path) IRB_TRY(irb_output_check_kind(files[i].path, files[i].kind, error));
     return IRB_OK;
