@@ -11,6 +11,14 @@
 #define IRB_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define IRB_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
+/* Builds a static function a second time, for CPUs that have AVX2 and so a popcount. The compiler
+ * may not reorder sums of floats, so both give the same bits. */
+#ifdef __x86_64__
+#define IRB_ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default")))
+#else
+#define IRB_ALSO_FOR_AVX2
+#endif
+
 enum { IRB_CACHE_LINE = 64 };
 
 static inline size_t irb_divide_up(size_t value, size_t divisor) {

@@ -74,9 +74,9 @@ static char kind_of(char letter) {
 /* Whether all labels follow one pattern, as S1001L and S2045R do. No two of those fold alike. */
 static bool have_one_pattern(const irb_label_list *lists, int list_count) {
     const char *first = NULL;
-    for (const irb_label_list *list = lists; list < lists + list_count; list++)
-        for (size_t i = 0; list->labels && i < list->count; i++) {
-            const char *label = list->labels[i];
+    for (int list = list_count; list--;) /* the later lists are mostly the shorter */
+        for (size_t i = 0; lists[list].labels && i < lists[list].count; i++) {
+            const char *label = lists[list].labels[i];
             if (!first) first = label;
             for (size_t at = 0; label && (label[at] || first[at]); at++)
                 if (label[at] != first[at] && kind_of(label[at]) != kind_of(first[at]))

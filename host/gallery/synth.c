@@ -161,7 +161,7 @@ static void capture_start(capture *shot, const style *like, uint64_t seed, size_
 }
 
 /* Steps `row` outwards to the capture's next ring, which keeps `kept` of this one. */
-static void next_ring(capture *shot, int angles, float kept, float *row) {
+IRB_ALSO_FOR_AVX2 static void next_ring(capture *shot, int angles, float kept, float *row) {
     float texture[3 * MAX_ANGLES], noise[MAX_ANGLES], fresh = sqrtf(1 - kept * kept);
     fill_noise(&shot->texture, texture, angles);
     for (int turn = 1; turn < 3; turn++)
@@ -183,7 +183,8 @@ static void add_lagged(const float *restrict row, int lag, int length, float *re
         for (int i = 0; i < length; i++) sum[i] = row[i] - row[i - lag];
 }
 
-static void filter(const style *like, const float *row, float planes[2][MAX_ANGLES]) {
+IRB_ALSO_FOR_AVX2 static void filter(const style *like, const float *row,
+                                     float planes[2][MAX_ANGLES]) {
     float stages[2][MAX_ANGLES + MAX_REACH];
     int angles = like->shape.angles, length = angles + MAX_REACH, stage = 0;
     memcpy(stages[0], row, angles * sizeof *row);
@@ -196,8 +197,8 @@ static void filter(const style *like, const float *row, float planes[2][MAX_ANGL
     add_lagged(stages[stage], -like->quarter_wave, angles, planes[1]);
 }
 
-static void quantise(const style *like, const float *response, const uint8_t *clear, uint8_t *code,
-                     uint8_t *mask) {
+IRB_ALSO_FOR_AVX2 static void quantise(const style *like, const float *response,
+                                       const uint8_t *clear, uint8_t *code, uint8_t *mask) {
     uint8_t positive[MAX_ANGLES], firm[MAX_ANGLES];
     int angles = like->shape.angles;
     float fragile = like->fragile;

@@ -36,7 +36,7 @@ static uint64_t word_at(const uint8_t *bytes, size_t at, size_t size) {
     return word;
 }
 
-static uint64_t hash_and_count(bits t, int32_t *valid_bits) {
+IRB_ALSO_FOR_AVX2 static uint64_t hash_and_count(bits t, int32_t *valid_bits) {
     uint64_t hash = 0, key = 0;
     int32_t valid = 0;
     for (size_t at = 0; at < t.bytes; at += sizeof hash) {
@@ -44,7 +44,7 @@ static uint64_t hash_and_count(bits t, int32_t *valid_bits) {
         key += 0x9e3779b97f4a7c15u; /* so that a word's place counts */
         unsigned __int128 product = (unsigned __int128)(code ^ key) * (mask + key);
         hash += (uint64_t)product ^ (uint64_t)(product >> 64);
-        valid += mask == UINT64_MAX ? 64 : __builtin_popcountll(mask);
+        valid += __builtin_popcountll(mask);
     }
     *valid_bits = valid;
     return irb_mix(hash, 0);

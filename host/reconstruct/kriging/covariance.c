@@ -105,13 +105,9 @@ void irb_covariance_add(const irb_transformer *transformer, const float *values,
         }
 }
 
-/* Leaves one row of the product in `sum`. Wider vectors change no bit of it, since each bin is
- * summed by itself. */
-#ifdef __x86_64__
-__attribute__((target_clones("avx2", "default")))
-#endif
-static void
-multiply_row(const irb_transformer *transformer, const float *covariance, int plane, int ring) {
+/* Leaves one row of the product in `sum`. */
+IRB_ALSO_FOR_AVX2 static void multiply_row(const irb_transformer *transformer,
+                                           const float *covariance, int plane, int ring) {
     const irb_spectral_shape *spectral = transformer->spectral;
     neighbours near = neighbours_of(spectral, plane, ring);
     memset(transformer->sum, 0, 2 * spectral->bins * sizeof(float));
