@@ -257,18 +257,19 @@ def small_jobs(bench: Bench) -> Iterator[str]:
         output_of(program, "match", *arguments, "--quiet", "--threads", bench.threads)
         return time.perf_counter() - start
 
+    programs = [bench.options.irisbatch, *filter(None, [bench.options.beside])]
     million = bench.synth("ising", 1_000_000, 1)
     with np.load(million) as stored:
         ragged = {**stored, "labels": [f"person{i // 2}{'LR'[i % 2]}" for i in range(1_000_000)]}
     np.savez(bench.folder / "ragged.npz", **ragged)
-    probe = bench.synth("ising", 1, 1)
+    probe = bench.folder / "stranger.npz"
+    output_of(programs[0], "synth", "-q", "--eyes", 1, "--samples", 1, "--seed", 1, "--out", probe)
     jobs = {
         "10 templates": (100, [bench.synth("ising", 5, 2)]),
         "948 templates": (20, [bench.synth("ising", 158, 6)]),
         "1 probe, 1,000,000 templates": (2, [million, probe]),
         "the same, with labels of any length": (2, [bench.folder / "ragged.npz", probe]),
     }
-    programs = [bench.options.irisbatch, *filter(None, [bench.options.beside])]
     for title, (turns, galleries) in jobs.items():
         times = np.zeros((turns * bench.options.rounds, len(programs)))
         for turn, row in enumerate(times):
