@@ -11,6 +11,10 @@ static bool is_digit(char letter) {
     return letter >= '0' && letter <= '9';
 }
 
+static char lower_case(char letter) {
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
 /* The bytes of the blank that `text` starts with, or 0. */
 static size_t blank_bytes(const char *text) {
     if (*text == ' ' || (*text >= '\t' && *text <= '\r')) return 1;
@@ -38,6 +42,10 @@ static void fold_label(const char *label, char *folded) {
     size_t length = 0;
     bool after_blank = false;
     while (*label) {
+        if (*label > '0' && *label <= '~' && !after_blank) { /* as nearly all are */
+            folded[length++] = lower_case(*label++);
+            continue;
+        }
         size_t blank = blank_bytes(label);
         if (blank) {
             label += blank;
@@ -55,7 +63,7 @@ static void fold_label(const char *label, char *folded) {
         }
         after_blank = false;
         if (letter == '0' && !in_number && is_digit(letter_at(label, &bytes))) continue;
-        folded[length++] = letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+        folded[length++] = lower_case(letter);
     }
     folded[length] = '\0';
 

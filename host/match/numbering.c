@@ -15,8 +15,7 @@ static struct irb_numbered *slot_of(const irb_numbering *table, const char *text
 }
 
 static bool grow(irb_numbering *table) {
-    irb_numbering grown = {.capacity = irb_hash_capacity(2 * table->count + 8),
-                           .count = table->count};
+    irb_numbering grown = {.capacity = irb_hash_capacity(table->count + 8), .count = table->count};
     if (!(grown.slots = irb_alloc_zeros(grown.capacity, sizeof *grown.slots))) return false;
     for (size_t i = 0; i < table->capacity; i++) {
         struct irb_numbered old = table->slots[i];
