@@ -50,14 +50,24 @@ typedef struct {
     irb_array *arrays[2];
     irb_layout layouts[2];
     const irb_observer *observer;
+    uint64_t done; /* templates, of the array that the caller's thread is reading */
     _Atomic bool stopped;
 } bit_arrays;
 
-static bool show_progress(void *context, uint64_t done, uint64_t total) {
+/* The caller's thread goes on reporting while it waits for the other, so that it can cancel. */
+static bool report(void *context, uint64_t done, uint64_t total) {
+    (void)done, (void)total;
     bit_arrays *bits = context;
-    if (omp_get_thread_num() == 0 && irb_progress(bits->observer, done, total, NULL) != IRB_OK)
+    if (irb_progress(bits->observer, bits->done, bits->gallery->count, NULL) != IRB_OK)
         bits->stopped = true;
     return !bits->stopped;
+}
+
+static bool show_progress(void *context, uint64_t done, uint64_t total) {
+    bit_arrays *bits = context;
+    if (omp_get_thread_num() != 0) return !bits->stopped;
+    bits->done = done;
+    return report(bits, done, total);
 }
 
 static irb_status read_bits(void *context, size_t array, int thread, irb_error *error) {
@@ -104,7 +114,8 @@ irb_status irb_gallery_file_read(const irb_container *file, const irb_load_optio
             IRB_TRY(irb_entry_check_no_stray_masks(file, &entry, codes.count, error));
         for (size_t i = 0; i < made->count; i++) irb_gallery_unmask(made, i);
     }
-    IRB_TRY(irb_parallel_for(1 + masked, 1 + apart, read_bits, &bits, NULL, error));
+    irb_observer waiting = {.progress = report, .context = &bits};
+    IRB_TRY(irb_parallel_for(1 + masked, 1 + apart, read_bits, &bits, &waiting, error));
     return irb_gallery_read_details(made, file, entry.codes, options, error);
 }
 

@@ -29,8 +29,8 @@ typedef struct irb_load_options {
     /* For eye images and textures. */
     const char *encoder; /* "masek", "ma" or "ising" */
     const char *circles; /* a table of each image's pupil and iris */
-    int threads;         /* 0 for one per core */
 
+    int threads;      /* for images, and for a large gallery file; 0 for one per core */
     bool trust_input; /* accept a gallery or labels that look misread */
 
     irb_observer observer;

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "files/npz.h"
+#include "irisbatch/files.h"
 
 enum { COUNT = 50000 }; /* many of libzip's buffers */
 
@@ -150,10 +151,29 @@ static void a_replaced_file_is_not_opened_again(void **state) {
     assert_non_null(strstr(error.message, "replaced"));
 }
 
+static bool cancel_on_own_thread(void *thread, uint64_t done, uint64_t total) {
+    assert_ptr_equal(g_thread_self(), thread);
+    assert_true(done < total);
+    return false;
+}
+
+static void a_load_on_two_threads_can_be_cancelled(void **state) {
+    (void)state;
+    irb_gallery *gallery;
+    assert_int_equal(irb_gallery_create((irb_shape){2, 8, 128}, 5000, &gallery, NULL), IRB_OK);
+    assert_int_equal(irb_gallery_save(gallery, path, NULL), IRB_OK);
+    irb_gallery_free(gallery);
+    irb_load_options options = {.threads = 2,
+                                .observer = {cancel_on_own_thread, .context = g_thread_self()}};
+    assert_int_equal(irb_gallery_load(path, &options, &gallery, NULL), IRB_CANCELLED);
+    assert_null(gallery);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(every_source_round_trips, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_replaced_file_is_not_opened_again, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_load_on_two_threads_can_be_cancelled, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_failing_source_writes_nothing, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_killed_writer_leaves_nothing, set_up, tear_down),
         cmocka_unit_test_setup_teardown(ordinary_files_follow_the_umask_or_the_old_file, set_up,
