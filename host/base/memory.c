@@ -92,6 +92,15 @@ void *irb_alloc_zeros(size_t count, size_t size) {
     return bytes;
 }
 
+void irb_will_read(const void *bytes, size_t size) {
+#ifdef MADV_POPULATE_READ
+    size_t lead = (uintptr_t)bytes % sysconf(_SC_PAGESIZE);
+    madvise((char *)bytes - lead, lead + size, MADV_POPULATE_READ);
+#else
+    (void)bytes, (void)size;
+#endif
+}
+
 uint64_t irb_memory_cap(const irb_run_options *run) {
     return run->memory ? run->memory : irb_memory_limit("") / IRB_MAX(run->processes, 1);
 }

@@ -19,8 +19,12 @@ uint64_t irb_memory_limit(const char *root);
 /* The cores that its control group's CPU quota is worth, rounded up; INT_MAX without a quota. */
 int irb_cpu_limit(const char *root);
 
-/* calloc that succeeds for a count of 0. It is for arrays that are used all over, since a large one
- * gets huge pages: faulting in small ones would take a third of the time to load a gallery. */
+/* calloc that succeeds for a count of 0. A large array gets huge pages, since faulting in small
+ * ones would take a third of the time to load a gallery. So leave to calloc a large array that is
+ * used only here and there. */
 void *irb_alloc_zeros(size_t count, size_t size);
+
+/* A hint that spares a fault for each page of these that was never written. It takes no memory. */
+void irb_will_read(const void *bytes, size_t size);
 
 #endif

@@ -1,13 +1,12 @@
 #include "match/tally.h"
 
-#include "base/memory.h"
 #include "base/mix.h"
 #include "base/util.h"
 #include "match/group_tally.h"
 #include "rules/lanes.h"
 #include "rules/profile.h"
 
-/* Most of these arrays are used only here and there, and so are better without huge pages. */
+/* A tally's arrays are used only here and there, and so are better without huge pages. */
 static void *zeros(size_t count, size_t size) {
     return calloc(IRB_MAX(count, 1), size);
 }
@@ -30,7 +29,7 @@ irb_tally *irb_tally_create(const irb_manifest *manifest) {
     bool keeps = manifest->settings.keep_matches;
     tally->match_step = keeps ? irb_threshold_step(manifest->thresholds[0]) : -1;
 
-    if ((tally->counts = irb_alloc_zeros(tally->length, sizeof(uint64_t))) &&
+    if ((tally->counts = zeros(tally->length, sizeof(uint64_t))) &&
         (tally->by_bundle = zeros(tally->bundle_length, sizeof(uint64_t))) &&
         (tally->mates = zeros(tally->entries, sizeof(uint64_t))) &&
         (tally->blame = zeros(tally->entries, sizeof(uint64_t))) &&

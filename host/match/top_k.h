@@ -5,6 +5,7 @@
 #ifndef IRB_MATCH_TOP_K_H
 #define IRB_MATCH_TOP_K_H
 
+#include "base/memory.h"
 #include "base/util.h"
 #include "match/matcher.h"
 
@@ -74,8 +75,10 @@ static inline void irb_searches_clear(irb_searches *s) {
 
 /* False if out of memory. Clear them even then. */
 static inline bool irb_searches_init(irb_searches *s, size_t count, size_t top) {
-    *s = (irb_searches){count, top, .candidates = calloc(count * top + 1, sizeof *s->candidates)};
-    if (!s->candidates || !(s->nearest = calloc(2 * count + 1, sizeof *s->nearest))) return false;
+    *s = (irb_searches){count, top,
+                        .candidates = irb_alloc_zeros(count * top, sizeof *s->candidates)};
+    if (!s->candidates || !(s->nearest = irb_alloc_zeros(2 * count, sizeof *s->nearest)))
+        return false;
     s->least_key = s->nearest + count;
     return true;
 }

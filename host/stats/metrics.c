@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/memory.h"
 #include "irisbatch/bindings.h"
 #include "stats/result.h"
 
@@ -31,6 +32,7 @@ irb_distribution irb_distribution_of(const uint64_t *bins) {
     uint64_t scored = 0;
     product steps = 0;
     int first = IRB_GRID + 1, last = 0;
+    irb_will_read(bins, IRB_BINS * sizeof *bins);
     IRB_FOR_NONZERO (step, bins, IRB_GRID + 1) {
         if (!scored) first = (int)step;
         last = (int)step;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/util.h"
 
 enum { FITTING_TEMPLATES = 16 };
@@ -12,7 +13,7 @@ irb_status irb_study_open(const irb_gallery *gallery, size_t templates,
                           const irb_run_options *run, irb_ising_job *job, irb_error *error) {
     if (templates < 1)
         return IRB_FAIL(error, IRB_ERROR_USAGE, "--templates is 0; it must be at least 1");
-    size_t *chosen = job->plan.chosen = malloc(gallery->count * sizeof *chosen), usable = 0;
+    size_t *chosen = job->plan.chosen = irb_alloc_zeros(gallery->count, sizeof *chosen), usable = 0;
     if (!chosen) return IRB_OUT_OF_MEMORY(error);
     for (size_t i = 0; i < gallery->count; i++)
         if (irb_bit_rows_ones(irb_gallery_mask(gallery, i), gallery->template_bytes))
