@@ -66,7 +66,8 @@ bool irb_output_is_stream(const char *path);
 bool irb_output_is_pinned(const char *path);
 
 /* A text to g_free() that two paths share if writing to one would undo writing to the other. The
- * file need not exist yet. NULL for a device such as /dev/null, which any outputs may share. */
+ * file need not exist yet. NULL if its folder does not, and for a character device such as
+ * /dev/null, which any outputs may share. */
 char *irb_output_identity(const char *path);
 
 /* Whether both paths lead to one existing file. */

@@ -71,7 +71,8 @@ static bool masks_repeat(sample rows) {
     return vary;
 }
 
-/* The variance of one seam's count, if no two seams were alike. */
+/* The variance of one seam's count, were seams independent. A run goes on as often as neighbours
+ * agree, and a piece closes by chance half the time, which adds a fair coin's 0.25. */
 static double least_variance(sample rows, sign which) {
     return rows.agreement * (1 - rows.agreement) + (which == CLOSED ? 0.25 : 0);
 }

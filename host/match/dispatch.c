@@ -228,8 +228,8 @@ static irb_status run(void *context, const irb_worker *worker, irb_range piece, 
         !irb_tiles_share_segments(&pass->tiles, &d.own->last, &fixed))
         drain(shared, d.own);
     d.own->last = fixed;
-    if (!fixed.uncounted && fixed.cutoff[0] < IRB_CUTOFF_ALL)
-        d.own->binned += irb_tile_pairs(&fixed);
+    bool returns_all = fixed.cutoff[0] >= IRB_CUTOFF_ALL;
+    if (!fixed.uncounted && !returns_all) d.own->binned += irb_tile_pairs(&fixed);
     set_cutoffs(&d);
     irb_matcher *matcher = (irb_matcher *)worker->processor;
     if (d.on_cpu) return matcher->score(matcher, worker->number, &d.tile, &sink, error);

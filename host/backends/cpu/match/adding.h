@@ -23,7 +23,8 @@ enum {
     LEAST_DEPTH = 2 * TREE_PLACES,
 };
 
-/* Each way keeps three places in registers. Ternary adders need few others, so more ways fit. */
+/* Each way keeps three places in registers. Adders made of three-input instructions need few
+ * registers of their own, so more ways fit. */
 #ifdef bits_ternary
 enum { MOST_WAYS = 8 };
 #else
@@ -34,8 +35,8 @@ _Static_assert(BUNCH_DIGITS == 1 << TREE_PLACES, "a bunch is a full binary tree"
 
 /* In all that follows, `alternate`, `ways` and `half` are constants. */
 
-/* Hiding the term each time leaves the instruction that reads the slice to work out its address. A
- * compiler would do that once for all the ways, which Zen 5 runs more slowly. */
+/* HIDE keeps the compiler from working out the slice's address once for all the ways. Zen 5 is
+ * faster when each instruction that reads a slice adds the term itself. */
 INLINE irb_bits slice_at(const irb_bits *slices, size_t *term, int way) {
     HIDE(*term);
     return ((const irb_bits *)((const char *)slices + *term * TERM_UNIT))[way];

@@ -91,8 +91,9 @@ static void count_steps(const runs_scratch *s, const listed_party *party, int me
     counter_bank hidden = {s->gaps, s->strips->steps + 2, depth_for(gaps.bunches * BUNCH_DIGITS)};
     bank_clear(hidden);
     add_gaps(s->with, gaps, hidden);
-    /* `hidden` has B's valid bits under the gaps at each shift, and a spare counter to be even. A
-     * step gives `valid` back those of the shift that it leaves, and takes those of the next. */
+    /* `hidden` has B's valid bits under the gaps at each shift, and one unused counter, since
+     * add_gaps needs an even number. A step gives `valid` back those of the shift that it leaves,
+     * and takes those of the next. */
     bank_add_falls(probe->steps[VALID], hidden);
 }
 
