@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "device/backend.h"
-#include "match/index.h"
+#include "irisbatch/index.h"
 #include "report/json.h"
 #include "report/text.h"
 
@@ -66,15 +66,12 @@ static char *survey_text(const survey *s) {
 static irb_status check_device(int index, irb_error *error) {
     char name[32];
     snprintf(name, sizeof name, "opencl:%d", index);
-    irb_gallery *gallery = NULL;
-    irb_query *query = NULL;
-    irb_dispatcher dispatcher = {0};
-    irb_status status = irb_gallery_create((irb_shape){2, 8, 128}, 2, &gallery, error);
-    if (status == IRB_OK) status = irb_query_create(gallery, NULL, NULL, &query, error);
-    if (status == IRB_OK)
-        status = irb_dispatcher_open(&dispatcher, query, &(irb_run_options){.device = name}, error);
-    irb_dispatcher_close(&dispatcher);
-    irb_query_free(query);
+    irb_gallery *gallery;
+    irb_index *opened;
+    IRB_TRY(irb_gallery_create((irb_shape){2, 8, 128}, 2, &gallery, error));
+    irb_status status =
+        irb_index_create(gallery, NULL, &(irb_run_options){.device = name}, &opened, error);
+    irb_index_free(opened);
     irb_gallery_free(gallery);
     return status;
 }
