@@ -64,9 +64,8 @@ static irb_match_result *run_on(bench *b, const bench_case *input, const bench_p
 }
 
 static bool same_tally(const irb_match_result *a, const irb_match_result *b) {
-    irb_tally_array x[IRB_TALLY_ARRAYS], y[IRB_TALLY_ARRAYS];
-    irb_tally_arrays(irb_result_of(a)->tally, x);
-    irb_tally_arrays(irb_result_of(b)->tally, y);
+    const irb_tally_array *x = irb_result_of(a)->tally->arrays;
+    const irb_tally_array *y = irb_result_of(b)->tally->arrays;
     for (int i = 0; i < IRB_TALLY_ARRAYS; i++)
         if (x[i].count != y[i].count ||
             memcmp(x[i].data, y[i].data, x[i].count * x[i].item_bytes) != 0)

@@ -2,21 +2,6 @@
 
 #include "base/util.h"
 
-enum { LEAST_ROOM = 1 << 18, ROOM_A_TEMPLATE = 16 }; /* pairs */
-
-size_t irb_matches_words(const irb_matches *matches) {
-    return matches->entries ? 1 + matches->room * sizeof(irb_held_match) / sizeof(uint64_t) : 0;
-}
-
-bool irb_matches_init(irb_matches *m, size_t entries) {
-    *m = (irb_matches){.entries = entries,
-                       .room = entries ? LEAST_ROOM + ROOM_A_TEMPLATE * entries : 0,
-                       .links = calloc(entries + 1, sizeof *m->links),
-                       .degrees = calloc(entries + 1, sizeof *m->degrees)};
-    m->held = calloc(1, sizeof *m->held + m->room * sizeof *m->held->pairs);
-    return m->links && m->degrees && m->held;
-}
-
 /* Each entry on the way is linked to its grandparent, which keeps the trees low. */
 static size_t root_of(int32_t *links, size_t entry) {
     while (links[entry]) {

@@ -22,12 +22,6 @@ typedef struct irb_matches {
     } * held;
 } irb_matches;
 
-/* False if out of memory. Free the three arrays even then. */
-bool irb_matches_init(irb_matches *matches, size_t entries);
-
-/* The size of `held`, in words of 64 bits. */
-size_t irb_matches_words(const irb_matches *matches);
-
 /* `a` is the entry of the pair's a. */
 void irb_matches_add(irb_matches *matches, size_t a, const irb_scored_pair *pair);
 void irb_matches_merge(irb_matches *matches, const irb_matches *other);

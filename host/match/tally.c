@@ -6,9 +6,38 @@
 #include "rules/lanes.h"
 #include "rules/profile.h"
 
-/* A tally's arrays are used only here and there, and so are better without huge pages. */
-static void *zeros(size_t count, size_t size) {
-    return calloc(IRB_MAX(count, 1), size);
+enum { LEAST_MATCHES = 1 << 18, MATCHES_A_TEMPLATE = 16 }; /* that there is room to hold */
+enum { WIDE = sizeof(uint64_t), NARROW = sizeof(int32_t), FIELDS = sizeof(irb_ranked) / NARROW };
+
+/* Most are used only here and there, and so are better without huge pages. */
+static void *add_array(irb_tally_array **next, const char *name, size_t count, size_t item_bytes) {
+    **next = (irb_tally_array){name, calloc(count + 1, item_bytes), count, item_bytes};
+    return (*next)++->data;
+}
+
+/* The order is that of a part file. */
+static bool add_arrays(irb_tally *t, const irb_manifest *manifest) {
+    irb_tally_array *next = t->arrays;
+    t->counts = add_array(&next, "counts", t->length, WIDE);
+    t->by_bundle = add_array(&next, "by_group", t->bundle_length, WIDE); /* as 0.1.0 named it */
+    t->mates = add_array(&next, "mates", t->entries, WIDE);
+    t->blame = add_array(&next, "blame", t->entries, WIDE);
+    t->closest = add_array(&next, "closest", t->audit_length * FIELDS, NARROW);
+    t->worst = add_array(&next, "worst", t->audit_length * FIELDS, NARROW);
+    irb_searches *s = &t->searches;
+    irb_searches_init(s, irb_manifest_searches(manifest), manifest->settings.top);
+    *next++ = (irb_tally_array){"candidates", s->candidates, s->count * s->top * FIELDS, NARROW};
+    *next++ = (irb_tally_array){"nearest", s->nearest, s->count, NARROW};
+    t->by_value = add_array(&next, "by_value", t->value_length, WIDE);
+    t->value_cells = add_array(&next, "value_cells", t->value_cell_length, WIDE);
+    irb_matches *m = &t->matches;
+    size_t held_bytes = m->entries ? sizeof *m->held + m->room * sizeof *m->held->pairs : 0;
+    m->links = add_array(&next, "links", m->entries, NARROW);
+    m->degrees = add_array(&next, "degrees", m->entries, WIDE);
+    m->held = add_array(&next, "matches", held_bytes / WIDE, WIDE);
+    for (int i = 0; i < IRB_TALLY_ARRAYS; i++)
+        if (!t->arrays[i].data) return false;
+    return true;
 }
 
 irb_tally *irb_tally_create(const irb_manifest *manifest) {
@@ -17,7 +46,8 @@ irb_tally *irb_tally_create(const irb_manifest *manifest) {
     *tally = (irb_tally){.comparators = manifest->comparator_count,
                          .shifts = manifest->settings.shifts,
                          .entries = irb_manifest_entries(manifest),
-                         .audit_length = manifest->settings.audit_length};
+                         .audit_length = manifest->settings.audit_length,
+                         .match_step = -1};
     tally->length = irb_tally_shifts_at(tally) + 2 * tally->shifts + 1;
     const irb_columns *columns = &manifest->columns;
     tally->value_length =
@@ -26,55 +56,18 @@ irb_tally *irb_tally_create(const irb_manifest *manifest) {
         tally->bundle_length = tally->comparators * IRB_CLASSES * IRB_CELLS * IRB_BUNDLES;
         tally->value_cell_length = irb_value_cells_at(columns, columns->by_count, 0);
     }
-    bool keeps = manifest->settings.keep_matches;
-    tally->match_step = keeps ? irb_threshold_step(manifest->thresholds[0]) : -1;
-
-    if ((tally->counts = zeros(tally->length, sizeof(uint64_t))) &&
-        (tally->by_bundle = zeros(tally->bundle_length, sizeof(uint64_t))) &&
-        (tally->mates = zeros(tally->entries, sizeof(uint64_t))) &&
-        (tally->blame = zeros(tally->entries, sizeof(uint64_t))) &&
-        (tally->closest = zeros(tally->audit_length, sizeof(irb_ranked))) &&
-        (tally->worst = zeros(tally->audit_length, sizeof(irb_ranked))) &&
-        (tally->by_value = zeros(tally->value_length, sizeof(uint64_t))) &&
-        (tally->value_cells = zeros(tally->value_cell_length, sizeof(uint64_t))) &&
-        irb_matches_init(&tally->matches, keeps ? tally->entries : 0) &&
-        irb_searches_init(&tally->searches, irb_manifest_searches(manifest),
-                          manifest->settings.top))
-        return tally;
+    if (manifest->settings.keep_matches) {
+        tally->match_step = irb_threshold_step(manifest->thresholds[0]);
+        tally->matches.entries = tally->entries;
+        tally->matches.room = LEAST_MATCHES + MATCHES_A_TEMPLATE * tally->entries;
+    }
+    if (add_arrays(tally, manifest)) return tally;
     irb_tally_free(tally);
     return NULL;
 }
 
-void irb_tally_arrays(const irb_tally *t, irb_tally_array arrays[IRB_TALLY_ARRAYS]) {
-    enum {
-        WIDE = sizeof(uint64_t),
-        NARROW = sizeof(int32_t),
-        FIELDS = sizeof(irb_ranked) / NARROW
-    };
-    const irb_tally_array all[IRB_TALLY_ARRAYS] = {
-        {"counts", t->counts, t->length, WIDE},
-        {"by_group", t->by_bundle, t->bundle_length, WIDE}, /* as 0.1.0 named it */
-        {"mates", t->mates, t->entries, WIDE},
-        {"blame", t->blame, t->entries, WIDE},
-        {"closest", t->closest, t->audit_length * FIELDS, NARROW},
-        {"worst", t->worst, t->audit_length * FIELDS, NARROW},
-        {"candidates", t->searches.candidates, t->searches.count * t->searches.top * FIELDS,
-         NARROW},
-        {"nearest", t->searches.nearest, t->searches.count, NARROW},
-        {"by_value", t->by_value, t->value_length, WIDE},
-        {"value_cells", t->value_cells, t->value_cell_length, WIDE},
-        {"links", t->matches.links, t->matches.entries, NARROW},
-        {"degrees", t->matches.degrees, t->matches.entries, WIDE},
-        {"matches", t->matches.held, irb_matches_words(&t->matches), WIDE},
-    };
-    memcpy(arrays, all, sizeof all);
-}
-
 void irb_tally_free(irb_tally *tally) {
-    if (!tally) return;
-    irb_tally_array arrays[IRB_TALLY_ARRAYS];
-    irb_tally_arrays(tally, arrays);
-    for (int i = 0; i < IRB_TALLY_ARRAYS; i++) free(arrays[i].data);
+    for (int i = 0; tally && i < IRB_TALLY_ARRAYS; i++) free(tally->arrays[i].data);
     free(tally);
 }
 

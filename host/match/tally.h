@@ -7,6 +7,15 @@
 
 enum { IRB_IMPOSTOR, IRB_GENUINE, IRB_CLASSES }; /* without labels, every pair is in the first */
 
+typedef struct irb_tally_array {
+    const char *name;
+    void *data;
+    size_t count, item_bytes; /* uint64_t or int32_t */
+} irb_tally_array;
+
+/* Those past the first IRB_USUAL_ARRAYS are empty in most runs, and are then not stored. */
+enum { IRB_USUAL_ARRAYS = 8, IRB_TALLY_ARRAYS = 13 };
+
 typedef struct irb_tally {
     int comparators, shifts;
     size_t length, bundle_length, entries, audit_length;
@@ -28,22 +37,14 @@ typedef struct irb_tally {
     uint64_t *by_value, *value_cells;
     irb_matches matches;
     int match_step; /* the last step at which a pair is one of those; -1 if none is kept */
+
+    /* All those arrays again: to save, send, or load into an empty tally of the same manifest. */
+    irb_tally_array arrays[IRB_TALLY_ARRAYS];
 } irb_tally;
 
 /* An empty tally, or NULL if out of memory. */
 irb_tally *irb_tally_create(const irb_manifest *manifest);
 void irb_tally_free(irb_tally *tally);
-
-/* The whole state of a tally, to save, or to load into an empty one of the same manifest. */
-typedef struct irb_tally_array {
-    const char *name;
-    void *data;
-    size_t count, item_bytes; /* uint64_t or int32_t */
-} irb_tally_array;
-
-/* Those past the first IRB_USUAL_ARRAYS are empty in most runs, and are then not stored. */
-enum { IRB_USUAL_ARRAYS = 8, IRB_TALLY_ARRAYS = 13 };
-void irb_tally_arrays(const irb_tally *tally, irb_tally_array arrays[IRB_TALLY_ARRAYS]);
 
 /* Adds a tally of other pairs under the same manifest. */
 void irb_tally_merge(irb_tally *tally, const irb_tally *other);

@@ -105,8 +105,7 @@ static int list_comparators(irb_manifest *m, char (*names)[NAME_BYTES], column *
 
 /* The tally's counts are nearly all zero. */
 static int list_tally(const irb_tally *tally, column *columns) {
-    irb_tally_array arrays[IRB_TALLY_ARRAYS];
-    irb_tally_arrays(tally, arrays);
+    const irb_tally_array *arrays = tally->arrays;
     int count = 0;
     for (const irb_tally_array *a = arrays; a < arrays + IRB_TALLY_ARRAYS; a++) {
         char kind = a->item_bytes == sizeof(uint64_t) ? SPARSE : 'i';
@@ -281,12 +280,8 @@ const char *irb_part_difference(const irb_part *a, const irb_part *b) {
     if (difference) return difference;
     /* Only an edited file gets this far and still differs. */
     const irb_tally *x = a->tally, *y = b->tally;
-    bool alike = a->manifest->templates == b->manifest->templates && x->entries == y->entries &&
-                 x->comparators == y->comparators && x->shifts == y->shifts &&
-                 x->bundle_length == y->bundle_length && x->audit_length == y->audit_length &&
-                 x->value_length == y->value_length &&
-                 x->value_cell_length == y->value_cell_length &&
-                 x->matches.entries == y->matches.entries && x->searches.top == y->searches.top &&
-                 a->info.all_pairs == b->info.all_pairs;
+    bool alike = a->manifest->templates == b->manifest->templates &&
+                 x->comparators == y->comparators && a->info.all_pairs == b->info.all_pairs;
+    for (int i = 0; i < IRB_TALLY_ARRAYS; i++) alike &= x->arrays[i].count == y->arrays[i].count;
     return alike ? NULL : "another layout";
 }

@@ -40,8 +40,7 @@ static irb_status lone_round(irb_shard *shard, irb_error *error) {
 
 /* Sends to a lower rank, or receives from a higher. */
 static void pass_tally(const irb_team *team, irb_tally *tally, int rank) {
-    irb_tally_array arrays[IRB_TALLY_ARRAYS];
-    irb_tally_arrays(tally, arrays);
+    const irb_tally_array *arrays = tally->arrays;
     for (const irb_tally_array *array = arrays; array < arrays + IRB_TALLY_ARRAYS; array++)
         if (rank < team->rank)
             irb_team_send(team, array->data, array->count * array->item_bytes, rank);
@@ -62,9 +61,7 @@ static irb_tally *gather(const irb_shard *shard, irb_tally *sum) {
 /* What to gather in mid-run: a rank among several must keep its own tally as it is. */
 static irb_tally *spare_tally(const irb_shard *shard) {
     if (!shard->copy) return shard->run.tally;
-    irb_tally_array from[IRB_TALLY_ARRAYS], to[IRB_TALLY_ARRAYS];
-    irb_tally_arrays(shard->run.tally, from);
-    irb_tally_arrays(shard->copy, to);
+    const irb_tally_array *from = shard->run.tally->arrays, *to = shard->copy->arrays;
     for (int i = 0; i < IRB_TALLY_ARRAYS; i++)
         memcpy(to[i].data, from[i].data, from[i].count * from[i].item_bytes);
     return shard->copy;

@@ -159,9 +159,8 @@ static irb_run_info assert_as_on_the_cpu(const irb_gallery *b, const irb_gallery
     irb_match_result *found, *known;
     assert_int_equal(match(b, a, device, top, &found), IRB_OK);
     assert_int_equal(match(b, a, "cpu", top, &known), IRB_OK);
-    irb_tally_array left[IRB_TALLY_ARRAYS], right[IRB_TALLY_ARRAYS];
-    irb_tally_arrays(irb_result_of(found)->tally, left);
-    irb_tally_arrays(irb_result_of(known)->tally, right);
+    const irb_tally_array *left = irb_result_of(found)->tally->arrays;
+    const irb_tally_array *right = irb_result_of(known)->tally->arrays;
     for (int i = 0; i < IRB_TALLY_ARRAYS; i++)
         assert_true(memcmp(left[i].data, right[i].data, left[i].count * left[i].item_bytes) == 0);
     irb_run_info info = found->run;

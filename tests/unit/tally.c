@@ -68,9 +68,8 @@ static void run_tiles(irb_match_run *t, uint64_t first, uint64_t end) {
 }
 
 static void assert_same_tally(const irb_tally *x, const irb_tally *y) {
-    irb_tally_array left[IRB_TALLY_ARRAYS], right[IRB_TALLY_ARRAYS];
-    irb_tally_arrays(x, left);
-    irb_tally_arrays(y, right);
+    const irb_tally_array *left = x->arrays;
+    const irb_tally_array *right = y->arrays;
     for (int i = 0; i < IRB_TALLY_ARRAYS; i++) {
         assert_int_equal(left[i].count, right[i].count);
         if (memcmp(left[i].data, right[i].data, left[i].count * left[i].item_bytes) != 0)
