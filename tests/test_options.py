@@ -1,5 +1,6 @@
 """How the command line reads options, explains them, and answers signals."""
 
+import os
 import re
 import signal
 import subprocess
@@ -85,12 +86,6 @@ def test_help_fits_100_columns_and_names_each_option_once(irisbatch):
         assert len(headings) == len(set(headings)), command
 
 
-def catches_signals(process):
-    with open(f"/proc/{process.pid}/status") as status:
-        caught = int(re.search(r"SigCgt:\s*(\w+)", status.read())[1], 16)
-    return caught >> (signal.SIGTERM - 1) & 1
-
-
 @pytest.mark.unsanitized
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_burst_of_signals_still_saves_the_checkpoint(irisbatch, tmp_path, number):
@@ -109,11 +104,11 @@ def test_a_burst_of_signals_still_saves_the_checkpoint(irisbatch, tmp_path, numb
 
 
 @pytest.mark.unsanitized
-def test_a_later_signal_ends_a_process_that_is_stuck(irisbatch):
-    command = [irisbatch.program, "info", GALLERY, "--labels", "/dev/stdin"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE) as running:
-        while not catches_signals(running):
-            time.sleep(0.01)
+def test_a_later_signal_ends_a_process_that_is_stuck(irisbatch, tmp_path):
+    """Opening the pipe waits for the program to open it, after which it cannot stop by itself."""
+    os.mkfifo(tmp_path / "labels.csv")
+    command = [irisbatch.program, "info", GALLERY, "--labels", tmp_path / "labels.csv"]
+    with subprocess.Popen(command) as running, (tmp_path / "labels.csv").open("w"):
         for _ in range(100):
             running.terminate()
             time.sleep(0.1)
