@@ -76,9 +76,11 @@ irb_status irb_tile_score_warily(const irb_query *query, const irb_worker *worke
     forwarder f = {query, tile, fixed_cutoffs, sink, digest, false};
     irb_sink through = {digest ? own_bins : sink->bins, forward, &f};
     irb_status status = matcher->score(matcher, worker->number, tile, &through, error);
-    IRB_FOR_NONZERO (i, own_bins, digest && status == IRB_OK ? bin_count : 0) {
-        *digest += own_bins[i] * digest_bin(i);
-        if (sink) sink->bins[i] += own_bins[i];
+    if (digest && status == IRB_OK) {
+        IRB_FOR_NONZERO (i, own_bins, bin_count) {
+            *digest += own_bins[i] * digest_bin(i);
+            if (sink) sink->bins[i] += own_bins[i];
+        }
     }
     if (!f.garbled) return status;
     return IRB_FAIL(error, IRB_UNTRUSTED, "%s gave an impossible pair", worker->processor->device);

@@ -121,8 +121,9 @@ static uint64_t *sparse_entry(column c, irb_npz_entry *entry) {
     size_t used = 0;
     IRB_FOR_NONZERO (i, counts, c.count) used++;
     uint64_t *rows = calloc(used + 1, 2 * sizeof *rows), *next = rows;
-    IRB_FOR_NONZERO (i, counts, rows ? c.count : 0) *next++ = i, *next++ = counts[i];
     *entry = (irb_npz_entry){c.name, IRB_NPY_TYPE('u', sizeof *rows, used, 2), {.data = rows}};
+    if (!rows) return NULL;
+    IRB_FOR_NONZERO (i, counts, c.count) *next++ = i, *next++ = counts[i];
     return rows;
 }
 
