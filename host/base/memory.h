@@ -20,11 +20,11 @@ uint64_t irb_memory_limit(const char *root);
 int irb_cpu_limit(const char *root);
 
 /* calloc that succeeds for a count of 0. A large array gets huge pages, since faulting in small
- * ones would take a third of the time to load a gallery. So leave to calloc a large array that is
- * used only here and there. */
+ * ones would take a third of the time to load a gallery. A large array that stays mostly
+ * zero takes less memory from plain calloc. */
 void *irb_alloc_zeros(size_t count, size_t size);
 
-/* A hint that spares a fault for each page of these that was never written. It takes no memory. */
+/* Maps a range's unwritten pages at once, so that reading them does not fault. Takes no memory. */
 void irb_will_read(const void *bytes, size_t size);
 
 #endif

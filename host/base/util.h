@@ -59,8 +59,7 @@ static inline size_t irb_skip_zeros(const void *items, size_t size, size_t at, s
 
 /* GLib's g_auto and g_autofree, for the engine, which goes without GLib. When the variable leaves
  * its scope, `clear` is called with its address, or the memory that it points to is freed.
- * clang-tidy cannot see that, and reports a leak unless the memory is from one of our allocators.
- */
+ * clang-tidy cannot see that, and reports a leak after calloc, so use irb_alloc_zeros. */
 #define IRB_AUTO(clear) __attribute__((cleanup(clear)))
 #define IRB_AUTOFREE IRB_AUTO(irb_free_pointee)
 

@@ -6,16 +6,17 @@
 #include "rules/lanes.h"
 #include "rules/profile.h"
 
-enum { LEAST_MATCHES = 1 << 18, MATCHES_A_TEMPLATE = 16 }; /* that there is room to hold */
+enum { LEAST_MATCHES = 1 << 18, MATCHES_A_TEMPLATE = 16 }; /* room for matching pairs */
 enum { WIDE = sizeof(uint64_t), NARROW = sizeof(int32_t), FIELDS = sizeof(irb_ranked) / NARROW };
 
-/* Most are used only here and there, and so are better without huge pages. */
+/* These arrays stay mostly zero, so huge pages would waste memory. Each has a spare item, because
+ * `held->count` is read even when no matches are kept. */
 static void *add_array(irb_tally_array **next, const char *name, size_t count, size_t item_bytes) {
     **next = (irb_tally_array){name, calloc(count + 1, item_bytes), count, item_bytes};
     return (*next)++->data;
 }
 
-/* The order is that of a part file. */
+/* The order is that of a part file. The last loop checks every allocation, the searches' too. */
 static bool add_arrays(irb_tally *t, const irb_manifest *manifest) {
     irb_tally_array *next = t->arrays;
     t->counts = add_array(&next, "counts", t->length, WIDE);
